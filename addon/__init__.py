@@ -1,0 +1,36 @@
+"""Flatwork: image discs, paper folding, exact picking and fog of war for Blender.
+
+Nothing here imports `bpy` until it is needed, so that the command line can explain a missing `bpy` itself.
+"""
+
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from . import api
+
+__all__ = ["api", "register", "unregister"]
+
+_PARTS = ("host.changes", "tools.disc", "tools.fold", "tools.pick", "tools.fog", "examples", "cli")
+_registered: list[ModuleType] = []
+
+
+def register() -> None:
+    """Add Flatwork's properties, operators and panels to Blender. A second call does nothing."""
+    for name in _PARTS[len(_registered) :]:
+        part = import_module(f".{name}", __name__)
+        part.register()
+        _registered.append(part)
+
+
+def unregister() -> None:
+    """Take away all that `register` added."""
+    while _registered:
+        _registered.pop().unregister()
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name == "api":
+        return import_module(".api", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,97 @@
+"""Array types, and vector code for rows of uneven length and for graphs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Array = NDArray[Any]
+
+
+def offsets(counts: Ints) -> Ints:
+    """Where each of N runs starts, and at [N] where the last one ends."""
+    result = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=result[1:])
+    return result
+
+
+def owners(counts: Ints) -> Ints:
+    """For each item of runs laid end to end, the number of its run."""
+    return np.repeat(np.arange(len(counts)), counts)
+
+
+def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """All of range(start, start + count) laid end to end: each item's run, and the item."""
+    run = owners(counts)
+    return run, np.arange(len(run)) + (starts - offsets(counts)[:-1])[run]
+
+
+def following(starts: Ints) -> Ints:
+    """For each item of rings that begin at (N + 1,) `starts`, the next item round its ring."""
+    result = np.arange(1, starts[-1] + 1)
+    result[starts[1:] - 1] = starts[:-1]
+    return result
+
+
+def batches(costs: Ints, budget: int) -> Iterator[slice]:
+    """Slices that cost about `budget` each, to keep temporary arrays small."""
+    total = offsets(costs)
+    start = 0
+    while start < len(costs):
+        stop = max(start + 1, int(np.searchsorted(total, total[start] + budget, "right")) - 1)
+        yield slice(start, stop)
+        start = stop
+
+
+def run_starts(keys: Array) -> Ints:
+    """Where each run of equal (N,) keys starts."""
+    fresh = np.ones(len(keys), np.bool_)
+    fresh[1:] = keys[1:] != keys[:-1]
+    return np.flatnonzero(fresh)
+
+
+def group(rows: Array) -> tuple[Ints, Ints]:
+    """Number the distinct rows of an (N,) or (N, K) array: each row's number, and each number's first row."""
+    columns = np.atleast_2d(rows.T)
+    order = np.lexsort(columns[::-1])
+    ordered = columns[:, order]
+    fresh = np.ones(len(order), np.bool_)
+    fresh[1:] = (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)
+    label = np.empty(len(order), np.int64)
+    label[order] = np.cumsum(fresh) - 1
+    return label, order[fresh]
+
+
+def components(count: int, a: Ints, b: Ints) -> Ints:
+    """Number the connected parts of a graph with edges a-b, from 0, in the order of their lowest nodes."""
+    root = np.arange(count)
+    while len(a):
+        root[np.maximum(a, b)] = np.minimum(a, b)
+        while not np.array_equal(higher := root[root], root):
+            root = higher
+        a, b = root[a], root[b]
+        apart = a != b
+        a, b = a[apart], b[apart]
+    return (np.cumsum(root == np.arange(count)) - 1)[root]
+
+
+def extremes(labels: Ints, values: Array, count: int) -> tuple[Floats, Floats]:
+    """The least and the greatest of (N, ...) values under each of `count` labels; infinite for an unused label."""
+    order = np.argsort(labels, kind="stable")
+    starts = run_starts(labels[order])
+    low, high = np.full((count, *values.shape[1:]), np.inf), np.full((count, *values.shape[1:]), -np.inf)
+    if len(order):
+        used, ordered = labels[order[starts]], values[order]
+        low[used], high[used] = np.minimum.reduceat(ordered, starts), np.maximum.reduceat(ordered, starts)
+    return low, high
+
+
+def marked(count: int, indices: Ints) -> Bools:
+    """A mask of `count` items that is true at `indices`."""
+    result = np.zeros(count, np.bool_)
+    result[indices] = True
+    return result

@@ -1,0 +1,1 @@
+"""Line of sight, exact at texel centres."""

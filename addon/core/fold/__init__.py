@@ -1,0 +1,1 @@
+"""Paper: cutting a sheet into panels, turning them, and giving them thickness."""

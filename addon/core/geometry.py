@@ -1,0 +1,126 @@
+"""Vectors, transforms and the mesh value that the tools share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Floats, Ints, batches, following, owners, ranges
+
+
+@dataclass(frozen=True, eq=False)
+class Polygons:
+    """A mesh as Blender stores it: face f has the corners starts[f] to starts[f + 1], each naming a vertex."""
+
+    vertices: Floats  # (V, 3)
+    corners: Ints  # (C,)
+    starts: Ints  # (F + 1,)
+
+    @property
+    def face_count(self) -> int:
+        return len(self.starts) - 1
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.diff(self.starts)
+
+    @cached_property
+    def face(self) -> Ints:
+        """Each corner's face."""
+        return owners(self.sizes)
+
+    @cached_property
+    def next(self) -> Ints:
+        """Each corner's successor in its face."""
+        return following(self.starts)
+
+    @cached_property
+    def ends(self) -> Ints:
+        """The vertex at which each corner's edge ends."""
+        return self.corners[self.next]
+
+    @cached_property
+    def areas(self) -> Floats:
+        """(F, 3): each face's normal times its area."""
+        points = self.vertices[self.corners] - self.vertices[self.corners[self.starts[:-1]]][self.face]
+        return np.add.reduceat(np.cross(points, points[self.next]), self.starts[:-1]) / 2
+
+    def reversed_corners(self) -> Ints:
+        """The order of corners that turns every face over."""
+        return (self.starts[:-1] + self.starts[1:] - 1)[self.face] - np.arange(len(self.corners))
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    """Dot products along the last axis."""
+    return np.einsum("...i,...i->...", a, b)
+
+
+def cross2(a: Floats, b: Floats) -> Floats:
+    """Cross products of 2D vectors: positive where b points to the left of a."""
+    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
+
+
+def length(vectors: Floats) -> Floats:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def unit(vectors: Floats) -> Floats:
+    """The vectors at length 1. A zero vector stays zero."""
+    return vectors / np.maximum(length(vectors), 1e-300)[..., None]
+
+
+def lerp(a: Floats, b: Floats, share: Floats) -> Floats:
+    """Rows `share` of the way from (N, K) a to b."""
+    return a + (b - a) * share[..., None]
+
+
+def transform(matrix: Floats, points: Floats) -> Floats:
+    """Apply one 4 x 4 matrix to (..., 3) points, or (N, 4, 4) matrices to (N, 3) points."""
+    return turn(matrix, points) + matrix[..., :3, 3]
+
+
+def turn(matrix: Floats, vectors: Floats) -> Floats:
+    """As `transform`, without the translation."""
+    if matrix.ndim == 2:
+        return vectors @ matrix[:3, :3].T
+    return np.einsum("...ij,...j->...i", matrix[..., :3, :3], vectors)
+
+
+def rotation(axis: Floats, angle: float) -> Floats:
+    """The 3 x 3 right-handed rotation about a unit axis."""
+    skew = np.cross(np.eye(3), axis)
+    return np.eye(3) + np.sin(angle) * skew + (1 - np.cos(angle)) * skew @ skew
+
+
+def basis(normal: Floats) -> Floats:
+    """Rows x, y, normal of a right-handed frame. Where it can, x follows the X axis."""
+    x = np.eye(3)[0 if abs(normal[0]) < 0.9 else 1]
+    x = unit(x - normal * (x @ normal))
+    return np.array([x, np.cross(normal, x), normal])
+
+
+def nearest_on_segments(points: Floats, a: Floats, b: Floats) -> Floats:
+    """For each point, the nearest point of its segment a-b."""
+    along = b - a
+    return lerp(a, b, np.clip(dot(points - a, along) / np.maximum(dot(along, along), 1e-300), 0, 1))
+
+
+def touching_boxes(low: Floats, high: Floats, other_low: Floats, other_high: Floats) -> tuple[Ints, Ints]:
+    """Pairs (i, j) where box i of the first set meets box j of the second, by a sweep along the widest axis."""
+    found = [np.empty((2, 0), np.int64)]
+    if len(low) and len(other_low):
+        axis = int(np.ptp(low, axis=0).argmax())
+        sets = (low, high), (other_low, other_high)
+        # Of two boxes that meet, one starts within the other. Each pass finds the pairs of one kind.
+        for flip in (0, 1):
+            (a_low, a_high), (b_low, b_high) = sets[flip], sets[1 - flip]
+            order = np.argsort(b_low[:, axis])
+            first = np.searchsorted(b_low[order, axis], a_low[:, axis], "right" if flip else "left")
+            counts = np.searchsorted(b_low[order, axis], a_high[:, axis], "right") - first
+            for part in batches(counts, 1 << 20):
+                i, j = ranges(first[part], counts[part])
+                i, j = i + part.start, order[j]
+                meet = ((a_low[i] <= b_high[j]) & (b_low[j] <= a_high[i])).all(axis=1)
+                found.append(np.array([j[meet], i[meet]] if flip else [i[meet], j[meet]]))
+    pairs = np.concatenate(found, axis=1)
+    return pairs[0], pairs[1]

@@ -1,0 +1,159 @@
+"""Asking a grid which polygons hold a point."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, batches, offsets, ranges
+from .build import SPLIT, build, choose_shape
+from .outlines import Outlines
+from .predicates import side
+
+# Points, or tests, in one pass: few enough for the temporary arrays to stay in the processor's cache.
+BATCH = 1 << 15
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """The three stages of one query."""
+
+    cell: Floats  # least x and y, greatest x and y
+    in_cell: Ints
+    in_box: Ints
+    hits: Ints
+
+
+class Grid:
+    """A fixed set of polygons, numbered in their order. A polygon's border belongs to it."""
+
+    def __init__(
+        self, outlines: Outlines, *, bounds: Floats | None = None, shape: tuple[int, int] | None = None, density: float = 2
+    ) -> None:
+        """Cover `bounds` (by default the polygons'). A grid of a given `shape` never divides its crowded cells."""
+        self.outlines = outlines
+        boxes = outlines.boxes
+        self.bounds = np.concatenate([boxes[:2].min(axis=1), boxes[2:].max(axis=1)]) if bounds is None else bounds
+        size = np.maximum(self.bounds[2:] - self.bounds[:2], 1e-140)
+        self.shape = shape or choose_shape(outlines, size, density)
+        # A little under the true scale, so that the far border falls in the last cell.
+        self._scale = np.array(self.shape) / size * (1 - 1e-12)
+        origin, scale = np.tile(self.bounds[:2], 2)[:, None], np.tile(self._scale, 2)[:, None]
+        levels, self._child = build(
+            (outlines.edges - origin) * scale, (boxes - origin) * scale, outlines.starts, self.shape, shape is None
+        )
+        cell, polygon = np.concatenate([e.cell for e in levels]), np.concatenate([e.polygon for e in levels])
+        count = np.concatenate([e.count for e in levels])
+        order = np.argsort(cell * len(outlines) - polygon, kind="stable")
+        self._first_entry = offsets(np.bincount(cell, minlength=len(self._child))).astype(np.int32)
+        self._polygon = polygon[order].astype(np.int32)
+        self._odd = np.concatenate([e.odd for e in levels])[order]
+        self._count, self._first_record = count[order].astype(np.int32), offsets(count)[order].astype(np.int32)
+        self._edge = np.concatenate([e.edge for e in levels]).astype(np.int32)
+        self._flags = np.concatenate([e.flags for e in levels], axis=1)
+
+    def highest(self, points: Floats, alive: Bools | None = None) -> Ints:
+        """For each of (N, 2) points, the highest polygon among the `alive` that holds it, or -1."""
+        result = np.full(len(points), -1)
+        for start in range(0, len(points), BATCH):
+            x, y = np.ascontiguousarray(points[start : start + BATCH].T)
+            found = result[start : start + BATCH]
+            waiting, first, stop = self._candidates(x, y)
+            # A cell lists its highest polygon first. Each round tries twice as many, on the points still unanswered.
+            width = 1
+            while len(waiting):
+                run, entry = (slice(None), first) if width == 1 else ranges(first, np.minimum(stop - first, width))
+                point, polygon = waiting[run], self._polygon[entry]
+                holds = self._holds(entry, x[point], y[point])
+                hits = np.flatnonzero(holds if alive is None else holds & alive[polygon])[::-1]
+                found[point[hits]] = polygon[hits]
+                first = first + width
+                more = np.flatnonzero((found[waiting] < 0) & (first < stop))
+                waiting, first, stop = waiting[more], first[more], stop[more]
+                width = min(2 * width, max(1, 8 * BATCH // max(len(more), 1)))
+        return result
+
+    def pairs(self, points: Floats) -> tuple[Ints, Ints]:
+        """Every (point, polygon) where the polygon holds the point, by point and then from the highest polygon."""
+        x, y = np.ascontiguousarray(points.T)
+        waiting, first, stop = self._candidates(x, y)
+        found = [np.empty((2, 0), np.int64)]
+        for part in batches(stop - first, BATCH):
+            run, entry = ranges(first[part], stop[part] - first[part])
+            point = waiting[part][run]
+            hits = np.flatnonzero(self._holds(entry, x[point], y[point]))
+            found.append(np.array([point[hits], self._polygon[entry[hits]]]))
+        result = np.concatenate(found, axis=1)
+        return result[0], result[1]
+
+    def trace(self, point: Floats) -> Trace | None:
+        """What is left after each stage of a query, or None outside the grid."""
+        x, y = point[:, None]
+        inside, cell, depth = self._cells(x, y)
+        if not len(inside):
+            return None
+        entry = np.arange(self._first_entry[cell[0]], self._first_entry[cell[0] + 1])
+        polygon, x, y = self._polygon[entry], x.repeat(len(entry)), y.repeat(len(entry))
+        size = 1 / (self._scale * SPLIT**depth)
+        corner = self.bounds[:2] + np.floor((point - self.bounds[:2]) / size) * size
+        box = np.concatenate([corner, corner + size])
+        return Trace(box, polygon, polygon[self._in_box(polygon, x, y)], polygon[self._holds(entry, x, y)])
+
+    def loads(self, alive: Bools) -> Ints:
+        """(rows, columns): how many of the `alive` polygons each cell lists, in a grid of a given shape."""
+        total = offsets(alive[self._polygon].astype(np.int64))
+        return np.diff(total[self._first_entry]).reshape(self.shape[::-1])
+
+    def _cells(self, x: Floats, y: Floats) -> tuple[Ints, Ints, int]:
+        """The points within the bounds, the undivided cell of each, and the greatest depth of those."""
+        left, bottom, right, top = self.bounds
+        inside = np.flatnonzero((x >= left) & (x <= right) & (y >= bottom) & (y <= top))
+        x, y = (x[inside] - left) * self._scale[0], (y[inside] - bottom) * self._scale[1]
+        cell = y.astype(np.int64) * self.shape[0] + x.astype(np.int64)
+        deeper, depth = np.flatnonzero(self._child[cell] >= 0), 0
+        while len(deeper):
+            depth += 1
+            column, row = ((value[deeper] * SPLIT**depth).astype(np.int64) % SPLIT for value in (x, y))
+            cell[deeper] = self._child[cell[deeper]] + row * SPLIT + column
+            deeper = deeper[self._child[cell[deeper]] >= 0]
+        return inside, cell, depth
+
+    def _candidates(self, x: Floats, y: Floats) -> tuple[Ints, Ints, Ints]:
+        """The points whose cell has entries, and the range of those entries."""
+        inside, cell, _ = self._cells(x, y)
+        first, stop = self._first_entry[cell].astype(np.int64), self._first_entry[cell + 1]
+        some = np.flatnonzero(stop > first)
+        return inside[some], first[some], stop[some]
+
+    def _in_box(self, polygon: Ints, x: Floats, y: Floats) -> Bools:
+        left, bottom, right, top = self.outlines.boxes.take(polygon, axis=1)
+        return (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
+
+    def _holds(self, entry: Ints, x: Floats, y: Floats) -> Bools:
+        """Whether each entry's polygon holds a point of its cell. An entry without edges knows already."""
+        result = self._odd[entry]
+        unknown = np.flatnonzero(self._count[entry])
+        boxed = self._in_box(self._polygon[entry[unknown]], x[unknown], y[unknown])
+        result[unknown[~boxed]] = False
+        unknown = unknown[boxed]
+        counts = self._count[entry[unknown]]
+        for part in batches(counts, 2 * BATCH):
+            tested = unknown[part]
+            run, record = ranges(self._first_record[entry[tested]], counts[part])
+            flips, border = self._cross(record, x[tested][run], y[tested][run])
+            result[tested] ^= np.bincount(run[flips], minlength=len(tested)) & 1 > 0
+            result[tested[run[border]]] = True
+        return result
+
+    def _cross(self, record: Ints, x: Floats, y: Floats) -> tuple[Bools, Ints]:
+        """Which records flip the count of crossings, and which have the point on their edge."""
+        ax, ay, bx, by = self.outlines.edges.take(self._edge[record], axis=1)
+        left = side(ax, ay, bx, by, x, y)
+        a_above, b_above = ay > y, by > y
+        flips = (a_above != b_above) & ((left > 0) == b_above)
+        flips ^= (self._flags[0][record] & a_above) ^ (self._flags[1][record] & b_above)
+        on = np.flatnonzero(left == 0)
+        return flips, on[_between(ax[on], x[on], bx[on]) & _between(ay[on], y[on], by[on])]
+
+
+def _between(a: Floats, value: Floats, b: Floats) -> Bools:
+    return (np.minimum(a, b) <= value) & (value <= np.maximum(a, b))

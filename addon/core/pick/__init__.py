@@ -1,0 +1,1 @@
+"""Hit-testing: polygons in the plane, and triangles seen through a camera."""

@@ -1,0 +1,64 @@
+"""From world space to pixels."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..geometry import lerp
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """An OpenGL-style view and projection matrix, and the frame's size in pixels."""
+
+    view: Floats
+    projection: Floats
+    size: tuple[float, float]
+
+    def same_as(self, other: "View") -> bool:
+        return self.size == other.size and np.array_equal(self.matrix, other.matrix)
+
+    @cached_property
+    def matrix(self) -> Floats:
+        """(6, 4): from a world point to x w, y w and w of its pixel; its clearance of the near and far planes; depth."""
+        x, y, z, w = self.projection @ self.view
+        return np.array([(x + w) * self.size[0] / 2, (y + w) * self.size[1] / 2, w, w + z, w - z, -self.view[2]])
+
+    def project(self, points: Floats) -> Floats:
+        """(6, N): `matrix` applied to (N, 3) points."""
+        return self.matrix[:, :3] @ points.T + self.matrix[:, 3:]
+
+
+def pixel_outlines(projected: Floats, triangles: Ints) -> tuple[Floats, Ints]:
+    """The parts of (3, T) triangles beyond the near plane: all their (N, 2) pixel corners, and how many each has.
+
+    Each triangle must have a corner beyond the plane.
+    """
+    seen = projected[3][triangles.T] >= 0
+    if seen.all():
+        corners = projected[:3].take(triangles.T.ravel(), axis=1)
+        return (corners[:2] / corners[2]).T, np.full(triangles.shape[1], 3)
+    here = projected[:4].T[triangles.T]
+    there, crosses = np.roll(here, -1, axis=1), seen != np.roll(seen, -1, axis=1)
+    # Always from the seen end, so that two triangles cut their shared edge at the very same point.
+    inner, outer = np.where(seen[..., None], here, there), np.where(seen[..., None], there, here)
+    cuts = lerp(inner, outer, inner[..., 3] / np.where(crosses, inner[..., 3] - outer[..., 3], 1))
+    keep: Bools = np.stack([seen, crosses], axis=2)
+    corners = np.stack([here, cuts], axis=2)[keep]
+    return corners[:, :2] / corners[:, 2:3], keep.sum(axis=(1, 2))
+
+
+def weights(projected: Floats, triangles: Ints, pixels: Floats) -> tuple[Floats, Floats]:
+    """Where (N, 2) pixels lie in (3, N) triangles: (3, N) weights of the corners, and the winding on screen.
+
+    The weights are right in perspective, also for a triangle that reaches behind the eye. The winding is positive
+    counter-clockwise, and 0 for a triangle seen edge-on.
+    """
+    w = projected[2][triangles]
+    x, y = projected[0][triangles] - pixels[:, 0] * w, projected[1][triangles] - pixels[:, 1] * w
+    areas = np.array([x[j] * y[k] - y[j] * x[k] for j, k in ((1, 2), (2, 0), (0, 1))])
+    total = areas.sum(axis=0)
+    shares = np.maximum(areas * np.sign(total), 0)
+    return shares / np.maximum(shares.sum(axis=0), 1e-300), total

@@ -1,0 +1,1 @@
+"""The Blender glue that tools share."""

@@ -1,0 +1,1 @@
+"""One package a tool. No tool imports another."""

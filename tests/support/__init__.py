@@ -1,0 +1,1 @@
+"""Helpers and independent oracles for the tests."""
