@@ -56,7 +56,7 @@ def to_sprite(placement: Placement, sprite: Sprite, radius: float) -> Floats:
     return _box(-np.array([sprite.margins[0], sprite.margins[3]]) / kept, full / kept) @ result
 
 
-def to_image(sprite: Sprite, image_size: tuple[int, int], inset: float) -> Floats:
+def to_image(sprite: Sprite, image_size: tuple[float, float], inset: float) -> Floats:
     """The 3 x 3 map from a sprite's unit square to UVs, keeping `inset` pixels clear of its neighbours."""
     size, stored = np.array(image_size), np.array(sprite.stored_size)
     corner = np.array([sprite.x, size[1] - sprite.y - stored[1]])

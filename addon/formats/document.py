@@ -1,0 +1,110 @@
+"""JSON as programs and people save it, read with errors that name the file and the key."""
+
+import json
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+
+from ..core.errors import FlatworkError
+from . import files
+
+MAX_DEPTH = 64
+# Blender's coordinates are 32-bit floats, and their squares must fit too.
+MAX_NUMBER = 1e15
+
+
+@dataclass(frozen=True)
+class Field:
+    """A value in a file, and where it stands. A missing key and a null both hold None."""
+
+    value: Any
+    file: str
+    key: str = ""
+
+    @property
+    def given(self) -> bool:
+        return self.value is not None
+
+    def error(self, cause: str) -> FlatworkError:
+        return FlatworkError(f"'{self.file}': {self.key or 'the top level'} {cause}.")
+
+    def __getitem__(self, key: str) -> "Field":
+        value = self._of(dict, "an object").get(key) if self.given else None
+        return Field(value, self.file, f"{self.key}.{key}" if self.key else key)
+
+    def members(self) -> dict[str, "Field"]:
+        return {key: self[key] for key in self._of(dict, "an object")}
+
+    def items(self) -> list["Field"]:
+        """The items of a list. A missing list has none."""
+        values = self._of(list, "a list") if self.given else ()
+        return [Field(value, self.file, f"{self.key}[{index}]") for index, value in enumerate(values)]
+
+    def text(self, default: str | None = None) -> str:
+        if default is not None and not self.given:
+            return default
+        text = str(self._of(str | int | float, "text"))
+        return text.encode("utf-8", "replace").decode().replace("\0", "")
+
+    def number(self, default: float | None = None) -> float:
+        if default is not None and not self.given:
+            return default
+        try:
+            result = float(self._of(str | int | float, "a number"))
+        except (ValueError, OverflowError):
+            raise self.error(f"must be a number, not {self._shown}") from None
+        if not math.isfinite(result) or abs(result) > MAX_NUMBER:
+            raise self.error(f"must be a finite number within {MAX_NUMBER:g}, not {self._shown}")
+        return result
+
+    def index(self, count: int) -> int:
+        result = self.number()
+        if not result.is_integer() or not 0 <= result < count:
+            raise self.error(f"must be a whole number from 0 to {count - 1}, not {self._shown}")
+        return int(result)
+
+    def flag(self, default: bool = False) -> bool:
+        word = str(self.value if self.given else default).strip().lower()
+        if word not in ("true", "false", "1", "0", "1.0", "0.0"):
+            raise self.error(f"must be true or false, not {self._shown}")
+        return word in ("true", "1", "1.0")
+
+    @property
+    def _shown(self) -> str:
+        return json.dumps(self.value, ensure_ascii=True)[:40]
+
+    def _of(self, kind: Any, name: str) -> Any:
+        if not isinstance(self.value, kind) or isinstance(self.value, bool):
+            raise self.error(f"must be {name}, not {self._shown}" if self.given else "is missing")
+        return cast(Any, self).value
+
+
+def load(path: Path) -> Field:
+    """The object at the top of a JSON file."""
+    data = files.read(path)
+    try:
+        try:
+            text = data.decode(json.detect_encoding(data))
+        except UnicodeDecodeError:
+            text = data.decode("cp1252")  # what Windows editors call ANSI
+        if _depth(text) > MAX_DEPTH:
+            raise FlatworkError(f"'{path.name}' is nested deeper than the limit of {MAX_DEPTH} levels.")
+        root = Field(json.loads(text.lstrip("\ufeff").rstrip("\x1a\0"), strict=False), path.name)
+    except ValueError as error:
+        raise FlatworkError(f"'{path.name}' is not valid JSON: {error}.") from None
+    root.members()
+    return root
+
+
+def dump(value: Any) -> bytes:
+    return (json.dumps(value, ensure_ascii=False, allow_nan=False, indent=1) + "\n").encode()
+
+
+def _depth(text: str) -> int:
+    outside_strings = "".join(text.replace("\\\\", "").replace('\\"', "").split('"')[::2])
+    letters = np.frombuffer(outside_strings.encode("ascii", "ignore"), np.uint8) | 0x20  # [ and ] become { and }
+    brackets = letters[(letters == ord("{")) | (letters == ord("}"))]
+    return int(np.cumsum(np.where(brackets == ord("{"), 1, -1)).max(initial=0))

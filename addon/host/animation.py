@@ -1,0 +1,101 @@
+"""F-curves, across Blender's versions."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..core.arrays import Array
+from .mesh import fetch
+
+# From 4.4 an action holds the curves of several data-blocks, each in the channel bag of its slot.
+SLOTTED = bpy.app.version >= (4, 4)
+KEY_FIELDS = {"co": 2, "handle_left": 2, "handle_right": 2, "back": 1, "amplitude": 1, "period": 1}
+KEY_CHOICES = ("interpolation", "easing", "handle_left_type", "handle_right_type")
+CONSTANT, LINEAR = 0, 1
+
+
+def curves_of(user: Any) -> Any:
+    """The F-curve collection that animation data or an NLA strip plays, or None."""
+    action = user and user.action
+    if not action or not SLOTTED:
+        return action.fcurves if action else None
+    strips = [strip for layer in action.layers for strip in layer.strips] if user.action_slot else []
+    bag = strips[0].channelbag(user.action_slot) if strips else None
+    return bag.fcurves if bag else None
+
+
+def all_curves(block: Any) -> list[Any]:
+    """The F-curve collections of a data-block's action and NLA strips."""
+    data = block.animation_data
+    users = [data, *(strip for track in data.nla_tracks for strip in track.strips)] if data else []
+    return [curves for user in users if (curves := curves_of(user)) is not None]
+
+
+def own_curves(block: Any) -> Any:
+    """The F-curve collection of an action that only this data-block uses, made or copied if need be."""
+    data = block.animation_data_create()
+    if data.action is None:
+        data.action = bpy.data.actions.new(f"{block.name}Action")
+    elif data.action.library or data.action.users - data.action.use_fake_user > 1:
+        slot = data.action_slot.identifier if SLOTTED and data.action_slot else None
+        data.action = data.action.copy()
+        if slot:
+            data.action_slot = data.action.slots[slot]
+    if not SLOTTED:
+        return data.action.fcurves
+    action = data.action
+    data.action_slot = data.action_slot or action.slots.new(block.id_type, block.name)
+    layer = action.layers[0] if action.layers else action.layers.new("Layer")
+    strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
+    return strip.channelbag(data.action_slot, ensure=True).fcurves
+
+
+def add_curve(curves: Any, path: str, index: int, frames: Array, values: Array, interpolation: int) -> Any:
+    curve = curves.new(path, index=index)
+    curve.keyframe_points.add(len(frames))
+    curve.keyframe_points.foreach_set("co", np.column_stack([frames, values]).astype(np.float32).ravel())
+    curve.keyframe_points.foreach_set("interpolation", np.full(len(frames), interpolation, np.int32))
+    curve.update()
+    return curve
+
+
+def describe(curve: Any) -> bytes:
+    """All that decides a curve's values, to compare."""
+    rest = [curve.extrapolation, curve.mute, *(_settings(modifier) for modifier in curve.modifiers)]
+    return b"".join(values.tobytes() for values in _keys(curve).values()) + repr(rest).encode()
+
+
+def copy_curve(source: Any, target: Any) -> None:
+    target.keyframe_points.clear()
+    target.keyframe_points.add(len(source.keyframe_points))
+    for name, values in _keys(source).items():
+        target.keyframe_points.foreach_set(name, values.ravel())
+    target.extrapolation, target.mute, target.auto_smoothing = source.extrapolation, source.mute, source.auto_smoothing
+    for modifier in list(target.modifiers):
+        target.modifiers.remove(modifier)
+    for modifier in source.modifiers:
+        copy = target.modifiers.new(modifier.type)
+        for name, value in _settings(modifier).items():
+            setattr(copy, name, value)
+
+
+def drive(owner: Any, path: str, expression: str) -> Any:
+    """Drive a property by a simple expression, which Blender works out without running Python."""
+    owner.driver_remove(path)
+    driver = owner.driver_add(path).driver
+    driver.type, driver.expression = "SCRIPTED", expression
+    return driver
+
+
+def _keys(curve: Any) -> dict[str, Array]:
+    points = curve.keyframe_points
+    choices = {name: fetch(points, name, np.int32) for name in KEY_CHOICES}
+    return choices | {name: fetch(points, name, np.float32, width) for name, width in KEY_FIELDS.items()}
+
+
+def _settings(modifier: Any) -> dict[str, Any]:
+    shown_only = ("active", "show_expanded", "name")
+    fields = [p for p in modifier.bl_rna.properties if not p.is_readonly and p.identifier not in shown_only]
+    values = {p.identifier: getattr(modifier, p.identifier) for p in fields}
+    return {name: tuple(value) if hasattr(value, "foreach_get") else value for name, value in values.items()}

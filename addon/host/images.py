@@ -1,0 +1,76 @@
+"""Images: loading, reading, and packing exact pixels."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Image, Material
+
+from ..core.arrays import Array
+from ..core.errors import FlatworkError
+from .scene import release
+
+
+def load(path: Path) -> Image:
+    """The image in a file. One that is open already is used again."""
+    try:
+        image = bpy.data.images.load(str(path), check_existing=True)
+    except RuntimeError:
+        raise FlatworkError(f"Cannot open the image '{path}': it is missing or may not be read.") from None
+    try:
+        size(image)
+    except FlatworkError:
+        release(image)
+        raise
+    return image
+
+
+def size(image: Image) -> tuple[int, int]:
+    width, height = image.size
+    if not (width and height) and image.source == "SEQUENCE":
+        # A sequence has no size until it is shown, but the file that it was opened by has.
+        still = bpy.data.images.new("Still", 1, 1)
+        still.source, still.filepath = "FILE", bpy.path.abspath(image.filepath, library=image.library)
+        width, height = still.size
+        bpy.data.images.remove(still)
+    if not (width and height):
+        raise FlatworkError(f"The image '{image.name}' cannot be read: its file is missing, damaged or not an image.")
+    return width, height
+
+
+def pixels(image: Image) -> Array:
+    """(H, W, 4) floats as stored, row 0 at the bottom. A sequence that has not been shown yet has none."""
+    width, height = image.size
+    values = np.empty((height, width, image.channels or 4), np.float32)
+    if values.size:
+        image.pixels.foreach_get(values.ravel())  # pyright: ignore[reportAttributeAccessIssue]
+    if values.shape[2] == 4:
+        return values
+    return np.concatenate([np.broadcast_to(values, (height, width, 3)), np.ones_like(values[..., :1])], axis=2)
+
+
+def packed(name: str, data: bytes, suffix: str, image: Image | None = None, *, colour: bool = True) -> Image:
+    """An image that holds the bytes of an image file inside the .blend: `image`, or a new one."""
+    if image is None:
+        image = bpy.data.images.new(name, 1, 1, alpha=True, is_data=not colour)
+    image.pack(data=data, data_len=len(data))  # pyright: ignore[reportArgumentType]
+    image.filepath_raw = f"//{bpy.path.clean_name(image.name)}{suffix}"
+    image.source = "FILE"
+    image.colorspace_settings.is_data = not colour
+    image.use_half_precision = False
+    image.buffers_free()
+    image.gl_free()
+    image.update_tag()
+    return image
+
+
+def image_node(material: Material | None) -> Any:
+    """The material's active image texture, else the first that is in use, else the first."""
+    tree = material and material.node_tree
+    if not tree:
+        return None
+    nodes: list[Any] = [node for node in tree.nodes if node.type == "TEX_IMAGE" and getattr(node, "image", None)]
+    if tree.nodes.active in nodes:
+        return tree.nodes.active
+    return next((node for node in nodes if any(output.is_linked for output in node.outputs)), next(iter(nodes), None))

@@ -1,0 +1,182 @@
+"""Meshes to arrays and back."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import bmesh
+import bpy
+import numpy as np
+from bpy.types import Mesh, Object
+
+from ..core.arrays import Array, Bools, Floats, Ints
+from ..core.errors import FlatworkError
+from ..core.geometry import Polygons
+
+# An attribute's type: the name of its value, how many numbers that has, and their type.
+TYPES: dict[str, tuple[str, int, Any]] = {
+    "FLOAT": ("value", 1, np.float32),
+    "INT": ("value", 1, np.int32),
+    "INT8": ("value", 1, np.int32),
+    "BOOLEAN": ("value", 1, np.bool_),
+    "FLOAT2": ("vector", 2, np.float32),
+    "FLOAT_VECTOR": ("vector", 3, np.float32),
+    "FLOAT4": ("vector", 4, np.float32),
+    "FLOAT_COLOR": ("color", 4, np.float32),
+    "BYTE_COLOR": ("color", 4, np.float32),
+    "INT32_2D": ("value", 2, np.int32),
+    "INT16_2D": ("value", 2, np.int32),
+    "QUATERNION": ("value", 4, np.float32),
+    "FLOAT4X4": ("value", 16, np.float32),
+}
+SEAM = "uv_seam" if bpy.app.version >= (4, 5) else ".uv_seam"
+
+
+@dataclass(frozen=True, eq=False)
+class Attribute:
+    domain: str
+    type: str
+    values: Array  # (N, numbers)
+
+
+def fetch(collection: Any, name: str, dtype: Any, width: int = 1) -> Array:
+    values = np.empty(len(collection) * width, dtype)
+    collection.foreach_get(name, values)
+    return values.reshape(-1, width) if width > 1 else values
+
+
+def values(data: Any, name: str) -> Array | None:
+    """An attribute of a mesh or point cloud as (N, numbers), if there is one."""
+    attribute = data.attributes.get(name)
+    if attribute is None or attribute.data_type not in TYPES:
+        return None
+    key, width, dtype = TYPES[attribute.data_type]
+    return fetch(attribute.data, key, dtype, width).reshape(-1, width)
+
+
+def positions(data: Any) -> Floats:
+    found = values(data, "position")
+    return np.empty((0, 3)) if found is None else found.astype(np.float64)
+
+
+def edges(mesh: Mesh) -> Ints:
+    found = values(mesh, ".edge_verts")
+    return np.empty((0, 2), np.int32) if found is None else found
+
+
+def per_corner(mesh: Mesh, name: str) -> Ints:
+    """Each corner's ".corner_vert" or ".corner_edge"."""
+    found = values(mesh, name)
+    return np.empty(0, np.int64) if found is None else found[:, 0].astype(np.int64)
+
+
+def flags(mesh: Mesh, name: str, count: int) -> Bools:
+    """A boolean attribute, which Blender leaves out where it is all false."""
+    found = values(mesh, name)
+    return np.zeros(count, bool) if found is None else found[:, 0]
+
+
+def polygons(mesh: Mesh) -> Polygons:
+    starts = np.append(fetch(mesh.polygons, "loop_start", np.int32), len(mesh.loops)).astype(np.int64)
+    return Polygons(positions(mesh), per_corner(mesh, ".corner_vert"), starts)
+
+
+def attributes(mesh: Mesh) -> dict[str, Attribute]:
+    """All that the user has put on the mesh: not its geometry, selection or hiding."""
+    found = {}
+    for attribute in mesh.attributes:
+        name = attribute.name
+        if (name == SEAM or not name.startswith(".")) and name != "position" and attribute.data_type in TYPES:
+            found[name] = Attribute(attribute.domain, attribute.data_type, values(mesh, name))  # pyright: ignore
+    return found
+
+
+def put(data: Any, name: str, attribute: Attribute) -> None:
+    target = data.attributes.get(name)
+    if target and (target.domain, target.data_type) != (attribute.domain, attribute.type):
+        data.attributes.remove(target)
+        target = None
+    target = target or data.attributes.new(name, attribute.type, attribute.domain)
+    key, _, dtype = TYPES[attribute.type]
+    target.data.foreach_set(key, np.ascontiguousarray(attribute.values, dtype).ravel())
+
+
+def move(mesh: Mesh, vertices: Floats) -> None:
+    if len(vertices):
+        put(mesh, "position", Attribute("POINT", "FLOAT_VECTOR", vertices))
+    mesh.update()
+
+
+def write(mesh: Mesh, faces: Polygons) -> None:
+    """Replace the mesh's geometry and attributes. Its materials stay."""
+    mesh.clear_geometry()
+    if faces.face_count:
+        mesh.vertices.add(len(faces.vertices))
+        mesh.loops.add(len(faces.corners))
+        mesh.polygons.add(faces.face_count)
+        put(mesh, "position", Attribute("POINT", "FLOAT_VECTOR", faces.vertices))
+        put(mesh, ".corner_vert", Attribute("CORNER", "INT", faces.corners))
+        mesh.polygons.foreach_set("loop_start", faces.starts[:-1].astype(np.int32))
+    mesh.update(calc_edges=True)
+
+
+def fingerprint(mesh: Mesh) -> str:
+    """Changes with any hand edit that a rebuild would lose, but not with a visit to Edit Mode or a save."""
+    total = zlib.crc32(per_corner(mesh, ".corner_vert").data, zlib.crc32(positions(mesh).data))
+    for name, attribute in attributes(mesh).items():
+        # Blender adds and drops attributes that are all zero as it likes, and reorders them.
+        if attribute.values.any():
+            total += zlib.crc32(attribute.values.data, zlib.crc32(name.lstrip(".").encode()))
+    return f"{len(mesh.edges)}:{total:x}"
+
+
+def require_mesh(obj: Any, role: str) -> Object:
+    try:
+        if isinstance(obj, Object) and obj.type == "MESH":
+            return obj
+        name = getattr(obj, "name", obj)
+    except ReferenceError:
+        raise FlatworkError(f"The {role} has been deleted.") from None
+    raise FlatworkError(f"The {role} must be a mesh object, and {name!r} is not.")
+
+
+def own_data(obj: Object) -> Any:
+    """The object's data, copied first if anything else uses it."""
+    data: Any = obj.data
+    if data.library or data.users - data.use_fake_user > 1:
+        obj.data = data.copy()
+    return obj.data
+
+
+@contextmanager
+def readable(obj: Object) -> Iterator[Mesh]:
+    """The object's mesh without modifiers, as it now is, also in Edit Mode."""
+    mesh: Any = obj.data
+    if not mesh.is_editmode:
+        yield mesh
+        return
+    snapshot = bpy.data.meshes.new("Snapshot")
+    try:
+        bmesh.from_edit_mesh(mesh).to_mesh(snapshot)
+        yield snapshot
+    finally:
+        bpy.data.meshes.remove(snapshot)
+
+
+@contextmanager
+def object_mode(obj: Object | None = None) -> Iterator[None]:
+    """Leave Edit Mode or a paint mode for a while, if there is an `obj` only where it is in one."""
+    active = bpy.context.view_layer.objects.active
+    concerned = obj is None or obj.mode != "OBJECT" or getattr(obj.data, "is_editmode", False)
+    if active is None or active.mode == "OBJECT" or not concerned:
+        yield
+        return
+    mode: Any = active.mode
+    bpy.ops.object.mode_set(mode="OBJECT")
+    try:
+        yield
+    finally:
+        if bpy.context.view_layer.objects.active == active:
+            bpy.ops.object.mode_set(mode=mode)

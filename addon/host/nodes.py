@@ -1,0 +1,68 @@
+"""Building node trees."""
+
+from collections import Counter
+from typing import Any
+
+import bpy
+from bpy.types import Material, NodeSocket
+
+
+class Graph:
+    """Fills a node tree, which it first empties. An input is a socket to link or a value to set."""
+
+    def __init__(self, tree: Any) -> None:
+        self.tree = tree
+        tree.nodes.clear()
+
+    def node(self, kind: str, inputs: dict[Any, Any] | None = None, **settings: Any) -> Any:
+        node = self.tree.nodes.new(kind)
+        node.select = False
+        for name, value in settings.items():
+            setattr(node, name, value)
+        for key, value in (inputs or {}).items():
+            # Nodes with a data type keep unused sockets under the same name.
+            socket = node.inputs[key] if isinstance(key, int) else _named(node.inputs, key)
+            if isinstance(value, NodeSocket):
+                self.tree.links.new(value, socket)
+            else:
+                socket.default_value = value
+        return node
+
+    def out(self, kind: str, inputs: dict[Any, Any] | None = None, **settings: Any) -> Any:
+        """The first output of a new node."""
+        return next(socket for socket in self.node(kind, inputs, **settings).outputs if socket.enabled)
+
+    def math(self, operation: str, *operands: Any, clamp: bool = False) -> Any:
+        return self.out("ShaderNodeMath", dict(enumerate(operands)), operation=operation, use_clamp=clamp)
+
+    def vector_math(self, operation: str, *operands: Any) -> Any:
+        return self.out("ShaderNodeVectorMath", dict(enumerate(operands)), operation=operation)
+
+    def mix(self, factor: Any, a: Any, b: Any, data_type: str = "RGBA", **settings: Any) -> Any:
+        return self.out("ShaderNodeMix", {"Factor": factor, "A": a, "B": b}, data_type=data_type, **settings)
+
+    def unlit(self, colour: Any, alpha: Any = None) -> None:
+        """End a material in a colour that light does not change, in the form that glTF exports as unlit."""
+        if alpha is not None:
+            colour = self.out("ShaderNodeMixShader", {0: alpha, 1: self.out("ShaderNodeBsdfTransparent"), 2: colour})
+        self.node("ShaderNodeOutputMaterial", {"Surface": colour})
+
+    def arrange(self) -> None:
+        """Lay the nodes out in columns, each left of all that it feeds. A node is made after its inputs."""
+        column: Counter[str] = Counter()
+        for link in reversed(self.tree.links):
+            column[link.from_node.name] = max(column[link.from_node.name], column[link.to_node.name] + 1)
+        rows: Counter[int] = Counter()
+        for node in self.tree.nodes:
+            node.location = (-300 * column[node.name], -280 * rows[column[node.name]])
+            rows[column[node.name]] += 1
+
+
+def material_graph(material: Material) -> Graph:
+    if bpy.app.version < (5, 0):
+        material.use_nodes = True
+    return Graph(material.node_tree)
+
+
+def _named(sockets: Any, name: str) -> Any:
+    return next(socket for socket in sockets if socket.name == name and socket.enabled)

@@ -1,0 +1,144 @@
+"""What all operators share: a refusal becomes a report, and a long job keeps the window alive."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+from bpy.types import Context, Event
+
+from ..core.errors import FlatworkError
+from ..core.jobs import Job, finish
+from . import changes
+
+# Events that a modal tool leaves to Blender, so that the view can still be moved.
+NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "MOUSESMARTZOOM", "NDOF", "NUMPAD_", "HOME", "TIMER")
+# Seconds of work between two redraws.
+SLICE = 0.08
+
+
+class Operator(bpy.types.Operator):
+    """A subclass has `run`, which returns what to report, and may have `unavailable`."""
+
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def unavailable(cls, context: Context) -> str | None:
+        """Why the button is greyed, if it is."""
+        return None
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if reason := cls.unavailable(context):
+            cls.poll_message_set(reason)
+        return not reason
+
+    def run(self, context: Context) -> str | None:
+        raise NotImplementedError
+
+    def execute(self, context: Context) -> set[str]:
+        return self.attempt(lambda: self.run(context))
+
+    def attempt(self, action: Callable[[], str | None]) -> set[str]:
+        try:
+            message = action()
+        except FlatworkError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        if message:
+            self.report({"INFO"}, message)
+        return {"FINISHED"}
+
+    def given(self, *names: str) -> dict[str, Any]:
+        """Those of the named properties that the caller set."""
+        return {name: getattr(self, name) for name in names if self.properties.is_property_set(name)}
+
+
+class FileOperator(Operator):
+    """Asks for its `filepath` or `directory` unless the caller gave it."""
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        if any(self.properties.is_property_set(name, ghost=False) for name in self.paths()):
+            return self.execute(context)
+        self.suggest(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def paths(self) -> list[str]:
+        return [name for name in ("filepath", "directory") if hasattr(self, name)]
+
+    def suggest(self, context: Context) -> None:
+        """Fill in a file name before the browser opens."""
+
+
+class JobOperator(Operator):
+    """A subclass has `job`. From the interface it shows its progress and cancels on Esc; a script waits for it."""
+
+    bl_options = {"UNDO"}
+
+    def job(self, context: Context) -> Job[str]:
+        raise NotImplementedError
+
+    def run(self, context: Context) -> str:
+        return finish(self.job(context))
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        if bpy.app.background:
+            return self.execute(context)
+        manager, workspace = context.window_manager, context.workspace
+        self._job, self._session = self.job(context), changes.session()
+        self._session.on_close(self._job.close)
+        self._session.on_close(manager.event_timer_remove, manager.event_timer_add(0.01, window=context.window))
+        self._session.on_close(workspace.status_text_set, None)
+        if (state := self._work(context)) == {"RUNNING_MODAL"}:
+            manager.modal_handler_add(self)
+        return state
+
+    def modal(self, context: Context, event: Event) -> set[str]:
+        if event.type in ("ESC", "RIGHTMOUSE") and event.value == "PRESS":
+            self.cancel(context)
+            self.report({"WARNING"}, "Cancelled. Nothing was changed.")
+            return {"CANCELLED"}
+        if event.type == "TIMER":
+            return self._work(context)
+        # Other input is held back: an edit or an undo would pull the data from under the job.
+        return {"PASS_THROUGH"} if event.type.startswith(NAVIGATION[:2]) else {"RUNNING_MODAL"}
+
+    def cancel(self, context: Context) -> None:
+        self._session.close()
+
+    def _work(self, context: Context) -> set[str]:
+        running = False
+
+        def work() -> str | None:
+            nonlocal running
+            deadline = time.monotonic() + SLICE
+            try:
+                while (progress := next(self._job)) >= 0 and time.monotonic() < deadline:
+                    pass
+            except StopIteration as stop:
+                return stop.value
+            running = True
+            context.workspace.status_text_set(lambda header, _: _draw_progress(header, self.bl_label, progress))
+            return None
+
+        try:
+            state = self.attempt(work)
+        finally:
+            if not running:
+                self._session.close()
+        return {"RUNNING_MODAL"} if running else state
+
+
+def _draw_progress(header: Any, label: str, progress: float) -> None:
+    row = header.layout.row()
+    row.ui_units_x = 12
+    row.progress(text=f"{label} {progress:.0%}", factor=progress)
+    header.layout.label(text="Cancel", icon="EVENT_ESC")
+
+
+def by_name(collection: Any, name: str, kind: str) -> Any:
+    """The data-block that an operator's argument names, or None for an empty name."""
+    if name and name not in collection:
+        raise FlatworkError(f"There is no {kind} named '{name}'.")
+    return collection[name] if name else None

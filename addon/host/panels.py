@@ -1,0 +1,55 @@
+"""What all sidebar panels share."""
+
+import textwrap
+from typing import Any
+
+import bpy
+from bpy.types import Context, UILayout
+
+# The mean width of a letter, and the room that a box and an icon take, in pixels at UI scale 1.
+LETTER, FRAME = 5.9, 84
+
+
+class Panel(bpy.types.Panel):
+    """A subclass has `fill`, which gets a layout in Blender's property style."""
+
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Flatwork"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        self.fill(layout, context)
+
+    def fill(self, layout: UILayout, context: Context) -> None:
+        raise NotImplementedError
+
+
+def main_button(layout: UILayout) -> UILayout:
+    row = layout.row(align=True)
+    row.scale_y = 1.4
+    return row
+
+
+def note(layout: UILayout, text: str, icon: Any = "INFO") -> UILayout:
+    """A box of text, wrapped to the sidebar's width."""
+    context = bpy.context
+    width = (context.region.width / (context.preferences.system.ui_scale or 1) - FRAME) / LETTER
+    box = layout.box()
+    column = box.column(align=True)
+    column.scale_y = 0.8
+    for number, line in enumerate(textwrap.wrap(bpy.app.translations.pgettext_iface(text) or text, max(12, int(width)))):
+        column.label(text=line, icon="BLANK1" if number else icon, translate=False)
+    return box
+
+
+def props(layout: UILayout, data: Any, *names: str) -> UILayout:
+    column = layout.column()
+    for name in names:
+        column.prop(data, name)
+    return column
+
+
+def example_button(layout: UILayout, tool: str) -> None:
+    layout.operator("flatwork.add_example", icon="SCENE_DATA").tool = tool

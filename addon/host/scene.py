@@ -1,0 +1,77 @@
+"""Objects and collections."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Object
+
+from ..core.arrays import Floats
+from ..core.errors import FlatworkError
+
+
+def add_object(name: str, data: Any, collection: Collection | None = None, parent: Object | None = None) -> Object:
+    """A new object in `collection`, else beside its parent, else in the active collection."""
+    home = collection or (parent and next(iter(parent.users_collection), None)) or bpy.context.collection
+    if home.library or home.override_library:
+        home = bpy.context.scene.collection
+    obj = bpy.data.objects.new(name, data)
+    home.objects.link(obj)
+    obj.parent = parent
+    return obj
+
+
+def add_collection(name: str, parent: Collection | None = None) -> Collection:
+    collection = bpy.data.collections.new(name)
+    (parent or bpy.context.scene.collection).children.link(collection)
+    return collection
+
+
+def remove_object(obj: Object) -> None:
+    data: Any = obj.data
+    bpy.data.objects.remove(obj)
+    release(data)
+
+
+def release(block: Any) -> None:
+    """Delete a data-block that Flatwork made, if nothing uses it any more."""
+    if block is not None and block.users == 0:
+        bpy.data.batch_remove([block])
+
+
+def select_only(objects: list[Object]) -> None:
+    """Select the objects and make the last one active, in Object Mode."""
+    layer = bpy.context.view_layer
+    if layer.objects.active and layer.objects.active.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    for other in list(layer.objects.selected):
+        if other:
+            other.select_set(False)
+    for obj in objects:
+        try:
+            obj.select_set(True)
+        except RuntimeError:  # its collection is not in the view layer
+            continue
+        layer.objects.active = obj
+
+
+def objects_in(name: str, group: Any) -> list[Object]:
+    """The objects of a collection or a list, each once."""
+    if isinstance(group, Collection):
+        return list(group.all_objects)
+    items = list(group) if isinstance(group, Iterable) and not isinstance(group, str) else [group]
+    if not all(isinstance(item, Object) for item in items):
+        raise FlatworkError(f"{name} must be a collection or a list of objects.")
+    try:
+        return list({item.name_full: item for item in items}.values())
+    except ReferenceError:
+        raise FlatworkError(f"One of the {name} has been deleted.") from None
+
+
+def world_matrix(obj: Object) -> Floats:
+    """The object's transform as the scene now is."""
+    matrix = np.array(obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).matrix_world, np.float64)
+    if not np.isfinite(matrix).all():
+        raise FlatworkError(f"The transform of '{obj.name}' is NaN or infinite.")
+    return matrix

@@ -1,0 +1,69 @@
+"""3D viewports and the pointer in them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Context, Event
+
+from ..core.arrays import Floats
+from ..core.geometry import unit
+from ..core.pick.projection import View
+
+
+@dataclass(frozen=True)
+class Pointer:
+    """A place in a viewport. In quad view each quarter is a region of its own."""
+
+    area: Any
+    region: Any
+    pixel: tuple[float, float]
+
+    @property
+    def view(self) -> View:
+        return region_view(self.region)
+
+    def ray(self) -> tuple[Floats, Floats]:
+        """A world point under the pointer, on the near plane, and the unit direction away from the eye."""
+        view = self.view
+        x, y = 2 * np.array(self.pixel) / view.size - 1
+        ends = np.linalg.solve(view.projection @ view.view, np.array([[x, y, -1, 1], [x, y, 0, 1]]).T).T
+        near, far = ends[:, :3] / ends[:, 3:]
+        return near, unit(far - near)
+
+
+def region_view(region: Any) -> View:
+    data = region.data
+    return View(np.array(data.view_matrix, float), np.array(data.window_matrix, float), (region.width, region.height))
+
+
+def pointer(context: Context, event: Event, region: Any = None) -> Pointer | None:
+    """Where the mouse is: in `region` if one is given, else in the viewport under it, unless a panel is in between."""
+    x, y = event.mouse_x, event.mouse_y
+    for area in context.window.screen.areas:
+        if area.type != "VIEW_3D":
+            continue
+        under = [r for r in area.regions if r.x <= x < r.x + r.width and r.y <= y < r.y + r.height]
+        found = region if region in list(area.regions) else under[0] if len(under) == 1 and not region else None
+        if found and found.type == "WINDOW":
+            return Pointer(area, found, (x - found.x + 0.5, y - found.y + 0.5))
+    return None
+
+
+def redraw() -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type == "VIEW_3D":
+                area.tag_redraw()
+
+
+def show_textures(context: Context) -> str:
+    """Solid shading hides textures: switch the viewport to Texture colour, and say so if that was needed."""
+    areas = context.screen.areas if context.screen else []
+    here = [context.area] if context.area and context.area.type == "VIEW_3D" else areas
+    shadings: list[Any] = [area.spaces.active.shading for area in here if area.type == "VIEW_3D"]  # pyright: ignore
+    plain = [shading for shading in shadings if shading.type == "SOLID" and shading.color_type != "TEXTURE"]
+    for shading in plain:
+        shading.color_type = "TEXTURE"
+    return " The viewport now shows Texture colour." if plain else ""

@@ -1,0 +1,103 @@
+"""Turning a disc's settings into its mesh and material."""
+
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.disc import mapping, mesh, shape
+from ...core.errors import FlatworkError, number
+from ...host import mesh as meshes
+from ...host.mesh import Attribute
+from ...host.storage import FORMAT, check_writable
+from . import keyed, material
+from .source import Source, source_of
+
+EDITED = "The mesh was edited by hand, so the settings no longer rebuild it."
+
+
+def is_disc(obj: Any) -> bool:
+    return bool(obj and obj.type == "MESH" and obj.is_property_set("flatwork_disc") and obj.flatwork_disc.version)
+
+
+def edited(obj: Any) -> bool:
+    return obj.flatwork_disc.fingerprint not in ("", meshes.fingerprint(obj.data))
+
+
+def refill(obj: Any) -> None:
+    """Follow a new fill. A keyed one is played by the modifier and leaves the mesh alone."""
+    if not (is_disc(obj) and keyed.modifier_of(obj) and keyed.is_animated(obj)):
+        rebuild(obj)
+
+
+def rebuild(obj: Any) -> None:
+    if is_disc(obj):
+        check_writable(obj, obj.flatwork_disc)
+        with meshes.object_mode(obj):
+            if edited(obj):
+                raise FlatworkError(EDITED)
+            build(obj)
+
+
+def build(obj: Any) -> None:
+    """Write the disc, whatever its mesh now holds. A refusal comes before any change."""
+    settings = obj.flatwork_disc
+    for name in ("radius", "width", "fill", "start_angle", "gap", "zoom", "rotation"):
+        number(name, getattr(settings, name))
+    for value in (*settings.pan, *settings.tint):
+        number("pan and tint", value)
+    form, source = _shape(settings), source_of(settings)
+    picture = _picture(settings, source)
+    animated = keyed.is_animated(obj)
+    faces = shape.corners(form, 1 if animated else settings.fill)
+    disc = mesh.whole(form, faces, picture) if animated else mesh.still(form, faces, settings.fill, picture)
+
+    window = None
+    if animated and picture.bounded and mesh.overhang(mapping.apply(np.linalg.inv(picture.to_image), disc.uv)):
+        limits = mapping.apply(picture.to_image, np.array([[0.0, 0], [1, 1]]))
+        window = (*limits.min(axis=0).tolist(), *limits.max(axis=0).tolist())
+    alpha_mode = material.needed_alpha(source, settings.tint[3]) if settings.alpha_mode == "AUTO" else settings.alpha_mode
+    repeats = picture.polar and source.whole and settings.repeat > 1
+    look = material.Look(tuple(settings.tint), settings.shading, alpha_mode, settings.filtering, repeats, window)
+
+    _write(obj, disc)
+    material.assign(obj, source.image, look)
+    if animated:
+        keyed.attach(obj, form, faces, picture)
+    else:
+        keyed.detach(obj)
+    settings.image = source.image
+    settings.version, settings.fingerprint, settings.problem = FORMAT, meshes.fingerprint(obj.data), ""
+
+
+def _shape(settings: Any) -> shape.Shape:
+    inner = max(settings.radius - settings.width, 0.0) if settings.shape == "RING" else 0.0
+    ring = (settings.parts, settings.gap, settings.round_caps) if inner else ()
+    return shape.Shape(settings.radius, inner, settings.segments, settings.start_angle, settings.clockwise, *ring)
+
+
+def _picture(settings: Any, source: Source) -> mesh.Picture:
+    polar = settings.mapping == "POLAR"
+    if polar and settings.repeat > 1 and not source.whole:
+        raise FlatworkError("Only a whole image can repeat, not a sprite. Set Repeat to 1.")
+    pan = (settings.pan[0], settings.pan[1])
+    placement = mapping.Placement(settings.mapping, settings.fit, pan, settings.zoom, settings.rotation, settings.repeat)
+    # Linear filtering reaches half a pixel, which at a sprite's border is into its neighbour.
+    inset = 0.0 if source.whole or settings.filtering == "NEAREST" else 0.5
+    if source.image:
+        inset *= source.size[0] / (source.image.size[0] or source.size[0])
+    return mesh.Picture(
+        mapping.to_sprite(placement, source.sprite, settings.radius),
+        mapping.to_image(source.sprite, source.size, inset),
+        polar,
+        bounded=source.image is not None and not (polar and source.whole),
+    )
+
+
+def _write(obj: Object, disc: mesh.DiscMesh) -> None:
+    data = meshes.own_data(obj)
+    meshes.write(data, disc.polygons)
+    meshes.put(data, keyed.UV_MAP, Attribute("CORNER", "FLOAT2", disc.uv))
+    meshes.put(data, keyed.SWEEP_MAP, Attribute("CORNER", "FLOAT2", disc.sweep))
+    data.uv_layers.active_index = 0
+    data.uv_layers[0].active_render = True

@@ -1,0 +1,167 @@
+"""The disc tool's operators."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty, EnumProperty, FloatVectorProperty, StringProperty
+from bpy.types import Context, Event
+from bpy_extras.object_utils import AddObjectHelper, add_object_align_init
+
+from ...core.errors import FlatworkError
+from ...host import mesh as meshes
+from ...host import panels, views
+from ...host.operators import FileOperator, Operator, by_name
+from ...host.storage import check_writable, quietly
+from . import keyed
+from .build import build, is_disc
+from .create import add_disc, add_discs
+from .properties import SHARED, shared
+
+FRESH: Any = {"SKIP_SAVE"}
+
+
+class DiscArguments(AddObjectHelper):
+    shape: shared("shape")
+    radius: shared("radius")
+    width: shared("width", options=FRESH)
+    fill: shared("fill", options=FRESH)
+    segments: shared("segments")
+    start_angle: shared("start_angle")
+    clockwise: shared("clockwise")
+    fit: shared("fit")
+    mapping: shared("mapping")
+    location: FloatVectorProperty(name="Location", description="By default the 3D cursor", subtype="TRANSLATION", options=FRESH)
+    rotation: FloatVectorProperty(name="Rotation", description="Of the new object", subtype="EULER", options=FRESH)
+
+    def arguments(self: Any) -> dict[str, Any]:
+        """The arguments for `add_disc`. Defaults that depend on others are set, so that the redo panel shows them."""
+        if not self.properties.is_property_set("fill"):
+            self.fill = 0.25 if self.shape == "FAN" else 1
+        if not self.properties.is_property_set("width"):
+            self.width = self.radius / 4
+        elif self.options.is_repeat:
+            self.width = min(self.width, self.radius)
+        return {name: getattr(self, name) for name in SHARED}
+
+    def draw_arguments(self: Any, *placing: str) -> None:
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        panels.props(self.layout, self, *(name for name in SHARED if name != "width" or self.shape == "RING"), *placing)
+
+
+class FLATWORK_OT_add_disc(Operator, DiscArguments):
+    """Add a circle, ring or fan that shows the active image"""
+
+    bl_idname = "flatwork.add_disc"
+    bl_label = "Add Disc"
+
+    image: StringProperty(name="Image", description="An image's name. By default the active image", options=FRESH)
+    atlas: StringProperty(name="Atlas", description="A sprite atlas JSON file", subtype="FILE_PATH", options=FRESH)
+    sprite: StringProperty(name="Sprite", description="A frame of the atlas", options=FRESH)
+    name: StringProperty(name="Name", description="By default the image's", options=FRESH)
+    collection: StringProperty(name="Collection", description="By default the active one", options=FRESH)
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        if not self.properties.is_property_set("radius"):  # as Blender's own primitives do
+            self.radius = 1 / context.scene.unit_settings.scale_length
+        return self.execute(context)
+
+    def run(self, context: Context) -> str:
+        matrix = add_object_align_init(context, self)
+        disc: Any = add_disc(
+            by_name(bpy.data.images, self.image, "image"),
+            collection=by_name(bpy.data.collections, self.collection, "collection"),
+            **self.given("atlas", "sprite", "name"),
+            **self.arguments(),
+        )
+        disc.matrix_world = matrix
+        image = disc.flatwork_disc.image
+        return f"Added '{disc.name}'." + (views.show_textures(context) if image else " No image is active, so it is plain.")
+
+    def draw(self, context: Context) -> None:
+        self.layout.prop_search(self, "image", bpy.data, "images")
+        self.draw_arguments("align", "location", "rotation")
+
+
+class FLATWORK_OT_add_discs(FileOperator, DiscArguments):
+    """Add a grid of discs: one for each chosen image, and one for each sprite of a chosen atlas"""
+
+    bl_idname = "flatwork.add_discs"
+    bl_label = "Discs from Files"
+
+    directory: StringProperty(description="The files' folder", subtype="DIR_PATH", options={"HIDDEN", "SKIP_SAVE"})
+    files: CollectionProperty(type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
+    filter_glob: StringProperty(
+        default="*.png;*.jpg;*.jpeg;*.webp;*.tga;*.tif;*.tiff;*.bmp;*.exr;*.mp4;*.mov;*.webm;*.json", options={"HIDDEN"}
+    )
+
+    def run(self, context: Context) -> str:
+        paths = [Path(self.directory, file.name) for file in self.files if file.name]
+        if not paths:
+            raise FlatworkError("Choose at least one image or atlas file.")
+        matrix = add_object_align_init(context, self)
+        discs = add_discs(paths, location=(0, 0, 0), **self.arguments())
+        for disc in discs:
+            disc.matrix_world = matrix @ disc.matrix_basis
+        return f"Added {len(discs)} discs." + views.show_textures(context)
+
+    def draw(self, context: Context) -> None:
+        self.draw_arguments("align")
+
+
+class FLATWORK_FH_discs(bpy.types.FileHandler):
+    bl_label = "Discs"
+    bl_import_operator = "flatwork.add_discs"
+    bl_file_extensions = ".png;.jpg;.jpeg;.webp;.tga;.tif;.tiff;.bmp;.exr;.json"
+
+    @classmethod
+    def poll_drop(cls, context: Context) -> bool:
+        return bool(context.area and context.area.type == "VIEW_3D")
+
+
+class FLATWORK_OT_settle_disc(Operator):
+    bl_idname = "flatwork.settle_disc"
+    bl_label = "Settle Disc"
+    bl_options = {"UNDO"}
+
+    action: EnumProperty(
+        name="Action",
+        description="What to keep: the mesh or the settings",
+        items=(
+            ("APPLY", "Apply", "Keep the mesh as it is, as a plain mesh without disc settings"),
+            ("DISCARD", "Discard Edits", "Build the mesh again from the disc's settings"),
+        ),
+    )
+
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        return bpy.types.UILayout.enum_item_description(properties, "action", properties.action)
+
+    @classmethod
+    def unavailable(cls, context: Context) -> str | None:
+        return None if is_disc(context.object) else "The active object is not a disc"
+
+    def run(self, context: Context) -> None:
+        obj: Any = context.object
+        check_writable(obj, obj.flatwork_disc)
+        with meshes.object_mode(obj), quietly():
+            if self.action == "DISCARD":
+                build(obj)
+                return
+            if modifier := keyed.modifier_of(obj):
+                _apply_alone(obj, modifier)
+            obj.flatwork_disc.version = 0
+
+
+def _apply_alone(obj: Any, modifier: Any) -> None:
+    """Freeze a keyed fill at the current frame."""
+    others = [other for other in obj.modifiers if other != modifier and other.show_viewport]
+    for other in others:
+        other.show_viewport = False
+    obj.data = bpy.data.meshes.new_from_object(obj.evaluated_get(bpy.context.evaluated_depsgraph_get()))
+    for other in others:
+        other.show_viewport = True
+    keyed.detach(obj)
+
+
+CLASSES = (FLATWORK_OT_add_disc, FLATWORK_OT_add_discs, FLATWORK_FH_discs, FLATWORK_OT_settle_disc)

@@ -1,0 +1,82 @@
+"""The Disc panel."""
+
+from typing import Any
+
+from bpy.types import UILayout
+
+from ...host.panels import Panel, example_button, main_button, note, props
+from .build import EDITED, edited, is_disc
+from .properties import SHAPES
+from .source import active_image
+
+
+class FLATWORK_PT_disc(Panel):
+    bl_label = "Disc"
+
+    def fill(self, layout: UILayout, context: Any) -> None:
+        row = main_button(layout)
+        for shape, label, *_ in SHAPES:
+            row.operator("flatwork.add_disc", text=label).shape = shape
+        layout.template_ID(context.scene.flatwork_disc, "image", open="image.open")
+        if (image := active_image()) is None:
+            note(layout, "Open an image, then press a shape.")
+        elif image != context.scene.flatwork_disc.image:
+            layout.label(text=f"Active: {image.name}", icon="IMAGE_DATA", translate=False)
+        layout.operator("flatwork.add_discs", text="From Files...", icon="FILE_IMAGE")
+        example_button(layout, "DISC")
+
+
+class DiscPanel(Panel):
+    bl_parent_id = "FLATWORK_PT_disc"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return is_disc(context.object)
+
+
+class FLATWORK_PT_disc_shape(DiscPanel):
+    bl_label = "Shape"
+
+    def fill(self, layout: UILayout, context: Any) -> None:
+        settings = context.object.flatwork_disc
+        if context.object.mode == "OBJECT" and edited(context.object):
+            row = note(layout, EDITED, "ERROR").row()
+            row.operator("flatwork.settle_disc", text="Apply").action = "APPLY"
+            row.operator("flatwork.settle_disc", text="Discard Edits").action = "DISCARD"
+        elif settings.problem:
+            note(layout, settings.problem, "ERROR")
+        ring = settings.shape == "RING"
+        layout.use_property_decorate = True
+        props(layout, settings, "shape", "radius", *["width"] * ring, "fill", "start_angle", "clockwise", "segments")
+        if ring:
+            props(layout, settings, "parts", *["gap"] * (settings.parts > 1), "round_caps")
+
+
+class FLATWORK_PT_disc_image(DiscPanel):
+    bl_label = "Image"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill(self, layout: UILayout, context: Any) -> None:
+        settings = context.object.flatwork_disc
+        if not settings.atlas:
+            layout.template_ID(settings, "image", open="image.open")
+        props(layout, settings, "atlas", *(["sprite"] if settings.atlas else ["columns", "rows", "cell"]))
+        placing = ["repeat"] if settings.mapping == "POLAR" else ["fit", "pan", "zoom", "rotation"]
+        props(layout, settings, "mapping", *placing)
+
+
+class FLATWORK_PT_disc_material(DiscPanel):
+    bl_label = "Material"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill(self, layout: UILayout, context: Any) -> None:
+        props(layout, context.object.flatwork_disc, "tint", "shading", "alpha_mode", "filtering")
+
+
+def draw_add_menu(menu: Any, _: Any) -> None:
+    menu.layout.separator()
+    for shape, label, _description, icon, _number in SHAPES:
+        menu.layout.operator("flatwork.add_disc", text=f"Image {label}", icon=icon).shape = shape
+
+
+CLASSES = (FLATWORK_PT_disc, FLATWORK_PT_disc_shape, FLATWORK_PT_disc_image, FLATWORK_PT_disc_material)

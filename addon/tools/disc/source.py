@@ -1,0 +1,74 @@
+"""Which picture a disc shows: the active image, a sprite of an atlas, or a cell of a sheet."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Image
+
+from ...core.disc.mapping import Sprite
+from ...core.errors import FlatworkError
+from ...formats import atlas as atlases
+from ...host import images
+from ...host.scene import release
+from ...host.storage import resolve
+
+
+@dataclass(frozen=True)
+class Source:
+    image: Image | None
+    sprite: Sprite
+    size: tuple[float, float]  # of the image, in the sprite's pixels
+
+    @property
+    def whole(self) -> bool:
+        return self.sprite == Sprite(0, 0, *self.size)
+
+
+def active_image() -> Image | None:
+    """The image chosen in the panel, else the one in a visible Image Editor, else the active object's."""
+    context: Any = bpy.context
+    areas = [area for window in context.window_manager.windows for area in window.screen.areas]
+    shown = [area.spaces.active.image for area in areas if area.type == "IMAGE_EDITOR"]
+    obj = context.view_layer.objects.active
+    node = images.image_node(obj and obj.active_material)
+    candidates = (context.scene.flatwork_disc.image, *shown, node and node.image)
+    return next((image for image in candidates if image and image.source != "VIEWER"), None)
+
+
+def read_atlas(path: Path) -> atlases.Atlas:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        raise FlatworkError(f"There is no file '{path}'.") from None
+    return _read_atlas(path, (status.st_mtime_ns, status.st_size))
+
+
+@lru_cache(maxsize=8)
+def _read_atlas(path: Path, _state: object) -> atlases.Atlas:
+    return atlases.read(path)
+
+
+def atlas_of(settings: Any) -> atlases.Atlas:
+    return read_atlas(resolve(settings.atlas, settings.id_data.library))
+
+
+def source_of(settings: Any) -> Source:
+    if settings.atlas:
+        atlas = atlas_of(settings)
+        name = settings.sprite or next(iter(atlas.frames))
+        frame = atlas.frame(name)
+        image = images.load(atlas.image_path(frame))
+        try:
+            return Source(image, *atlases.fitted(frame, name, images.size(image)))
+        except FlatworkError:
+            release(image)
+            raise
+    width, height = size = images.size(settings.image) if settings.image else (1, 1)
+    if not settings.image:
+        return Source(None, Sprite(0, 0, 1, 1), size)
+    columns, rows = settings.columns, settings.rows
+    row, column = divmod(min(settings.cell, columns * rows - 1), columns)
+    return Source(settings.image, Sprite(column * width / columns, row * height / rows, width / columns, height / rows), size)
