@@ -67,3 +67,13 @@ def show_textures(context: Context) -> str:
     for shading in plain:
         shading.color_type = "TEXTURE"
     return " The viewport now shows Texture colour." if plain else ""
+
+
+def show_keys(context: Context, keys: tuple[tuple[str, str], ...]) -> None:
+    """List a modal tool's keys in the status bar, each as an icon and what it does."""
+
+    def draw(header: Any, _: Context) -> None:
+        for icon, text in keys:
+            header.layout.label(text=text, icon=icon)
+
+    context.workspace.status_text_set(draw)

@@ -1,0 +1,158 @@
+"""The mesh of a folded sheet: its panels, a rounded strip at each open crease, and a patch where creases cross."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, components, group, marked, offsets
+from ..geometry import Polygons, dot, length, transform, turn, unit
+from .sheet import Sheet
+
+# Faces across a strip.
+SEGMENTS = 8
+_S = np.linspace(0, 1, SEGMENTS + 1)[:, None]
+
+
+def _bezier(s: Floats) -> Floats:
+    return np.concatenate([(1 - s) ** 3, 3 * s * (1 - s) ** 2, 3 * s**2 * (1 - s), s**3], axis=-1)
+
+
+@dataclass(frozen=True, eq=False)
+class Origins:
+    """For each element of a mesh, the element of the pattern whose attributes it takes."""
+
+    vertex: Ints
+    corner: Ints
+    face: Ints
+    edge: Ints  # per corner: the pattern corner that its edge lies along, or -1
+
+
+def bent_joints(sheet: Sheet, ideal: Floats, offset: Floats) -> Bools:
+    """The joints whose two panels have parted."""
+    a, b = (sheet.panel[side] for side in sheet.pattern.neighbours)
+    result, crease = np.zeros(len(a), bool), np.flatnonzero(a != b)
+    a, b = a[crease], b[crease]
+    turned = np.abs(ideal[a, :3, :3] - ideal[b, :3, :3]).max(axis=(1, 2)) > 1e-7
+    result[crease] = turned | (length(offset[a] - offset[b]) > 1e-3)
+    return result
+
+
+class Surface:
+    """The faces for one set of open joints. `points` places their vertices for any pose.
+
+    A *rib* is the curve across a strip at one vertex of the pattern. The vertices are those of the panels, then the
+    inner points of the ribs, then those of the patches.
+    """
+
+    def __init__(self, sheet: Sheet, opened: Bools) -> None:
+        self.sheet = sheet
+        pattern, mesh = sheet.pattern, sheet.pattern.mesh
+        vertex, self._original = pattern.fans(opened)
+        self._panel = np.zeros(len(self._original), np.int64)
+        self._panel[vertex] = sheet.panel[mesh.face]
+        a, b = pattern.joints[0][opened], pattern.joints[1][opened]
+
+        # Each strip has two ribs, listed here from its face a to its face b.
+        ends = np.stack([np.concatenate([a, mesh.next[a]]), np.concatenate([mesh.next[b], b])], axis=1)
+        rib, first = group(np.sort(vertex[ends], axis=1))
+        self._ribs = vertex[ends[first]]
+        along = np.tile(np.diff(pattern.segments(a), axis=1)[:, 0], (2, 1))[first]
+        sides = np.stack([along, -along], axis=1)
+        self._outward = unit(np.cross(sides, sheet.rest_normal[self._panel[self._ribs]]))
+        inner = len(self._original) + np.arange(len(first) * (SEGMENTS - 1)).reshape(-1, SEGMENTS - 1)
+        rows = np.hstack([self._ribs[:, :1], inner, self._ribs[:, 1:]])[rib]
+        backward = vertex[ends[:, 0]] != self._ribs[rib, 0]
+        rows[backward] = rows[backward, ::-1]
+        takes = np.where(np.arange(SEGMENTS + 1) <= SEGMENTS // 2, ends[:, :1], ends[:, 1:])
+        count = len(a)
+        strips = np.stack([rows[count:, :-1], rows[:count, :-1], rows[:count, 1:], rows[count:, 1:]], axis=-1)
+        near = np.arange(SEGMENTS) < SEGMENTS // 2
+        start, end = (np.where(near, ends[part, :1], ends[part, 1:]) for part in (slice(count), slice(count, None)))
+        strip_takes = np.stack([end, start, start, end], axis=-1)
+
+        faces = [(vertex, np.arange(len(vertex)), mesh.sizes), (strips, strip_takes, np.full(count * SEGMENTS, 4))]
+        originals = [self._original, self._original[self._ribs[:, 0]].repeat(SEGMENTS - 1)]
+        # Walked so that a patch faces the same way as its strips.
+        rims = np.concatenate([rows[:count, ::-1], rows[count:]])
+        self._patches: list[tuple[Ints, Floats]] = []
+        for holes in _holes(rims, np.flatnonzero(np.bincount(rib)[rib] == 1), len(self._original)):
+            weights, quads, fan = _patch(holes.shape[1])
+            rim = rims[holes][:, :, :-1].reshape(len(holes), -1)
+            new = sum(map(len, originals)) + np.arange(len(holes) * len(weights)).reshape(len(holes), -1)
+            local, corner = np.hstack([rim, new]), takes[holes[:, 0], 0]
+            for ring in (quads, fan):
+                sizes = np.full(len(holes) * len(ring), ring.shape[1])
+                faces.append((local[:, ring], corner.repeat(ring.size), sizes))
+            originals.append(mesh.corners[corner].repeat(len(weights)))
+            self._patches.append((rims[holes], weights))
+
+        self.corners, corner, sizes = (np.concatenate([part.ravel() for part in column]) for column in zip(*faces))
+        self.starts = offsets(sizes)
+        edge = np.concatenate([np.arange(len(vertex)), np.full(len(corner) - len(vertex), -1)])
+        self.origins = Origins(np.concatenate(originals), corner, mesh.face[corner[self.starts[:-1]]], edge)
+        self.is_strip = np.arange(len(sizes)) >= mesh.face_count
+
+    def points(self, ideal: Floats, offset: Floats, thickness: float, side: float = 0.0) -> Floats:
+        """(V, 3) for the mid-surface, or with `side` at +-0.5 for the paper's front or back."""
+        sheet = self.sheet
+        matrices = ideal.copy()
+        matrices[:, :3, 3] += thickness * (offset + side * turn(ideal, sheet.rest_normal))
+        points = transform(matrices[self._panel], sheet.pattern.mesh.vertices[self._original])
+
+        ends, outward = points[self._ribs], turn(ideal[self._panel[self._ribs]], self._outward)
+        bend = np.arccos(np.clip(-dot(outward[:, 0], outward[:, 1]), -1, 1))
+        # The handles that make a cubic follow a circle. Where a solid's inner faces touch, a little is left of them.
+        reach = np.maximum(length(ends[:, 1] - ends[:, 0]) / (3 * np.cos(bend / 4) ** 2), thickness * bend / 30)
+        handles = ends + outward * reach[:, None, None]
+        controls = np.stack([ends[:, 0], handles[:, 0], handles[:, 1], ends[:, 1]], axis=1)
+        points = np.concatenate([points, (_bezier(_S[1:-1]) @ controls).reshape(-1, 3)])
+        patches = [(weights @ points[rims].reshape(len(rims), -1, 3)).reshape(-1, 3) for rims, weights in self._patches]
+        return np.concatenate([points, *patches])
+
+    def mesh(self, ideal: Floats, offset: Floats, thickness: float) -> Polygons:
+        return Polygons(self.points(ideal, offset, thickness), self.corners, self.starts)
+
+
+def _holes(rims: Ints, free: Ints, count: int) -> list[Ints]:
+    """The closed loops among the `free` ribs, in order around each, as an (N, sides) array for each number of sides."""
+    starts, ends = rims[free, 0], rims[free, -1]
+    leaving = np.full(count, -1)
+    leaving[starts] = np.arange(len(free))
+    after = leaving[ends]
+    loop = components(len(free), np.flatnonzero(after >= 0), after[after >= 0])
+    sides, first = np.bincount(loop), np.unique(loop, return_index=True)[1]
+    closed = ~marked(len(sides), loop[after < 0]) & (sides > 1)
+    result: list[Ints] = []
+    for size in np.unique(sides[closed]):
+        walk = [first[closed & (sides == size)]]
+        while len(walk) < size:
+            walk.append(after[walk[-1]])
+        result.append(free[np.stack(walk, axis=1)])
+    return result
+
+
+def _patch(sides: int) -> tuple[Floats, Ints, Ints]:
+    """A cap for a loop of ribs: its points as weights of the ribs' points, its quads, and its triangles.
+
+    It is a Coons patch, carried over to any number of sides by Wachspress coordinates. Where one crease is folded
+    across another, that is the piece of a torus that real paper makes. Faces count the loop's points first.
+    """
+    around, rings = sides * SEGMENTS, 3
+    turns = 2 * np.pi * np.arange(sides + 1) / sides
+    polygon = np.stack([np.cos(turns), np.sin(turns)], axis=1)
+    rim = (polygon[:-1, None] * (1 - _S[:-1]) + polygon[1:, None] * _S[:-1]).reshape(-1, 2)
+    places = np.concatenate([*(rim * (1 - ring / (rings + 1)) for ring in range(1, rings + 1)), np.zeros((1, 2))])
+    middles = (turns[:-1] + turns[1:]) / 2
+    to_side = np.maximum(np.cos(np.pi / sides) - places @ np.stack([np.cos(middles), np.sin(middles)]), 1e-9)
+    corner = 1 / (to_side * np.roll(to_side, 1, axis=1))
+    corner /= corner.sum(axis=1, keepdims=True)
+    pull = corner + np.roll(corner, -1, axis=1)
+    share = np.roll(corner, -1, axis=1) / pull
+    weights = pull[..., None] * np.maximum(1 - np.abs(share[..., None] * SEGMENTS - np.arange(SEGMENTS + 1)), 0)
+    weights[..., 0] -= corner
+
+    here = np.arange(around)
+    ahead = np.roll(here, -1)
+    quads = np.stack([here, ahead, ahead + around, here + around], axis=1)
+    fan = np.stack([here, ahead, np.full(around, around)], axis=1) + rings * around
+    return weights.reshape(len(places), -1), np.concatenate([quads + ring * around for ring in range(rings)]), fan

@@ -1,0 +1,70 @@
+"""Turning a sheet's source mesh and steps into its mesh."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...core.errors import FlatworkError, number
+from ...core.fold.paper import Paper, paper
+from ...core.fold.sheet import Sheet
+from ...host import mesh as meshes
+from ...host.storage import check_writable
+from . import history, transfer
+from .history import Frame
+
+EDITED = "The mesh was edited by hand since its last fold. In the Fold panel, Apply it or Discard Edits."
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """A mesh object as a sheet, whether or not it has been folded yet."""
+
+    frame: Frame
+    flat: Sheet
+    sheet: Sheet
+    problems: list[str]
+    thickness: float
+
+    def paper(self, settings: Any) -> Paper:
+        return paper(self.sheet, number("progress", settings.progress), self.thickness, settings.solid)
+
+
+def is_folded(obj: Any) -> bool:
+    return bool(obj and obj.type == "MESH" and obj.is_property_set("flatwork_fold") and obj.flatwork_fold.source)
+
+
+def edited(obj: Any) -> bool:
+    return is_folded(obj) and obj.flatwork_fold.fingerprint != meshes.fingerprint(obj.data)
+
+
+def state_of(obj: Any) -> State:
+    settings, frame = obj.flatwork_fold, Frame.of(obj)
+    if settings.source:
+        flat, key = history.flat_sheet(obj.name, settings.source, frame.stretch)
+    else:
+        with meshes.readable(obj) as mesh:
+            flat, key = history.flat_sheet(obj.name, mesh, frame.stretch)
+    thickness = number("thickness", settings.thickness)
+    sheet, problems = history.replay(flat, key, settings.steps if settings.source else (), thickness)
+    return State(frame, flat, sheet, problems, thickness)
+
+
+def rebuild(obj: Any) -> None:
+    if is_folded(obj):
+        check_writable(obj, obj.flatwork_fold)
+        with meshes.object_mode(obj):
+            if edited(obj):
+                raise FlatworkError(EDITED)
+            build(obj)
+
+
+def build(obj: Any) -> tuple[State, Paper]:
+    """Write the folded sheet, whatever its mesh now holds."""
+    settings, state = obj.flatwork_fold, state_of(obj)
+    result = state.paper(settings)
+    transfer.write(obj, settings.source, state.sheet.pattern, result, np.linalg.inv(state.frame.stretch))
+    for stored, problem, turn in zip(settings.steps, state.problems, state.sheet.turns):
+        stored.problem, stored.warning = problem, turn.warning if turn else ""
+    settings.fingerprint, settings.problem = meshes.fingerprint(obj.data), ""
+    return state, result

@@ -1,0 +1,113 @@
+"""Replaying a sheet's steps from its source mesh. The result is a pure function of the two, so it can be remembered."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from bpy.types import Mesh
+
+from ...core.arrays import Floats
+from ...core.errors import FlatworkError, finite_vertices, number, point
+from ...core.fold import turn
+from ...core.fold.sheet import Sheet, unfolded
+from ...core.fold.steps import Step
+from ...core.geometry import transform, unit
+from ...host import mesh as meshes
+from ...host import storage
+from ...host.scene import world_matrix
+
+# Remembered sheets, oldest first, and how many corners they may hold in all.
+_remembered: dict[Hashable, tuple[Sheet, str]] = {}
+MAX_CORNERS = 4_000_000
+MAX_REMEMBERED = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """The sheet's own space: the object's, stretched as it was at the first fold, so that lengths are true."""
+
+    stretch: Floats  # 4 x 4, from the object
+    to_world: Floats
+
+    @staticmethod
+    def of(obj: Any) -> "Frame":
+        world, stretch = world_matrix(obj), np.eye(4)
+        _, scales, axes = np.linalg.svd(world[:3, :3])
+        if scales[2] < 1e-9 * scales[0] or not scales[0]:
+            raise FlatworkError(f"'{obj.name}' has a scale of 0. Give all three of its axes some scale.")
+        if obj.flatwork_fold.source:
+            stretch[:3, :3] = np.reshape(obj.flatwork_fold.stretch, (3, 3))
+        else:
+            stretch[:3, :3] = (axes.T * scales @ axes).astype(np.float32)  # as it will be stored
+        return Frame(stretch, world @ np.linalg.inv(stretch))
+
+    def points(self, world: Floats) -> Floats:
+        return transform(np.linalg.inv(self.to_world), world)
+
+    def normal(self, world: Floats) -> Floats:
+        return unit(world @ self.to_world[:3, :3])
+
+    def world_normal(self, normal: Floats) -> Floats:
+        return unit(normal @ np.linalg.inv(self.to_world[:3, :3]))
+
+    @property
+    def mirrored(self) -> bool:
+        return bool(np.linalg.det(self.to_world) < 0)
+
+
+def forget() -> None:
+    _remembered.clear()
+
+
+def flat_sheet(name: str, mesh: Mesh, stretch: Floats) -> tuple[Sheet, Hashable]:
+    """The sheet before any step, and its key for `replay`."""
+    faces = meshes.polygons(mesh)
+    faces = replace(faces, vertices=transform(stretch, finite_vertices(name, faces.vertices)))
+    edges = meshes.per_corner(mesh, ".corner_edge")
+    key = hash(tuple(values.tobytes() for values in (faces.vertices, faces.corners, faces.starts, edges)))
+    return _remember(key, lambda: (unfolded(faces, edges), ""))[0], key
+
+
+def replay(sheet: Sheet, key: Hashable, steps: Any, thickness: float) -> tuple[Sheet, list[str]]:
+    """The sheet after the stored steps, and for each why it could not be made, or an empty text."""
+    problems = []
+    for stored in steps:
+        vectors = (tuple(getattr(stored, name)) for name in ("a", "b", "normal", "at"))
+        # Python gives some different numbers one hash, so it is their text that is hashed.
+        key = hash(repr((key, *vectors, stored.angle, stored.layers, stored.count, stored.mute, stored.arrays, thickness)))
+        sheet, problem = _remember(key, lambda sheet=sheet, stored=stored: _attempt(sheet, stored, thickness))
+        problems.append(problem)
+    return sheet, problems
+
+
+def store(step: Step, stored: Any) -> None:
+    stored.a, stored.b, stored.normal = step.a, step.b, step.normal
+    stored.angle, stored.layers, stored.count = step.angle, step.layers, step.count
+    stored.at = step.b if step.at is None else step.at
+    arrays = {name: value for name in ("regions", "anchor") if (value := getattr(step, name)) is not None}
+    stored.arrays = storage.pack(arrays) if arrays else ""
+
+
+def _attempt(sheet: Sheet, stored: Any, thickness: float) -> tuple[Sheet, str]:
+    if stored.mute:
+        return turn.skip(sheet), ""
+    try:
+        a, b, normal, at = (point(name, tuple(getattr(stored, name))) for name in ("a", "b", "normal", "at"))
+        angle = number("angle", stored.angle)
+        step = Step(a, b, normal, angle, stored.layers, stored.count, at, **storage.unpack(stored.arrays))
+        return turn.fold(sheet, step, thickness), ""
+    except FlatworkError as error:
+        return turn.skip(sheet), str(error)
+
+
+def _remember(key: Hashable, work: Callable[[], tuple[Sheet, str]]) -> tuple[Sheet, str]:
+    if key in _remembered:
+        _remembered[key] = _remembered.pop(key)
+        return _remembered[key]
+    result = _remembered[key] = work()
+    while len(_remembered) > 2 and (
+        len(_remembered) > MAX_REMEMBERED or sum(len(s.pattern.sample) for s, _ in _remembered.values()) > MAX_CORNERS
+    ):
+        del _remembered[next(iter(_remembered))]
+    return result

@@ -1,0 +1,71 @@
+"""The Fold panel."""
+
+from typing import Any
+
+import bpy
+from bpy.types import UILayout
+
+from ...host.panels import Panel, example_button, main_button, note, props
+from .build import edited, is_folded
+
+
+class FLATWORK_UL_fold_steps(bpy.types.UIList):
+    def draw_item(
+        self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, name: Any, index: int
+    ) -> None:
+        row = layout.row(align=True)
+        row.alert, row.active = bool(item.problem), not item.mute
+        text = f"{index + 1}  {'Valley' if item.angle >= 0 else 'Mountain'}"
+        row.label(text=text, icon="ERROR" if item.problem or item.warning else "NONE")
+        row.prop(item, "angle", text="", emboss=False)
+        row.prop(item, "mute", text="", icon="HIDE_ON" if item.mute else "HIDE_OFF", emboss=False)
+
+
+class FLATWORK_PT_fold(Panel):
+    bl_label = "Fold"
+
+    def fill(self, layout: UILayout, context: Any) -> None:
+        row, obj = main_button(layout), context.object
+        row.operator("flatwork.fold", text="Fold").gesture = "CREASE"
+        row.operator("flatwork.fold", text="Drag a Point").gesture = "DRAG"
+        if not is_folded(obj):
+            note(layout, "Select a flat mesh, or some of its faces. Press Fold and draw a line across it.")
+        elif obj.mode == "OBJECT" and edited(obj):
+            row = note(layout, "The mesh was edited by hand, so the steps no longer rebuild it.", "ERROR").row()
+            row.operator("flatwork.apply_folds")
+            row.operator("flatwork.discard_fold_edits")
+        elif obj.flatwork_fold.problem:
+            note(layout, obj.flatwork_fold.problem, "ERROR")
+        if obj and obj.type == "MESH":
+            props(layout, obj.flatwork_fold, "thickness", "solid", *["progress"] * is_folded(obj))
+        example_button(layout, "FOLD")
+
+
+class FLATWORK_PT_fold_steps(Panel):
+    bl_label = "Steps"
+    bl_parent_id = "FLATWORK_PT_fold"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return is_folded(context.object)
+
+    def fill(self, layout: UILayout, context: Any) -> None:
+        settings = context.object.flatwork_fold
+        layout.template_list("FLATWORK_UL_fold_steps", "", settings, "steps", settings, "active_step", rows=3)
+        row = layout.row()
+        row.operator("flatwork.remove_fold_step")
+        row.operator("flatwork.apply_folds")
+        if 0 <= settings.active_step < len(settings.steps):
+            step = settings.steps[settings.active_step]
+            if step.problem or step.warning:
+                note(layout, step.problem or step.warning, "ERROR")
+            props(layout, step, "layers", *{"TOP": ["count"], "FLAP": ["at"]}.get(step.layers, []), "a", "b")
+
+
+def draw_mesh_menu(menu: Any, _: Any) -> None:
+    menu.layout.separator()
+    menu.layout.operator_context = "INVOKE_DEFAULT"
+    menu.layout.operator("flatwork.fold")
+
+
+CLASSES = (FLATWORK_UL_fold_steps, FLATWORK_PT_fold, FLATWORK_PT_fold_steps)

@@ -1,0 +1,89 @@
+"""Writing folded paper to a mesh, with all that the flat sheet carried."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from bpy.types import Mesh
+
+from ...core.arrays import Array, Bools, Floats, marked
+from ...core.fold.paper import Paper
+from ...core.fold.pattern import Pattern, extend
+from ...core.geometry import transform
+from ...host import mesh as meshes
+from ...host.mesh import Attribute
+
+STRIP = "flatwork_crease"
+# Custom normals describe the flat sheet, and would be wrong on the folded one.
+DROPPED = ("custom_normal", STRIP)
+
+
+def write(obj: Any, source: Mesh, pattern: Pattern, paper: Paper, to_object: Floats) -> None:
+    mesh, origins = meshes.own_data(obj), paper.origins
+    groups = [(group.name, group.lock_weight) for group in obj.vertex_groups]
+    meshes.write(mesh, replace(paper.mesh, vertices=transform(to_object, paper.mesh.vertices)))
+    corner_edge = meshes.per_corner(mesh, ".corner_edge")
+    edge_origin = np.full(len(mesh.edges), -1)
+    along = np.flatnonzero(origins.edge >= 0)
+    edge_origin[corner_edge[along]] = pattern.edge_origin[origins.edge[along]]
+
+    def carried(domain: str, values: Array) -> Array:
+        if domain == "POINT":
+            return extend(values, pattern.vertex_blends).take(origins.vertex, axis=0)
+        if domain == "CORNER":
+            return extend(values, pattern.corner_blends).take(pattern.sample[origins.corner], axis=0)
+        if domain == "FACE":
+            return values.take(pattern.face_origin[origins.face], axis=0)
+        return np.concatenate([values, np.zeros_like(values[:1])])[edge_origin]
+
+    found = {name: found for name, found in meshes.attributes(source).items() if name not in DROPPED}
+    for name in sorted(found, key=lambda name: source.uv_layers.find(name)):
+        meshes.put(mesh, name, replace(found[name], values=carried(found[name].domain, found[name].values)))
+    flat = meshes.flags(mesh, "sharp_face", paper.mesh.face_count) & ~paper.is_strip
+    sharp = meshes.flags(mesh, "sharp_edge", len(edge_origin)) | marked(len(edge_origin), corner_edge[paper.sharp])
+    for name, domain, values in (("sharp_face", "FACE", flat), ("sharp_edge", "EDGE", sharp), (STRIP, "FACE", paper.is_strip)):
+        meshes.put(mesh, name, Attribute(domain, "BOOLEAN", values))
+    _keep_active_layers(source, mesh)
+    if groups:
+        _write_groups(obj, groups, carried("POINT", _weights(source, len(groups))))
+    mesh.update()
+
+
+def select_faces(mesh: Mesh, faces: Bools) -> None:
+    geometry = meshes.polygons(mesh)
+    corners = faces[geometry.face]
+    vertices = marked(len(mesh.vertices), geometry.corners[corners])
+    edges = marked(len(mesh.edges), meshes.per_corner(mesh, ".corner_edge")[corners])
+    for elements, values in ((mesh.vertices, vertices), (mesh.edges, edges), (mesh.polygons, faces)):
+        elements.foreach_set("select", values)
+
+
+def _keep_active_layers(source: Any, mesh: Any) -> None:
+    for layer in source.uv_layers:
+        if layer.active:
+            mesh.uv_layers[layer.name].active = True
+        if layer.active_render:
+            mesh.uv_layers[layer.name].active_render = True
+    for role in ("active_color_name", "default_color_name"):
+        if name := getattr(source.attributes, role):
+            setattr(mesh.attributes, role, name)
+
+
+def _weights(mesh: Any, count: int) -> Floats:
+    weights = np.zeros((len(mesh.vertices), count), np.float32)
+    for vertex in mesh.vertices:
+        for member in vertex.groups:
+            if member.group < count:
+                weights[vertex.index, member.group] = member.weight
+    return weights
+
+
+def _write_groups(obj: Any, groups: list[tuple[str, bool]], weights: Floats) -> None:
+    for (name, locked), column in zip(groups, weights.T):
+        group = obj.vertex_groups.get(name) or obj.vertex_groups.new(name=name)
+        order = np.argsort(column, kind="stable")
+        values, starts = np.unique(column[order], return_index=True)
+        for value, members in zip(values, np.split(order, starts[1:])):
+            if value > 0:
+                group.add(members.tolist(), float(value), "REPLACE")
+        group.lock_weight = locked
