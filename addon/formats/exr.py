@@ -25,7 +25,9 @@ def encode(values: Array) -> bytes:
         (b"screenWindowWidth", b"float", struct.pack("<f", 1)),
     )
     header = struct.pack("<2i", 20000630, 2)
-    header += b"".join(b"%s\0%s\0%s%s" % (name, kind, struct.pack("<i", len(data)), data) for name, kind, data in attributes)
+    header += b"".join(
+        b"%s\0%s\0%s%s" % (name, kind, struct.pack("<i", len(data)), data) for name, kind, data in attributes
+    )
     blocks = [_block(row, values[::-1][row : row + ROWS_IN_BLOCK]) for row in range(0, height, ROWS_IN_BLOCK)]
     table = len(header) + 1 + 8 * len(blocks) + offsets(np.array([len(block) for block in blocks]))[:-1]
     return b"".join([header, b"\0", table.astype("<u8").tobytes(), *blocks])

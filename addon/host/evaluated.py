@@ -1,7 +1,7 @@
 """The scene's geometry as Blender evaluates it: modifiers, instances, curves and text."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import bpy
@@ -42,6 +42,9 @@ class Piece:
     shape: Shape
     skin: Skin | None
     materials: list[Any]
+
+    def moved(self, matrix: Floats) -> "Piece":
+        return replace(self, matrix=matrix @ self.matrix)
 
 
 class Reader:

@@ -39,7 +39,9 @@ def note(layout: UILayout, text: str, icon: Any = "INFO") -> UILayout:
     box = layout.box()
     column = box.column(align=True)
     column.scale_y = 0.8
-    for number, line in enumerate(textwrap.wrap(bpy.app.translations.pgettext_iface(text) or text, max(12, int(width)))):
+    for number, line in enumerate(
+        textwrap.wrap(bpy.app.translations.pgettext_iface(text) or text, max(12, int(width)))
+    ):
         column.label(text=line, icon="BLANK1" if number else icon, translate=False)
     return box
 

@@ -49,6 +49,8 @@ class Registry:
         if bpy.app.background:
             return
         for mode in ("OBJECT", "EDIT_MESH"):
-            in_mode: Any = type(f"{tool.__name__}_{mode}", (tool,), {"bl_context_mode": mode, "bl_space_type": "VIEW_3D"})
+            in_mode: Any = type(
+                f"{tool.__name__}_{mode}", (tool,), {"bl_context_mode": mode, "bl_space_type": "VIEW_3D"}
+            )
             bpy.utils.register_tool(in_mode)
             self.on_close(bpy.utils.unregister_tool, in_mode)

@@ -77,3 +77,9 @@ def show_keys(context: Context, keys: tuple[tuple[str, str], ...]) -> None:
             header.layout.label(text=text, icon=icon)
 
     context.workspace.status_text_set(draw)
+
+
+def frame_selected(area: Any) -> None:
+    region = [region for region in area.regions if region.type == "WINDOW"][-1]
+    with bpy.context.temp_override(area=area, region=region):  # pyright: ignore[reportGeneralTypeIssues]
+        bpy.ops.view3d.view_selected()

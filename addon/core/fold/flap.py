@@ -98,7 +98,9 @@ def _repanelled(sheet: Sheet, split: Cut, side: Bools) -> tuple[Sheet, Ints]:
     parent = np.zeros(panel.max() + 1, np.int64)
     parent[panel] = old
     rest_normal, ideal, offset = sheet.rest_normal[parent], sheet.ideal[parent], sheet.offset[parent]
-    return replace(sheet, pattern=split.pattern, panel=panel, rest_normal=rest_normal, ideal=ideal, offset=offset), parent
+    return replace(
+        sheet, pattern=split.pattern, panel=panel, rest_normal=rest_normal, ideal=ideal, offset=offset
+    ), parent
 
 
 def _cut_free(sheet: Sheet, values: Floats, chosen: Bools, selected: Bools) -> tuple[Sheet, Floats]:
@@ -121,7 +123,11 @@ def _moving_faces(sheet: Sheet, split: Cut, step: Step, crease: Crease, chosen: 
     if step.layers in ("TOP", "FLAP"):
         pieces, _ = _repanelled(sheet, split, beyond)
         candidates = np.unique(pieces.panel[beyond])
-        taken = _top(pieces, candidates, step.count, crease) if step.layers == "TOP" else _under(pieces, candidates, step, crease)
+        taken = (
+            _top(pieces, candidates, step.count, crease)
+            if step.layers == "TOP"
+            else _under(pieces, candidates, step, crease)
+        )
         seeds = marked(pieces.count, taken)[pieces.panel]
 
     # Whatever is joined to the seeds, other than along the crease, goes with them.
@@ -150,7 +156,9 @@ def _top(sheet: Sheet, pieces: Ints, count: int, crease: Crease) -> Ints:
     taken = in_front.sum(axis=1) < count
     quads, owner = sheet.flat_quads(pieces, crease.normal)
     for piece in np.flatnonzero(~taken) if count > 1 else ():
-        taken[piece] = not outline.covered(quads[owner == piece], quads[in_front[piece][owner]], count, 3 * sheet.tolerance)
+        taken[piece] = not outline.covered(
+            quads[owner == piece], quads[in_front[piece][owner]], count, 3 * sheet.tolerance
+        )
     return pieces[taken]
 
 

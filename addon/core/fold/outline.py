@@ -33,14 +33,18 @@ def quads_of(pattern: Pattern, label: Ints, normals: Floats, tolerance: float) -
     left, right, slab = edge[order][::2], edge[order][1::2], slab[order][::2]
     order = np.lexsort((slab, right, left))
     left, right, slab = left[order], right[order], slab[order]
-    fresh = np.flatnonzero((np.diff(left, prepend=-1) != 0) | (np.diff(right, prepend=-1) != 0) | (np.diff(slab, prepend=0) != 1))
+    fresh = np.flatnonzero(
+        (np.diff(left, prepend=-1) != 0) | (np.diff(right, prepend=-1) != 0) | (np.diff(slab, prepend=0) != 1)
+    )
     low, high = level_height[slab[fresh]], level_height[slab[np.append(fresh[1:], len(slab)) - 1] + 1]
     thick = high - low > tolerance * 1e-3
     left, right, low, high = left[fresh][thick], right[fresh][thick], low[thick], high[thick]
     return np.stack([at(left, low), at(right, low), at(right, high), at(left, high)], axis=1), owner[left]
 
 
-def _straightened(pattern: Pattern, border: Ints, segments: Floats, owner: Ints, tolerance: float) -> tuple[Floats, Ints]:
+def _straightened(
+    pattern: Pattern, border: Ints, segments: Floats, owner: Ints, tolerance: float
+) -> tuple[Floats, Ints]:
     """Join border edges that continue in a straight line, so that a dense grid has the outline of one quad."""
     count = len(pattern.mesh.vertices)
     starts, ends = owner * count + pattern.mesh.corners[border], owner * count + pattern.mesh.ends[border]
@@ -54,10 +58,14 @@ def _straightened(pattern: Pattern, border: Ints, segments: Floats, owner: Ints,
     joined[run[opens], 0], joined[run[~straight], 1] = segments[opens, 0], segments[~straight, 1]
     # Many slight bends make a curve, which keeps its edges.
     direction = unit(joined[:, 1] - joined[:, 0])
-    bent = (length(np.cross(segments[:, 0] - joined[run, 0], direction[run])) > tolerance / 4) | ~direction.any(axis=1)[run]
+    bent = (length(np.cross(segments[:, 0] - joined[run, 0], direction[run])) > tolerance / 4) | ~direction.any(axis=1)[
+        run
+    ]
     curved = marked(len(joined), run[bent])
     run_owner = owner[np.unique(run, return_index=True)[1]]
-    return np.concatenate([joined[~curved], segments[curved[run]]]), np.concatenate([run_owner[~curved], owner[curved[run]]])
+    return np.concatenate([joined[~curved], segments[curved[run]]]), np.concatenate(
+        [run_owner[~curved], owner[curved[run]]]
+    )
 
 
 def overlaps(a: Floats, a_label: Ints, b: Floats, b_label: Ints, shape: tuple[int, int], tolerance: float) -> Bools:
@@ -122,7 +130,9 @@ def covered(quads: Floats, covers: Floats, count: int, tolerance: float) -> bool
     regions = [(quad, 0) for quad in quads]
     for cover in covers:
         cover = cover if cross2(cover[2] - cover[0], cover[3] - cover[1]) > 0 else cover[::-1]
-        edges = [(a, unit(b - a)) for a, b in zip(cover, np.roll(cover, -1, axis=0)) if length(b - a) > tolerance * 1e-3]
+        edges = [
+            (a, unit(b - a)) for a, b in zip(cover, np.roll(cover, -1, axis=0)) if length(b - a) > tolerance * 1e-3
+        ]
         parts: list[tuple[Floats, int]] = []
         for region, depth in regions:
             rest, outside = region, list[tuple[Floats, int]]()

@@ -36,7 +36,9 @@ def paper(sheet: Sheet, progress: float, thickness: float, solid: bool) -> Paper
     sharp[rim] = True
     rim_corners = np.stack([mesh.next[rim], rim, rim, mesh.next[rim]], axis=1)
     corner = np.concatenate([np.arange(len(back)), back, rim_corners.ravel()])
-    behind = np.concatenate([np.zeros(len(back), np.int64), np.ones(len(back), np.int64), np.tile([0, 0, 1, 1], len(rim))])
+    behind = np.concatenate(
+        [np.zeros(len(back), np.int64), np.ones(len(back), np.int64), np.tile([0, 0, 1, 1], len(rim))]
+    )
     face = np.concatenate([np.tile(np.arange(mesh.face_count), 2), mesh.face[rim]])
     vertices = np.concatenate([surface.points(ideal, offset, thickness, side) for side in (0.5, -0.5)])
     sizes = np.concatenate([mesh.sizes, mesh.sizes, np.full(len(rim), 4)])

@@ -79,7 +79,9 @@ def _turned(flap: Flap, angle: float) -> Sheet:
     lift, squeezed = _lifts(landed, step, block)
     moving_quads = flap.moves[sheet.rest_quads[1]]
     flat = stack.all() and abs(angle) == pi
-    crossed = not flat and len(outline.crossings(landed.quads[moving_quads], landed.quads[~moving_quads], 4 * sheet.tolerance))
+    crossed = not flat and len(
+        outline.crossings(landed.quads[moving_quads], landed.quads[~moving_quads], 4 * sheet.tolerance)
+    )
     warning = "The paper passes through itself." if blocked.any() or squeezed or crossed else ""
     return replace(landed, offset=offset + lift, turns=(*sheet.turns, replace(step, lift=lift, warning=warning)))
 

@@ -55,7 +55,9 @@ def choose_shape(outlines: Outlines, size: Floats, density: float) -> tuple[int,
     return columns, max(1, int(cells / columns))
 
 
-def build(edges: Floats, boxes: Floats, starts: Ints, shape: tuple[int, int], refine: bool) -> tuple[list[Entries], Ints]:
+def build(
+    edges: Floats, boxes: Floats, starts: Ints, shape: tuple[int, int], refine: bool
+) -> tuple[list[Entries], Ints]:
     """The entries of all undivided cells, level by level, and each cell's first child or -1.
 
     `edges` and `boxes` are in units of top-level cells.
@@ -122,7 +124,10 @@ def _divide(
     flips = [row_slot[crosses], (row_slot + start)[crosses], first_slot[:-1][parents.odd], first_slot[1:][parents.odd]]
     for flagged, vertex_row in zip(parents.flags, at[1::2]):
         who = entry[flagged]
-        flips += [first_slot[who], first_slot[who] + np.clip(vertex_row[flagged] - y0[who], 0, height[who]) * width[who]]
+        flips += [
+            first_slot[who],
+            first_slot[who] + np.clip(vertex_row[flagged] - y0[who], 0, height[who]) * width[who],
+        ]
     slots = int(first_slot[-1])
     odd = (np.cumsum(np.bincount(np.concatenate(flips), minlength=slots + 1), dtype=np.uint8)[:-1] & 1).view(bool)
 

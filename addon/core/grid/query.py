@@ -27,7 +27,12 @@ class Grid:
     """A fixed set of polygons, numbered in their order. A polygon's border belongs to it."""
 
     def __init__(
-        self, outlines: Outlines, *, bounds: Floats | None = None, shape: tuple[int, int] | None = None, density: float = 2
+        self,
+        outlines: Outlines,
+        *,
+        bounds: Floats | None = None,
+        shape: tuple[int, int] | None = None,
+        density: float = 2,
     ) -> None:
         """Cover `bounds` (by default the polygons'). A grid of a given `shape` never divides its crowded cells."""
         self.outlines = outlines

@@ -60,7 +60,9 @@ def _read(polygons: Any, first_id: int) -> Outlines:
     for number, polygon in enumerate(polygons, first_id):
         own = [floats(f"Each ring of polygon {number}", ring) for ring in polygon] if np.iterable(polygon) else []
         if not own or any(ring.ndim != 2 or ring.shape[1] != 2 for ring in own):
-            raise FlatworkError(f"Polygon {number} must be a list of rings, each N x 2, such as [[(0, 0), (1, 0), (0, 1)]].")
+            raise FlatworkError(
+                f"Polygon {number} must be a list of rings, each N x 2, such as [[(0, 0), (1, 0), (0, 1)]]."
+            )
         rings += own
         ring_counts.append(len(own))
     points = np.concatenate([np.empty((0, 2)), *rings])

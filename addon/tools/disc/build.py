@@ -56,7 +56,9 @@ def build(obj: Any) -> None:
     if animated and picture.bounded and mesh.overhang(mapping.apply(np.linalg.inv(picture.to_image), disc.uv)):
         limits = mapping.apply(picture.to_image, np.array([[0.0, 0], [1, 1]]))
         window = (*limits.min(axis=0).tolist(), *limits.max(axis=0).tolist())
-    alpha_mode = material.needed_alpha(source, settings.tint[3]) if settings.alpha_mode == "AUTO" else settings.alpha_mode
+    alpha_mode = (
+        material.needed_alpha(source, settings.tint[3]) if settings.alpha_mode == "AUTO" else settings.alpha_mode
+    )
     repeats = picture.polar and source.whole and settings.repeat > 1
     look = material.Look(tuple(settings.tint), settings.shading, alpha_mode, settings.filtering, repeats, window)
 
@@ -81,7 +83,9 @@ def _picture(settings: Any, source: Source) -> mesh.Picture:
     if polar and settings.repeat > 1 and not source.whole:
         raise FlatworkError("Only a whole image can repeat, not a sprite. Set Repeat to 1.")
     pan = (settings.pan[0], settings.pan[1])
-    placement = mapping.Placement(settings.mapping, settings.fit, pan, settings.zoom, settings.rotation, settings.repeat)
+    placement = mapping.Placement(
+        settings.mapping, settings.fit, pan, settings.zoom, settings.rotation, settings.repeat
+    )
     # Linear filtering reaches half a pixel, which at a sprite's border is into its neighbour.
     inset = 0.0 if source.whole or settings.filtering == "NEAREST" else 0.5
     if source.image:

@@ -13,7 +13,9 @@ from .build import is_disc
 
 COLOURS = {"radius": "axis_x", "width": "axis_y", "fill": "axis_z"}
 FILL_STEPS = 20  # with Ctrl
-DOT = [point for n in range(16) for point in ((0, 0, 0), *((cos(tau * m / 16), sin(tau * m / 16), 0) for m in (n, n + 1)))]
+DOT = [
+    point for n in range(16) for point in ((0, 0, 0), *((cos(tau * m / 16), sin(tau * m / 16), 0) for m in (n, n + 1)))
+]
 
 
 def handle_position(settings: Any, name: str) -> Vector:

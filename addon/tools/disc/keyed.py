@@ -40,7 +40,9 @@ def attach(obj: Any, shape: Shape, faces: Corners, picture: Picture) -> None:
     """Put on a whole disc what the node group needs to cut it to any fill."""
     corner = np.stack([faces.angle, faces.radius, faces.bulge], axis=-1)
     meshes.put(obj.data, CORNER, Attribute("CORNER", "FLOAT_VECTOR", corner))
-    meshes.put(obj.data, ARC, Attribute("CORNER", "FLOAT_VECTOR", np.stack([faces.first, faces.last, 0 * faces.last], -1)))
+    meshes.put(
+        obj.data, ARC, Attribute("CORNER", "FLOAT_VECTOR", np.stack([faces.first, faces.last, 0 * faces.last], -1))
+    )
     modifier = modifier_of(obj)
     if modifier is None:
         modifier = obj.modifiers.new("Flatwork Fill", "NODES")
@@ -123,11 +125,18 @@ def _group() -> Any:
     (angle, radius, bulge), (first, last, _) = read(CORNER), read(ARC)
     swept = math("MULTIPLY", given["Fill"], tau)
     end = math("MAXIMUM", math("MINIMUM", last, swept), first)
-    left = math("MULTIPLY_ADD", math("MAXIMUM", math("MINIMUM", swept, tau), 0), math("MULTIPLY", given["Closes"], -1), tau)
-    cap = math("MINIMUM", math("MULTIPLY", math("MINIMUM", math("SUBTRACT", end, first), left), 0.5), given["Cap Angle"])
+    left = math(
+        "MULTIPLY_ADD", math("MAXIMUM", math("MINIMUM", swept, tau), 0), math("MULTIPLY", given["Closes"], -1), tau
+    )
+    cap = math(
+        "MINIMUM", math("MULTIPLY", math("MINIMUM", math("SUBTRACT", end, first), left), 0.5), given["Cap Angle"]
+    )
     angle = math("MINIMUM", math("MAXIMUM", angle, math("ADD", first, cap)), math("SUBTRACT", end, cap))
     bulge = math("MULTIPLY", bulge, math("DIVIDE", cap, given["Cap Angle"]))
-    angle, radius = math("ADD", angle, math("ARCTAN2", bulge, radius)), graph.vector_math("LENGTH", vector(bulge, radius))
+    angle, radius = (
+        math("ADD", angle, math("ARCTAN2", bulge, radius)),
+        graph.vector_math("LENGTH", vector(bulge, radius)),
+    )
     heading = math("MULTIPLY_ADD", angle, given["Direction"], given["Start"])
     x, y = (math("MULTIPLY", math(function, heading), radius) for function in ("COSINE", "SINE"))
     halfway = math("MULTIPLY", math("ADD", angle, first), 0.5)

@@ -88,7 +88,9 @@ def _make(image: Image | None, look: Look, key: str) -> Material:
         alpha = graph.math("ROUND", alpha) if look.alpha_mode == "CUTOUT" else None
     if look.window:
         uv = graph.out("ShaderNodeUVMap")
-        held = graph.vector_math("MINIMUM", graph.vector_math("MAXIMUM", uv, (*look.window[:2], 0)), (*look.window[2:], 0))
+        held = graph.vector_math(
+            "MINIMUM", graph.vector_math("MAXIMUM", uv, (*look.window[:2], 0)), (*look.window[2:], 0)
+        )
         inside = graph.math("LESS_THAN", graph.vector_math("DISTANCE", uv, held), 1e-6)
         alpha = inside if alpha is None else graph.math("MULTIPLY", alpha, inside)
     if look.shading == "LIT":

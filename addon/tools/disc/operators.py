@@ -31,7 +31,9 @@ class DiscArguments(AddObjectHelper):
     clockwise: shared("clockwise")
     fit: shared("fit")
     mapping: shared("mapping")
-    location: FloatVectorProperty(name="Location", description="By default the 3D cursor", subtype="TRANSLATION", options=FRESH)
+    location: FloatVectorProperty(
+        name="Location", description="By default the 3D cursor", subtype="TRANSLATION", options=FRESH
+    )
     rotation: FloatVectorProperty(name="Rotation", description="Of the new object", subtype="EULER", options=FRESH)
 
     def arguments(self: Any) -> dict[str, Any]:
@@ -76,7 +78,9 @@ class FLATWORK_OT_add_disc(Operator, DiscArguments):
         )
         disc.matrix_world = matrix
         image = disc.flatwork_disc.image
-        return f"Added '{disc.name}'." + (views.show_textures(context) if image else " No image is active, so it is plain.")
+        return f"Added '{disc.name}'." + (
+            views.show_textures(context) if image else " No image is active, so it is plain."
+        )
 
     def draw(self, context: Context) -> None:
         self.layout.prop_search(self, "image", bpy.data, "images")

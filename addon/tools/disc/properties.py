@@ -53,7 +53,13 @@ SHARED: dict[str, tuple[Any, dict[str, Any]]] = {
     "radius": (FloatProperty, {"name": "Radius", "description": "Outer radius", "default": 1, "min": 1e-6, **_LENGTH}),
     "width": (
         FloatProperty,
-        {"name": "Width", "description": "From a ring's inner edge to its outer", "default": 0.25, "min": 1e-7, **_LENGTH},
+        {
+            "name": "Width",
+            "description": "From a ring's inner edge to its outer",
+            "default": 0.25,
+            "min": 1e-7,
+            **_LENGTH,
+        },
     ),
     "fill": (
         FloatProperty,
@@ -61,9 +67,19 @@ SHARED: dict[str, tuple[Any, dict[str, Any]]] = {
     ),
     "segments": (
         IntProperty,
-        {"name": "Segments", "description": "In a whole turn", "default": 64, "min": 3, "max": MAX_SEGMENTS, "soft_max": 512},
+        {
+            "name": "Segments",
+            "description": "In a whole turn",
+            "default": 64,
+            "min": 3,
+            "max": MAX_SEGMENTS,
+            "soft_max": 512,
+        },
     ),
-    "start_angle": (FloatProperty, {"name": "Start", "description": "Where the sweep starts, from +X", "subtype": "ANGLE"}),
+    "start_angle": (
+        FloatProperty,
+        {"name": "Start", "description": "Where the sweep starts, from +X", "subtype": "ANGLE"},
+    ),
     "clockwise": (BoolProperty, {"name": "Clockwise", "description": "Sweep clockwise, seen from the front"}),
     "fit": (EnumProperty, {"name": "Fit", "description": "How the image is sized to the disc", "items": FITS}),
     "mapping": (EnumProperty, {"name": "Mapping", "description": "How the image lies on the disc", "items": MAPPINGS}),
@@ -98,7 +114,9 @@ class DiscSettings(PropertyGroup):
     segments: shared("segments", **LIVE)
     start_angle: shared("start_angle", **LIVE)
     clockwise: shared("clockwise", **LIVE)
-    parts: IntProperty(name="Parts", description="Split the ring into equal parts", default=1, min=1, max=MAX_PARTS, **LIVE)
+    parts: IntProperty(
+        name="Parts", description="Split the ring into equal parts", default=1, min=1, max=MAX_PARTS, **LIVE
+    )
     gap: FloatProperty(name="Gap", description="The space between two parts", default=0.05, min=0, **_LENGTH, **LIVE)
     round_caps: BoolProperty(name="Round Caps", description="Round both ends of each part, within its sweep", **LIVE)
 
@@ -117,13 +135,22 @@ class DiscSettings(PropertyGroup):
 
     fit: shared("fit", **LIVE)
     mapping: shared("mapping", **LIVE)
-    pan: FloatVectorProperty(name="Pan", description="Move the image, in diameters", size=2, step=1, subtype="XYZ", **LIVE)
+    pan: FloatVectorProperty(
+        name="Pan", description="Move the image, in diameters", size=2, step=1, subtype="XYZ", **LIVE
+    )
     zoom: FloatProperty(name="Zoom", description="Enlarge the image", default=1, min=0.001, max=1000, **LIVE)
     rotation: FloatProperty(name="Rotation", description="Turn the image counter-clockwise", subtype="ANGLE", **LIVE)
     repeat: IntProperty(name="Repeat", description="Copies of a whole image around the turn", default=1, min=1, **LIVE)
 
     tint: FloatVectorProperty(
-        name="Tint", description="Multiplies the image", size=4, default=(1, 1, 1, 1), min=0, max=1, subtype="COLOR", **LIVE
+        name="Tint",
+        description="Multiplies the image",
+        size=4,
+        default=(1, 1, 1, 1),
+        min=0,
+        max=1,
+        subtype="COLOR",
+        **LIVE,
     )
     shading: EnumProperty(name="Shading", description="Whether light changes the colours", items=SHADINGS, **LIVE)
     alpha_mode: EnumProperty(name="Alpha", description="How transparency shows", items=ALPHA_MODES, **LIVE)

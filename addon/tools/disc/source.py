@@ -71,4 +71,6 @@ def source_of(settings: Any) -> Source:
         return Source(None, Sprite(0, 0, 1, 1), size)
     columns, rows = settings.columns, settings.rows
     row, column = divmod(min(settings.cell, columns * rows - 1), columns)
-    return Source(settings.image, Sprite(column * width / columns, row * height / rows, width / columns, height / rows), size)
+    return Source(
+        settings.image, Sprite(column * width / columns, row * height / rows, width / columns, height / rows), size
+    )

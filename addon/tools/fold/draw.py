@@ -37,7 +37,9 @@ class FLATWORK_OT_fold(Operator):
     layers: EnumProperty(name="Layers", description="What folds. In Edit Mode, Selected", items=LAYERS, options=FRESH)
     count: IntProperty(**COUNT, options=FRESH)
     at: FloatVectorProperty(name="At", description="A point on the flap", subtype="TRANSLATION", options=FRESH)
-    normal: FloatVectorProperty(name="Front", description="By default the flat sheet's normal", subtype="XYZ", options=FRESH)
+    normal: FloatVectorProperty(
+        name="Front", description="By default the flat sheet's normal", subtype="XYZ", options=FRESH
+    )
 
     @classmethod
     def unavailable(cls, context: Context) -> str | None:
@@ -153,7 +155,11 @@ class FLATWORK_OT_fold(Operator):
     def _select_drawn_face(self, obj: Any) -> bool:
         """On a solid such as a cube, a drawn fold of everything can only mean the side that it was drawn on."""
         stroke = getattr(self, "_stroke", None)
-        if stroke is None or self.layers not in ("ALL", "SELECTED") or np.ptp(stroke.state.flat.rest_normal, axis=0).max() < 1e-6:
+        if (
+            stroke is None
+            or self.layers not in ("ALL", "SELECTED")
+            or np.ptp(stroke.state.flat.rest_normal, axis=0).max() < 1e-6
+        ):
             return False
         state = stroke.state
         with meshes.object_mode(obj):

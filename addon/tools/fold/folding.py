@@ -121,7 +121,9 @@ def plan(
     if kind == "SELECTED" and (selection is None or selection.all() or not selection.any()):
         kind = "ALL"
     start, end = frame.points(np.array([end, start] if frame.mirrored else [start, end]))
-    step = Step(start, end, frame.normal(front), number("angle", angle, -pi, pi), kind, whole("count", count, 1, 2**31 - 1))
+    step = Step(
+        start, end, frame.normal(front), number("angle", angle, -pi, pi), kind, whole("count", count, 1, 2**31 - 1)
+    )
     if kind == "SELECTED" and selection is not None:
         step = replace(step, regions=state.sheet.regions(selection))
     return step if at is None else replace(step, at=frame.points(point("at", at)))

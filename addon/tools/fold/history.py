@@ -75,7 +75,9 @@ def replay(sheet: Sheet, key: Hashable, steps: Any, thickness: float) -> tuple[S
     for stored in steps:
         vectors = (tuple(getattr(stored, name)) for name in ("a", "b", "normal", "at"))
         # Python gives some different numbers one hash, so it is their text that is hashed.
-        key = hash(repr((key, *vectors, stored.angle, stored.layers, stored.count, stored.mute, stored.arrays, thickness)))
+        key = hash(
+            repr((key, *vectors, stored.angle, stored.layers, stored.count, stored.mute, stored.arrays, thickness))
+        )
         sheet, problem = _remember(key, lambda sheet=sheet, stored=stored: _attempt(sheet, stored, thickness))
         problems.append(problem)
     return sheet, problems

@@ -38,7 +38,9 @@ class FLATWORK_OT_remove_fold_step(HistoryOperator):
     bl_idname = "flatwork.remove_fold_step"
     bl_label = "Delete Step"
 
-    index: IntProperty(name="Step", description="Counted from 0. By default the active step", min=0, options={"SKIP_SAVE"})
+    index: IntProperty(
+        name="Step", description="Counted from 0. By default the active step", min=0, options={"SKIP_SAVE"}
+    )
 
     def change(self, obj: Any) -> None:
         settings = obj.flatwork_fold

@@ -47,7 +47,9 @@ THICKNESS = 1e-3
 
 
 class FoldStep(PropertyGroup):
-    a: FloatVectorProperty(name="From", description="A point of the crease, on the flat sheet", subtype="TRANSLATION", **LIVE)
+    a: FloatVectorProperty(
+        name="From", description="A point of the crease, on the flat sheet", subtype="TRANSLATION", **LIVE
+    )
     b: FloatVectorProperty(name="To", description="Another point of the crease", subtype="TRANSLATION", **LIVE)
     normal: FloatVectorProperty(name="Front", description="Points to the step's front", subtype="XYZ", **LIVE)
     angle: FloatProperty(**ANGLE, **LIVE)
@@ -101,7 +103,13 @@ class FoldSettings(PropertyGroup):
     )
     solid: BoolProperty(name="Solid", description="Give the paper two faces and a rim", **LIVE)
     progress: FloatProperty(
-        name="Progress", description="From 0 (flat) to the number of steps", min=0, step=2, get=_progress, set=_set_progress, **LIVE
+        name="Progress",
+        description="From 0 (flat) to the number of steps",
+        min=0,
+        step=2,
+        get=_progress,
+        set=_set_progress,
+        **LIVE,
     )
 
 

@@ -41,7 +41,11 @@ def write(obj: Any, source: Mesh, pattern: Pattern, paper: Paper, to_object: Flo
         meshes.put(mesh, name, replace(found[name], values=carried(found[name].domain, found[name].values)))
     flat = meshes.flags(mesh, "sharp_face", paper.mesh.face_count) & ~paper.is_strip
     sharp = meshes.flags(mesh, "sharp_edge", len(edge_origin)) | marked(len(edge_origin), corner_edge[paper.sharp])
-    for name, domain, values in (("sharp_face", "FACE", flat), ("sharp_edge", "EDGE", sharp), (STRIP, "FACE", paper.is_strip)):
+    for name, domain, values in (
+        ("sharp_face", "FACE", flat),
+        ("sharp_edge", "EDGE", sharp),
+        (STRIP, "FACE", paper.is_strip),
+    ):
         meshes.put(mesh, name, Attribute(domain, "BOOLEAN", values))
     _keep_active_layers(source, mesh)
     if groups:

@@ -1,0 +1,11 @@
+"""Flatwork's public names. Lengths are in world units, angles in radians, and points in world space."""
+
+from .core.errors import FlatworkError
+from .core.pick.index import PolygonIndex
+from .tools.disc.create import add_disc, add_discs
+from .tools.fog.bake import bake_fog
+from .tools.fog.viewers import add_viewer
+from .tools.fold.folding import fold
+from .tools.pick.query import pick
+
+__all__ = ["FlatworkError", "PolygonIndex", "add_disc", "add_discs", "add_viewer", "bake_fog", "fold", "pick"]

@@ -1,0 +1,123 @@
+"""Obstacles in the plane's frame, and the walls that they make."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array, Bools, Floats, Ints, components, extremes, group, marked, offsets, owners
+from ..geometry import dot, lerp, touching_boxes
+
+
+@dataclass(frozen=True, eq=False)
+class Walls:
+    """Segments in the plane. A `solid` one has a closed obstacle on its left."""
+
+    ends: Floats  # (N, 2, 2)
+    solid: Bools
+    piece: Ints  # the connected piece that each comes from
+
+    @staticmethod
+    def join(parts: list["Walls"]) -> "Walls":
+        ends, solid, piece = ([getattr(part, name) for part in parts] for name in ("ends", "solid", "piece"))
+        return Walls(np.concatenate(ends), np.concatenate(solid), np.concatenate(piece))
+
+    def take(self, rows: Array) -> "Walls":
+        return Walls(self.ends[rows], self.solid[rows], self.piece[rows])
+
+    @cached_property
+    def boxes(self) -> Floats:
+        return np.concatenate([self.ends.min(axis=1), self.ends.max(axis=1)], axis=1).T.copy()
+
+
+class Obstacles:
+    """Triangles and loose edges, in connected pieces."""
+
+    def __init__(self, meshes: list[tuple[Floats, Ints, Ints]], rounding: float) -> None:
+        """From each object's vertices, triangles and loose edges. `rounding` is the error of their coordinates."""
+        self.rounding = rounding
+        counts = np.array([len(vertices) for vertices, _, _ in meshes], np.int64)
+        vertices = np.concatenate([np.empty((0, 3)), *(mesh[0] for mesh in meshes)])
+        # Text, curves and imported models repeat their vertices at every hard edge.
+        vertex, first = group(np.column_stack([owners(counts), vertices]))
+        self.vertices, self._object = vertices[first], owners(counts)[first]
+        triangles, self.edges = (
+            vertex[
+                np.concatenate([np.empty((0, width), np.int64), *(m[at] + n for m, n in zip(meshes, offsets(counts)))])
+            ]
+            for at, width in ((1, 3), (2, 2))
+        )
+        self.triangles: Ints = triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
+
+    @cached_property
+    def _sides(self) -> Ints:
+        return np.stack([self.triangles, np.roll(self.triangles, -1, axis=1)], axis=2).reshape(-1, 2)
+
+    @cached_property
+    def _edge_of_side(self) -> Ints:
+        return group(self._sides.min(axis=1) * len(self.vertices) + self._sides.max(axis=1))[0]
+
+    @cached_property
+    def piece(self) -> Ints:
+        """Each vertex's connected piece."""
+        links = np.concatenate([self._sides, self.edges])
+        return components(len(self.vertices), links[:, 0], links[:, 1])
+
+    @cached_property
+    def _bounds(self) -> tuple[Floats, Floats]:
+        return extremes(self.piece, self.vertices, int(self.piece.max(initial=-1)) + 1)
+
+    @cached_property
+    def _outward(self) -> Floats:
+        """Per piece: 1 if it is closed and its faces look out of the solid, -1 if they look in, 0 if it is open."""
+        (low, high), piece = self._bounds, self.piece[self.triangles[:, 0]]
+        balance = np.bincount(self._edge_of_side, np.sign(self._sides[:, 1] - self._sides[:, 0]))
+        closed = ~marked(len(low), piece.repeat(3)[balance[self._edge_of_side] != 0])
+        corners = self.vertices[self.triangles] - low[piece, None]
+        volume = closed * np.bincount(piece, dot(corners[:, 0], np.cross(corners[:, 1], corners[:, 2])), len(low))
+        owner = np.zeros(len(low), np.int64)
+        owner[self.piece] = self._object
+        # A piece that is inside out and lies within another of its object is a cavity, such as a hollow room.
+        sign = np.sign(volume)
+        odd = sign * np.sign(np.bincount(owner, volume))[owner] < 0
+        inner, outer = np.flatnonzero(odd), np.flatnonzero(~odd & (sign != 0))
+        i, j = touching_boxes(low[inner], high[inner], low[outer], high[outer])
+        i, j = inner[i], outer[j]
+        sign[np.unique(i[(owner[i] == owner[j]) & ((low[i] > low[j]) & (high[i] < high[j])).all(axis=1)])] *= -1
+        return sign
+
+    @property
+    def top(self) -> float:
+        return float(self.vertices[:, 2].max(initial=0))
+
+    def lines(self) -> Walls:
+        """The loose edges, which stand as walls of any height."""
+        return self._standing(self.edges)
+
+    def walls_at(self, height: float) -> Walls:
+        """The cross-section at a height, the outlines of flat pieces, and the loose edges."""
+        low, high = (bound[:, 2] for bound in self._bounds)
+        slack = 2 * self.rounding
+        flat = high - low <= 2 * slack
+        rim = np.bincount(self._edge_of_side)[self._edge_of_side] != 2
+        outlines = self._standing(self._sides[rim & flat[self.piece[self._sides[:, 0]]]])
+
+        # An eye level with a top, or with a bottom, is blocked.
+        level = np.where(flat | (height < low - slack), np.inf, np.maximum(height - slack, low + slack))
+        above = (self.vertices[:, 2] >= level[self.piece])[self.triangles]
+        cut = np.flatnonzero(above.any(axis=1) & ~above.all(axis=1))
+        above, triangles, row = above[cut], self.triangles[cut], np.arange(len(cut))
+        ahead = np.roll(above, -1, axis=1)
+        down, up = (above & ~ahead).argmax(axis=1), (~above & ahead).argmax(axis=1)
+        ends: list[Floats] = []
+        # Always from the upper vertex, so that two triangles cut their shared edge at the very same point.
+        for upper, lower in ((down, (down + 1) % 3), ((up + 1) % 3, up)):
+            a, b = self.vertices[triangles[row, upper]], self.vertices[triangles[row, lower]]
+            ends.append(lerp(a[:, :2], b[:, :2], np.clip((a[:, 2] - height) / (a[:, 2] - b[:, 2]), 0, 1)))
+        piece, section = self.piece[triangles[:, 0]], np.stack(ends, axis=1)
+        outward = self._outward[piece]
+        section[outward < 0] = section[outward < 0, ::-1]
+        return Walls.join([Walls(section, outward != 0, piece), outlines, self.lines()])
+
+    def _standing(self, edges: Ints) -> Walls:
+        return Walls(self.vertices[edges, :2], np.zeros(len(edges), bool), self.piece[edges[:, 0]])

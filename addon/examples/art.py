@@ -1,0 +1,100 @@
+"""The examples' artwork, painted with signed distances."""
+
+import numpy as np
+from bpy.types import Image
+
+from ..core.arrays import Array, Floats
+from ..core.fog.picture import to_linear
+from ..formats import png
+from ..host import images
+
+INK, CREAM, CORAL, GOLD, TEAL, SKY, PLUM = "1b2140", "fff4dc", "f2614f", "ffc24a", "1fb5a3", "6ec3f4", "7a4b9c"
+
+
+def rgb(code: str) -> Floats:
+    return np.array(list(bytes.fromhex(code))) / 255
+
+
+def linear(code: str) -> tuple[float, ...]:
+    return (*to_linear(rgb(code)).tolist(), 1.0)
+
+
+def blend(a: str, b: str, share: Array) -> Floats:
+    return rgb(a) + (rgb(b) - rgb(a)) * np.clip(share, 0, 1)[..., None]
+
+
+class Painting:
+    """y runs from -1 to 1, and x as far as the width takes it. A shape is negative inside."""
+
+    def __init__(self, width: int, height: int) -> None:
+        self.pixel = 2 / height
+        self.x, self.y = np.meshgrid(*((np.arange(side) + 0.5 - side / 2) * self.pixel for side in (width, height)))
+        self.rgba = np.zeros((height, width, 4))
+
+    def fill(self, colour: str | Floats, shape: Array | float = -1.0, opacity: float = 1.0) -> None:
+        cover = (np.clip(0.5 - (shape + 0 * self.x) / self.pixel, 0, 1) * opacity)[..., None]
+        under = self.rgba[..., 3:] * (1 - cover)
+        mixed = (rgb(colour) if isinstance(colour, str) else colour) * (cover + 1e-6) + self.rgba[..., :3] * under
+        self.rgba = np.concatenate([mixed / (cover + under + 1e-6), cover + under], axis=2)
+
+    def circle(self, x: float, y: float, radius: float) -> Floats:
+        return np.hypot(self.x - x, self.y - y) - radius
+
+    def convex(self, *corners: tuple[float, float]) -> Floats:
+        """Of counter-clockwise corners."""
+        edges = zip(corners, corners[1:] + corners[:1])
+        sides = [((self.x - a) * (d - b) - (self.y - b) * (c - a)) / np.hypot(c - a, d - b) for (a, b), (c, d) in edges]
+        return np.max(sides, axis=0)
+
+    def image(self, name: str) -> Image:
+        return images.packed(name, png.encode(np.rint(255 * np.clip(self.rgba, 0, 1)).astype(np.uint8)), ".png")
+
+
+def sunset(width: int = 768, height: int = 512) -> Image:
+    art = Painting(width, height)
+    art.fill(blend(GOLD, CORAL, (art.y + 0.1) / 0.9))
+    art.fill(CREAM, art.circle(0.25, 0.3, 0.5), 0.25)
+    art.fill(CREAM, art.circle(0.25, 0.3, 0.34))
+    for level, (colour, pace) in enumerate(((PLUM, 1.3), ("44397a", 1.9), (TEAL, 1.1), (INK, 0.8))):
+        ridge = 0.3 - 0.27 * level - 0.42 / (1 + level) * np.abs((art.x * pace + 0.7 * level + 0.55) % 1.6 - 0.8)
+        art.fill(colour, (art.y - ridge + 0.03 * np.sin(7 * art.x + level)) * 0.8)
+    return art.image("Sunset")
+
+
+def fox() -> Image:
+    art = Painting(640, 512)
+    art.fill(blend(TEAL, SKY, (art.y + 1) / 2))
+    art.fill("d9492f", art.circle(0, -1.25, 0.75))
+    art.x = np.abs(art.x)
+    art.fill("d9492f", art.convex((0.15, 0.3), (0.62, 0.05), (0.56, 0.78)))
+    art.fill(INK, art.convex((0.33, 0.35), (0.53, 0.25), (0.51, 0.6)))
+    art.fill(CREAM, art.convex((0, -0.68), (0.74, -0.08), (0.4, 0.3), (0, 0.3)) + 0 * art.x - 0.01)
+    face = art.convex((-0.05, -0.8), (0.74, -0.08), (0.45, 0.42), (-0.05, 0.42))
+    art.fill("f57f3b", np.maximum(face, -art.circle(0.62, -0.62, 0.54)))
+    art.fill(INK, np.minimum(art.circle(0.29, 0, 0.06), art.circle(0, -0.6, 0.1)))
+    return art.image("Fox")
+
+
+def bolt() -> Image:
+    art = Painting(384, 384)
+    art.fill(blend(PLUM, "3d63d8", (art.y + 1) / 2))
+    art.fill(GOLD, art.convex((-0.42, -0.12), (0.08, -0.12), (0.2, 0.78)))
+    art.fill(GOLD, art.convex((0.42, 0.12), (-0.08, 0.12), (-0.2, -0.78)))
+    return art.image("Bolt")
+
+
+def gradient(start: str, end: str) -> Image:
+    art = Painting(256, 16)
+    art.fill(blend(start, end, art.x / 32 + 0.5))
+    return art.image("Gradient")
+
+
+def flagstones(columns: int, rows: int) -> Image:
+    art = Painting(64 * columns, 64 * rows)
+    x, y = art.x * rows / 2, art.y * rows / 2
+    shade = np.random.default_rng(4).random((rows, columns))[np.floor(y).astype(int), np.floor(x).astype(int)]
+    art.fill("8a7355")
+    art.fill(
+        blend("d6b985", "f0dcae", shade), (np.maximum(np.abs(x % 1 - 0.5), np.abs(y % 1 - 0.5)) - 0.475) * 2 / rows
+    )
+    return art.image("Flagstones")

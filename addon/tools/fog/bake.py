@@ -1,0 +1,179 @@
+"""Baking fog, for the current frame or for a range."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Image, Object
+
+from ...core.arrays import Array
+from ...core.errors import FlatworkError, floats, number, whole
+from ...core.fog.picture import Knowledge, fade
+from ...core.fog.texels import MAX_FRAMES, Spans, coverage
+from ...core.fog.timeline import Eyes, Pace, between
+from ...core.jobs import Job, finish, within
+from ...host import mesh as meshes
+from ...host.storage import check_writable
+from . import display, sequence
+from .record import Record
+from .setup import Setup
+
+LAST_FRAME = 1_048_574  # Blender's
+
+
+@dataclass(frozen=True, eq=False)
+class Fog:
+    """A bake's last frame. The arrays are H x W, with row 0 at the plane's -Y and column 0 at its -X."""
+
+    _knowledge: Knowledge
+    image: Image
+    warning: str  # what may not have been meant, such as there being no obstacle; else empty
+
+    @cached_property
+    def visible(self) -> Array:
+        """From 0 to 1."""
+        return self._knowledge.visible / np.float32(255)
+
+    @cached_property
+    def explored(self) -> Array:
+        """From 0 to 1."""
+        return self._knowledge.explored / np.float32(255)
+
+    @property
+    def first_seen(self) -> Array:
+        """A frame number, or infinity."""
+        return self._knowledge.first_seen
+
+
+def bake_fog(
+    plane: Object,
+    *,
+    obstacles: Collection | Sequence[Object] | None = None,
+    viewers: Collection | Sequence[Object] | None = None,
+    resolution: int | None = None,
+    blur: float | None = None,
+    reveal: float | None = None,
+    weld: float | None = None,
+    sight: str | None = None,
+    ground: Object | None = None,
+    target_height: float | None = None,
+    team: int | None = None,
+    frames: tuple[int, int] | None = None,
+    directory: str | PathLike[str] | None = None,
+) -> Fog:
+    """Bake what viewers see onto a plane: at the current frame, or over `frames` into `directory`.
+
+    An argument holds for this call only. One that is left out comes from `plane.flatwork_fog`.
+    """
+    lengths = {"blur": blur, "reveal": reveal, "weld": weld, "target_height": target_height}
+    objects = {"obstacles": obstacles, "viewers": viewers, "ground": ground}
+    return finish(bake(plane, frames, directory, resolution=resolution, sight=sight, team=team, **lengths, **objects))
+
+
+def bake(plane: Any, frames: Any = None, directory: Any = None, **given: Any) -> Job[Fog]:
+    """`bake_fog` as a job. Until it ends, the previous bake is untouched."""
+    settings = meshes.require_mesh(plane, "fog plane").flatwork_fog  # pyright: ignore[reportAttributeAccessIssue]
+    check_writable(plane, settings)
+    setup, first_file = Setup(plane, **given), None
+    if frames is None:
+        record, warning = yield from _still(setup)
+    else:
+        first, last = _frame_range(frames)
+        folder = sequence.choose_folder(plane, directory)
+        with keeping_frame(), sequence.replacing(folder, first, last) as draft:
+            record, warning = yield from _animated(setup, first, last, draft)
+        first_file = sequence.frame_file(folder, 1)
+    display.show(plane, record, first_file)
+    record.store(settings)
+    settings.warning, settings.problem = warning, ""
+    return Fog(record.knowledge, settings.image, warning)
+
+
+@contextmanager
+def keeping_frame() -> Iterator[None]:
+    scene: Any = bpy.context.scene
+    frame, subframe = scene.frame_current, scene.frame_subframe
+    try:
+        yield
+    finally:
+        scene.frame_set(frame, subframe=subframe)
+
+
+def look(setup: Setup, eyes: Eyes) -> Job[list[Spans]]:
+    """What each viewer sees among the obstacles as they now are."""
+    setup.read()
+    seen = []
+    for viewer, eye in zip(setup.viewers, eyes):
+        seen.append(setup.seen(viewer, eye))
+        yield len(seen) / len(eyes)
+    return seen
+
+
+def _frame_range(frames: Any) -> tuple[int, int]:
+    if floats("frames", frames).shape != (2,):
+        raise FlatworkError(f"frames must be the first and the last frame, not {frames!r}.")
+    first, last = (whole("A frame", frame, -LAST_FRAME, LAST_FRAME) for frame in frames)
+    if not 0 <= last - first < MAX_FRAMES:
+        raise FlatworkError(f"frames must run forward, within the limit of {MAX_FRAMES:,}, not from {first} to {last}.")
+    return first, last
+
+
+def _no_viewer(setup: Setup) -> FlatworkError:
+    return FlatworkError(f"There is no viewer on team {setup.team}. Add a viewer, or switch one on.")
+
+
+def _still(setup: Setup) -> Job[tuple[Record, str]]:
+    eyes, texels, settings = setup.eyes(), setup.rules.texels, setup.obj.flatwork_fog
+    if not any(eyes):
+        raise _no_viewer(setup)
+    earlier = Record.load(settings) if settings.accumulate else None
+    if earlier and earlier.knowledge.first_seen.shape != (texels.rows, texels.columns):
+        raise FlatworkError("What is explored was baked at another resolution. Reset the fog, or go back to that one.")
+    viewers = coverage((yield from look(setup, eyes)), texels)
+    first_seen = np.where(viewers > 0, np.float32(bpy.context.scene.frame_current), np.float32(np.inf))
+    if earlier:
+        first_seen = np.minimum(first_seen, earlier.knowledge.first_seen)
+    return Record(Knowledge(texels, viewers, first_seen, setup.blur), setup.top()), setup.warning(eyes)
+
+
+def _animated(setup: Setup, first: int, last: int, folder: Path) -> Job[tuple[Record, str]]:
+    if not setup.viewers:
+        raise _no_viewer(setup)
+    scene: Any = bpy.context.scene
+    texels, settings = setup.rules.texels, setup.obj.flatwork_fog
+    pace = Pace(number("travel_step", settings.travel_step), number("turn_step", settings.turn_step))
+    first_seen = np.full((texels.rows, texels.columns), np.inf, np.float32)
+    explored, top, warning = Spans.none(), 0.0, None
+    before = shown = knowledge = None
+    for done, frame in enumerate(range(first, last + 1)):
+        progress = done / (last - first + 1)
+
+        def eyes_at(share: float, frame: int = frame) -> Eyes:
+            scene.frame_set(frame - 1, subframe=share)
+            return setup.eyes()
+
+        scene.frame_set(frame)
+        eyes = setup.eyes()
+        seen = yield from within(look(setup, eyes), progress, progress)
+        top = max(top, setup.top())
+        if any(eyes) and warning != "":
+            warning = setup.warning(eyes)
+        swept = Spans.union(seen)
+        for passing in between(eyes_at, before, eyes, pace) if before else ():
+            swept = Spans.union([swept, *(yield from within(look(setup, passing), progress, progress))])
+        swept.without(explored).paint(first_seen, frame)
+        before, explored = eyes, Spans.union([explored, swept])
+
+        knowledge = Knowledge(texels, coverage(seen, texels), first_seen, setup.blur)
+        shown = knowledge.visible if shown is None else fade(shown, knowledge.visible, settings.fade)
+        for file_number in (done + 1,) if done else (0, 1):
+            sequence.write_frame(folder, file_number, shown, knowledge.explored)
+    if warning is None or knowledge is None:
+        raise _no_viewer(setup)
+    return Record(knowledge, top, (first, last), settings.fade), warning

@@ -1,0 +1,158 @@
+"""The fog tool's operators."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, IntVectorProperty, StringProperty
+from bpy.types import Context
+
+from ...core.errors import FlatworkError
+from ...core.jobs import Job
+from ...host import scene, views
+from ...host.operators import JobOperator, Operator, by_name
+from ...host.storage import check_writable
+from . import arrange, display
+from .arrange import plane_of
+from .bake import bake
+from .properties import SIGHTS
+from .viewers import scene_viewers
+
+FRESH: Any = {"SKIP_SAVE"}
+FROM_PLANE: dict[str, Any] = {"description": "For this bake only. By default the plane's setting", "options": FRESH}
+
+
+class FLATWORK_OT_bake_fog(JobOperator):
+    """Bake what the viewers see onto the plane"""
+
+    bl_idname = "flatwork.bake_fog"
+    bl_label = "Bake Fog"
+
+    plane: StringProperty(name="Plane", description="An object's name. By default the active object", options=FRESH)
+    obstacles: StringProperty(name="Obstacles", **FROM_PLANE)
+    viewers: StringProperty(
+        name="Viewers", description="A collection's name. By default the team's viewers", options=FRESH
+    )
+    resolution: IntProperty(name="Resolution", **FROM_PLANE)
+    blur: FloatProperty(name="Blur", **FROM_PLANE)
+    reveal: FloatProperty(name="Reveal", **FROM_PLANE)
+    weld: FloatProperty(name="Weld", **FROM_PLANE)
+    sight: EnumProperty(name="Sight", items=SIGHTS, **FROM_PLANE)
+    ground: StringProperty(name="Ground", **FROM_PLANE)
+    target_height: FloatProperty(name="Target Height", **FROM_PLANE)
+    team: IntProperty(name="Team", **FROM_PLANE)
+    frames: IntVectorProperty(
+        name="Frames", description="The first and last frame of an animation", size=2, options=FRESH
+    )
+    directory: StringProperty(name="Folder", subtype="DIR_PATH", **FROM_PLANE)
+    set_up: BoolProperty(
+        name="Set Up", description="First add the plane and the viewer, where there is none", options=FRESH
+    )
+
+    def job(self, context: Any) -> Job[str]:
+        plane, added = by_name(bpy.data.objects, self.plane, "object"), ""
+        if self.set_up:
+            plane, added = _set_up(context, plane)
+        plane = plane or context.object
+        given = self.given(
+            "resolution", "blur", "reveal", "weld", "sight", "target_height", "team", "frames", "directory"
+        )
+        groups = {
+            name: by_name(bpy.data.collections, getattr(self, name), "collection") for name in ("obstacles", "viewers")
+        }
+        fog = yield from bake(plane, ground=by_name(bpy.data.objects, self.ground, "object"), **groups, **given)
+        context = bpy.context
+        context.scene.flatwork_fog.plane = plane
+        if fog.warning:
+            self.report({"WARNING"}, fog.warning)
+        return f"{added}{plane.flatwork_fog.explored_share:.0%} explored." + views.show_textures(context)
+
+
+def _set_up(context: Any, plane: Any) -> tuple[Any, str]:
+    """The plane, and what had to be added for a first bake."""
+    added = []
+    if plane is None:
+        plane = arrange.add_plane(context)
+        added.append("a plane")
+    if not scene_viewers():
+        scene.select_only([arrange.add_fitted_viewer(plane)])
+        added.append("a viewer")
+    return plane, f"Added {' and '.join(added)}. " if added else ""
+
+
+class PlaneOperator(Operator):
+    """A subclass has `change`, which gets the panel's plane."""
+
+    @classmethod
+    def unavailable(cls, context: Context) -> str | None:
+        return None if plane_of(context) else "Choose a plane for the fog first"
+
+    def change(self, context: Any, plane: Any) -> str | None:
+        raise NotImplementedError
+
+    def run(self, context: Any) -> str | None:
+        plane = plane_of(context)
+        check_writable(plane, plane.flatwork_fog)
+        message = self.change(context, plane)
+        context.scene.flatwork_fog.plane = plane
+        return message
+
+
+class FLATWORK_OT_add_obstacles(PlaneOperator):
+    """Make the selected objects block sight on this plane"""
+
+    bl_idname = "flatwork.add_obstacles"
+    bl_label = "Add Selected"
+
+    def change(self, context: Any, plane: Any) -> str:
+        objects = [obj for obj in context.selected_objects if arrange.can_block(obj, plane)]
+        if not objects:
+            raise FlatworkError("Select the meshes, curves or instances that should block sight.")
+        arrange.add_obstacles(plane, objects)
+        return f"The plane has {len(plane.flatwork_fog.obstacles.all_objects)} obstacles."
+
+
+class FLATWORK_OT_remove_obstacles(PlaneOperator):
+    """Let sight pass the selected objects. They stay in the scene"""
+
+    bl_idname = "flatwork.remove_obstacles"
+    bl_label = "Remove"
+
+    def change(self, context: Any, plane: Any) -> None:
+        group = plane.flatwork_fog.obstacles
+        groups = [group, *group.children_recursive] if group else []
+        for obj in context.selected_objects:
+            if not set(obj.users_collection) - set(groups):
+                context.scene.collection.objects.link(obj)
+            for holder in set(obj.users_collection) & set(groups):
+                holder.objects.unlink(obj)
+
+
+class FLATWORK_OT_add_viewer(PlaneOperator):
+    """Add a viewer at the 3D cursor, with a range and eye height that fit the scene"""
+
+    bl_idname = "flatwork.add_viewer"
+    bl_label = "Add Viewer"
+
+    def change(self, context: Any, plane: Any) -> None:
+        scene.select_only([arrange.add_fitted_viewer(plane)])
+
+
+class FLATWORK_OT_reset_fog(PlaneOperator):
+    """Forget what is explored, and take the fog off the plane until the next bake"""
+
+    bl_idname = "flatwork.reset_fog"
+    bl_label = "Reset"
+
+    def change(self, context: Any, plane: Any) -> None:
+        display.clear(plane)
+        settings = plane.flatwork_fog
+        settings.bake, settings.warning, settings.explored_share = "", "", 0
+
+
+CLASSES = (
+    FLATWORK_OT_bake_fog,
+    FLATWORK_OT_add_obstacles,
+    FLATWORK_OT_remove_obstacles,
+    FLATWORK_OT_add_viewer,
+    FLATWORK_OT_reset_fog,
+)

@@ -1,0 +1,100 @@
+"""The Fog panel."""
+
+from typing import Any
+
+from bpy.types import UILayout
+
+from ...host.panels import Panel, example_button, main_button, note, props
+from .arrange import plane_of
+
+
+class FLATWORK_PT_fog(Panel):
+    bl_label = "Fog"
+
+    def fill(self, layout: UILayout, context: Any) -> None:
+        plane, row = plane_of(context), main_button(layout)
+        still, animation = (row.operator("flatwork.bake_fog", text=text) for text in ("Bake", "Bake Animation"))
+        still.plane = animation.plane = plane.name if plane else ""
+        still.set_up = True
+        animation.frames = context.scene.frame_start, context.scene.frame_end
+        props(layout, context.scene.flatwork_fog, "plane")
+        if plane is None:
+            note(layout, "Choose a plane, or press Bake to get a plane and a viewer for this scene.")
+        else:
+            self.fill_plane(layout, context, plane)
+        example_button(layout, "FOG")
+
+    def fill_plane(self, layout: UILayout, context: Any, plane: Any) -> None:
+        settings = plane.flatwork_fog
+        if plane != context.scene.flatwork_fog.plane:
+            layout.label(text=f"Active: {plane.name}", icon="MESH_PLANE", translate=False)
+        props(layout, settings, "obstacles")
+        row = layout.row(align=True)
+        row.operator("flatwork.add_obstacles")
+        row.operator("flatwork.remove_obstacles")
+        layout.operator("flatwork.add_viewer", icon="HIDE_OFF")
+        if settings.image:
+            row = layout.split(factor=0.65)
+            row.progress(text=f"{settings.explored_share:.0%} explored", factor=settings.explored_share)
+            row.operator("flatwork.reset_fog")
+        if settings.problem or settings.warning:
+            note(layout, settings.problem or settings.warning, "ERROR")
+
+
+class PlanePanel(Panel):
+    bl_parent_id = "FLATWORK_PT_fog"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return plane_of(context) is not None
+
+
+class FLATWORK_PT_fog_object(PlanePanel):
+    bl_label = "Active Object"
+    bl_options = set()
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(context.object) and plane_of(context) not in (None, context.object)
+
+    def fill(self, layout: UILayout, context: Any) -> None:
+        obj, obstacles = context.object, plane_of(context).flatwork_fog.obstacles
+        layout.use_property_decorate = True
+        if obstacles and obj.name in obstacles.all_objects:
+            props(layout, obj.flatwork_obstacle, "blocks_sight")
+        props(layout, obj.flatwork_viewer, "enabled")
+        if obj.flatwork_viewer.enabled:
+            props(layout, obj.flatwork_viewer, "sight_range", "cone", "forward", "eye_height", "team")
+
+
+class FLATWORK_PT_fog_sight(PlanePanel):
+    bl_label = "Sight"
+
+    def fill(self, layout: UILayout, context: Any) -> None:
+        settings = plane_of(context).flatwork_fog
+        by_sight = ("reveal", "weld") if settings.sight == "LEVEL" else ("ground", "target_height")
+        props(layout, settings, "sight", *by_sight, "resolution", "blur", "team", "accumulate")
+
+
+class FLATWORK_PT_fog_animation(PlanePanel):
+    bl_label = "Animation"
+
+    def fill(self, layout: UILayout, context: Any) -> None:
+        props(layout, plane_of(context).flatwork_fog, "directory", "fade", "travel_step", "turn_step")
+
+
+class FLATWORK_PT_fog_look(PlanePanel):
+    bl_label = "Look"
+
+    def fill(self, layout: UILayout, context: Any) -> None:
+        props(layout, plane_of(context).flatwork_fog, "unexplored_color", "explored_color", "visible_color", "surface")
+
+
+CLASSES = (
+    FLATWORK_PT_fog,
+    FLATWORK_PT_fog_object,
+    FLATWORK_PT_fog_sight,
+    FLATWORK_PT_fog_animation,
+    FLATWORK_PT_fog_look,
+)

@@ -1,0 +1,184 @@
+"""The settings of a fog plane, a viewer and an obstacle."""
+
+from collections.abc import Callable
+from math import pi, tau
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import PropertyGroup
+
+from ...core.fog.texels import MAX_TEXELS
+from ...host.storage import RELATIVE_PATH, on_change
+from .display import refresh
+
+SIGHTS = (
+    ("LEVEL", "Level", "Look horizontally: the walls are the obstacles' cross-section at eye height"),
+    ("HEIGHT", "Height", "Look in 3D at the ground: over low walls, through windows, not past hills"),
+)
+SURFACES = (
+    ("AUTO", "Automatic", "Above the plane if it has a material of its own, else on the plane"),
+    ("PLANE", "The Plane", "The fog becomes the plane's material"),
+    ("ABOVE", "Above", "The fog shows on a child plane"),
+)
+AXES = tuple((f"{sign}{axis}", f"{sign}{axis}", f"The object's {sign}{axis} axis") for sign in "+-" for axis in "XYZ")
+STILL: Any = set()  # offers no keyframe
+HIDDEN: Any = {"HIDDEN"}
+LOOK: dict[str, Any] = {"options": STILL, "update": on_change(refresh, "flatwork_fog")}
+
+
+def _is_mesh(_: Any, obj: Any) -> bool:
+    return obj.type == "MESH"
+
+
+def _length(key: str, name: str, description: str, share: Callable[[Any], float], **more: Any) -> Any:
+    """A length that follows the plane's size, as a `share` of its longer side, until it is set."""
+
+    def get(self: Any) -> float:
+        return value if (value := getattr(self, key)) >= 0 else share(self) * max(self.id_data.dimensions)
+
+    def put(self: Any, value: float) -> None:
+        setattr(self, key, value)
+
+    return FloatProperty(
+        name=name,
+        description=description,
+        min=0,
+        step=1,
+        precision=3,
+        subtype="DISTANCE",
+        get=get,
+        set=put,
+        options=STILL,
+        **more,
+    )
+
+
+def _unset() -> Any:
+    return FloatProperty(description="Below 0 while the default holds", default=-1, options=HIDDEN)
+
+
+def _colour(name: str, default: tuple[float, ...]) -> Any:
+    description = f"The colour and opacity of the fog where the map is {name.lower()}"
+    return FloatVectorProperty(
+        name=name, description=description, size=4, default=default, min=0, max=1, subtype="COLOR", **LOOK
+    )
+
+
+class FogSettings(PropertyGroup):
+    obstacles: PointerProperty(name="Obstacles", description="The objects that block sight", type=bpy.types.Collection)
+    team: IntProperty(name="Team", description="Whose viewers clear this fog", min=0, options=STILL)
+    resolution: IntProperty(
+        name="Resolution",
+        description="Texels along the longer side",
+        default=1024,
+        min=1,
+        max=MAX_TEXELS,
+        options=STILL,
+    )
+    sight: EnumProperty(name="Sight", description="How viewers look", items=SIGHTS, options=STILL)
+    ground: PointerProperty(
+        name="Ground", description="A terrain mesh. By default the plane", type=bpy.types.Object, poll=_is_mesh
+    )
+    target_height: FloatProperty(
+        name="Target Height", description="Of the points looked at, above the ground", subtype="DISTANCE", options=STILL
+    )
+    blur: _length("set_blur", "Blur", "How far the edge softens, inward", lambda self: 3 / self.resolution)
+    reveal: _length("set_reveal", "Reveal", "How far sight enters a closed obstacle", lambda self: 6 / self.resolution)
+    weld: _length("set_weld", "Weld", "Close gaps between walls up to this wide", lambda _: 1 / 2000)
+    accumulate: BoolProperty(
+        name="Keep Explored", description="A still bake adds to what is explored already", options=STILL
+    )
+
+    directory: StringProperty(
+        name="Folder",
+        description="For the frames. By default beside the .blend",
+        subtype="DIR_PATH",
+        options=RELATIVE_PATH,
+    )
+    fade: IntProperty(
+        name="Fade",
+        description="Frames that the fog takes to clear or return",
+        default=6,
+        min=0,
+        max=255,
+        options=STILL,
+    )
+    travel_step: _length(
+        "set_travel_step", "Travel Step", "The most that a viewer moves between samples", lambda _: 1 / 256
+    )
+    turn_step: FloatProperty(
+        name="Turn Step",
+        description="The most that a cone turns between samples",
+        default=pi / 36,
+        min=1e-3,
+        max=pi,
+        subtype="ANGLE",
+        options=STILL,
+    )
+
+    unexplored_color: _colour("Unexplored", (0.002, 0.003, 0.008, 1))
+    explored_color: _colour("Explored", (0.02, 0.026, 0.05, 180 / 255))
+    visible_color: _colour("Visible", (1, 1, 1, 0))
+    surface: EnumProperty(name="Show On", description="Which object shows the fog", items=SURFACES, **LOOK)
+
+    version: IntProperty(description="The format of the bake; 0 before the first", options=HIDDEN)
+    problem: StringProperty(description="Why the last change was not shown", options=HIDDEN)
+    warning: StringProperty(description="What was odd about the last bake", options=HIDDEN)
+    bake: StringProperty(description="The last bake, packed", options=HIDDEN)
+    explored_share: FloatProperty(description="Of the last bake's texels", options=HIDDEN)
+    image: PointerProperty(description="The fog of the last frame baked", type=bpy.types.Image)
+    first_seen: PointerProperty(description="An animated bake's map of frame numbers", type=bpy.types.Image)
+    sequence: PointerProperty(description="An animated bake's frames", type=bpy.types.Image)
+    material: PointerProperty(description="The material that shows the fog", type=bpy.types.Material)
+    set_blur: _unset()
+    set_reveal: _unset()
+    set_weld: _unset()
+    set_travel_step: _unset()
+
+
+def _forward(self: Any) -> int:
+    return self.set_forward if self.set_forward >= 0 else 5 if self.id_data.type == "CAMERA" else 1
+
+
+def _set_forward(self: Any, value: int) -> None:
+    self.set_forward = value
+
+
+class ViewerSettings(PropertyGroup):
+    enabled: BoolProperty(name="Viewer", description="This object clears the fog")
+    sight_range: FloatProperty(
+        name="Range", description="How far it sees, in the plane", default=10, min=0, subtype="DISTANCE"
+    )
+    cone: FloatProperty(
+        name="Cone", description="The whole angle that it sees", default=tau, min=0, max=tau, step=100, subtype="ANGLE"
+    )
+    eye_height: FloatProperty(
+        name="Eye Height", description="Above the object's origin", default=0.5, subtype="DISTANCE"
+    )
+    team: IntProperty(name="Team", description="It clears the fog of this team", min=0)
+    forward: EnumProperty(
+        name="Forward", description="Where the cone points", items=AXES, get=_forward, set=_set_forward, options=STILL
+    )
+    set_forward: IntProperty(description="Below 0 while the default holds", default=-1, options=HIDDEN)
+
+
+class ObstacleSettings(PropertyGroup):
+    blocks_sight: BoolProperty(name="Blocks Sight", description="Off for an open door or a window", default=True)
+
+
+class FogSceneSettings(PropertyGroup):
+    plane: PointerProperty(
+        name="Plane", description="The flat mesh that the fog covers", type=bpy.types.Object, poll=_is_mesh
+    )
+
+
+CLASSES = (FogSettings, ViewerSettings, ObstacleSettings, FogSceneSettings)

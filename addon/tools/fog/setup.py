@@ -1,0 +1,129 @@
+"""What one bake works from: its settings, and the scene as it is at each moment."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...core.errors import FlatworkError, choice, number, whole
+from ...core.fog.obstacles import Obstacles
+from ...core.fog.shadows import Eye
+from ...core.fog.sight import Ground, Rules, Sight
+from ...core.fog.texels import MAX_TEXELS, Spans, Texels
+from ...core.fog.timeline import Eyes
+from ...core.geometry import transform
+from ...host import mesh as meshes
+from ...host.evaluated import Piece, Reader
+from ...host.scene import objects_in
+from .display import is_fog_surface
+from .plane import Plane
+from .viewers import eye_of, is_viewer, scene_viewers
+
+
+class Setup:
+    def __init__(self, obj: Any, **given: Any) -> None:
+        """`given` holds the arguments of `bake_fog`. One that is None comes from the plane."""
+        self.obj, self.plane = obj, Plane.of(obj)
+
+        def setting(name: str) -> Any:
+            return getattr(obj.flatwork_fog, name) if given.get(name) is None else given[name]
+
+        texels = Texels.over(self.plane.size, whole("resolution", setting("resolution"), 1, MAX_TEXELS))
+        self.blur, reveal, weld = (number(name, setting(name), 0, 1e15) for name in ("blur", "reveal", "weld"))
+        sight = choice("sight", setting("sight"), ("LEVEL", "HEIGHT"))
+        self.rules = Rules(texels, sight, reveal, weld, number("target_height", setting("target_height")))
+        self.team = whole("team", setting("team"), 0)
+        ground = setting("ground") if sight == "HEIGHT" else None
+        self.ground = None if ground is None else meshes.require_mesh(ground, "ground")
+
+        self._listed = given.get("viewers") is not None
+        self.viewers = objects_in("viewers", given["viewers"]) if self._listed else scene_viewers()
+        listed = [] if setting("obstacles") is None else objects_in("obstacles", setting("obstacles"))
+        self.obstacles = [o for o in listed if o not in (obj, self.ground) and not is_fog_surface(o)]
+        # What is part of a viewer does not block that viewer.
+        chosen = set(self.viewers)
+        self._body: dict[Object, set[Object]] = {}
+        for obstacle in self.obstacles:
+            for holder in (o for o in _ancestry(obstacle) if o in chosen):
+                self._body.setdefault(holder, set()).add(obstacle)
+        self._reader = Reader()
+        self._pieces: list[Piece] = []
+        self._terrain: list[Piece] = []
+        self._ground: Ground | None = None
+        self._sights: dict[Object | None, Sight] = {}
+
+    def eyes(self) -> Eyes:
+        """Each viewer as it now is, or None while it is off or on another team."""
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        self.plane = plane = self.plane.following(self.obj)
+        eyes: list[Eye | None] = []
+        for viewer in self.viewers:
+            settings = viewer.evaluated_get(depsgraph).flatwork_viewer
+            # An object that is passed in is a viewer whatever its team, and is off only if that is animated.
+            on = (
+                settings.enabled or not is_viewer(viewer)
+                if self._listed
+                else settings.enabled and settings.team == self.team
+            )
+            eyes.append(eye_of(viewer, plane, depsgraph) if on else None)
+        return tuple(eyes)
+
+    def read(self) -> None:
+        """Take the obstacles as they now are. What was worked out for them is kept if they are the same."""
+        wanted = {*self.obstacles, *filter(None, [self.ground])}
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        found = self._reader.read(wanted.__contains__, wanted)
+        sources: set[Any] = {obj for piece in found for obj in (piece.owner, piece.source)}
+        switched = (obj for obj in sources if obj.is_property_set("flatwork_obstacle") or obj.animation_data)
+        passable = {obj for obj in switched if not obj.evaluated_get(depsgraph).flatwork_obstacle.blocks_sight}
+        found = [piece.moved(self.plane.from_world) for piece in found]
+        terrain = [piece for piece in found if piece.owner == self.ground]
+        pieces = [p for p in found if p.owner != self.ground and p.owner not in passable and p.source not in passable]
+        if self.ground and not any(len(piece.shape.triangles) for piece in terrain):
+            raise FlatworkError(f"The ground '{self.ground.name}' has no faces, or is disabled in viewports.")
+        if not _same(terrain, self._terrain):
+            triangles = [transform(p.matrix, p.shape.vertices)[p.shape.triangles] for p in terrain]
+            self._ground, self._sights = Ground(self.rules.texels, np.concatenate(triangles)), {}
+        if not _same(pieces, self._pieces):
+            self._sights = {}
+        self._pieces, self._terrain = pieces, terrain
+
+    def sight(self, viewer: Object | None = None) -> Sight:
+        """The obstacles as last read, less the viewer's own."""
+        key = viewer if viewer in self._body else None
+        if key not in self._sights:
+            shapes = [(p.matrix, p.shape) for p in self._pieces if key is None or p.owner not in self._body[key]]
+            placed = [(transform(matrix, s.vertices), s.triangles, s.loose_edges) for matrix, s in shapes]
+            self._sights[key] = Sight(self.rules, Obstacles(placed, self.plane.rounding), self._ground)
+        return self._sights[key]
+
+    def seen(self, viewer: Object, eye: Eye | None) -> Spans:
+        return self.sight(viewer).seen(eye) if eye else Spans.none()
+
+    def top(self) -> float:
+        """The height of the tallest obstacle or hill."""
+        pieces = (*self._pieces, *self._terrain)
+        return max((float(transform(p.matrix, p.shape.vertices)[:, 2].max(initial=0)) for p in pieces), default=0)
+
+    def warning(self, eyes: Eyes) -> str:
+        """What the user may not have meant."""
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        if absent := [obj.name for obj in self.obstacles if not obj.evaluated_get(depsgraph).is_evaluated]:
+            return f"'{absent[0]}' is disabled in viewports or not in the view layer, so it blocks nothing."
+        if not self._pieces and not self.ground:
+            return "There are no obstacles, so nothing blocks sight."
+        walls = (len(self.sight(viewer).walls(eye.z)[0].ends) for viewer, eye in zip(self.viewers, eyes) if eye)
+        if self.rules.sight == "LEVEL" and any(eyes) and not any(walls):
+            return "No obstacle is at eye height, so nothing blocks sight. Change the viewers' Eye Height."
+        return ""
+
+
+def _ancestry(obj: Any) -> list[Object]:
+    return [obj, *_ancestry(obj.parent)] if obj else []
+
+
+def _same(a: list[Piece], b: list[Piece]) -> bool:
+    return len(a) == len(b) and all(
+        p.shape is q.shape and p.owner == q.owner and p.matrix.tobytes() == q.matrix.tobytes() for p, q in zip(a, b)
+    )

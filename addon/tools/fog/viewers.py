@@ -1,0 +1,64 @@
+"""Objects that see."""
+
+from collections.abc import Sequence
+from math import atan2, tau
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...core.errors import FlatworkError, number, point, whole
+from ...core.fog.shadows import Eye
+from ...core.geometry import transform, turn
+from ...host import animation, scene
+from .plane import Plane
+
+ENABLED = "flatwork_viewer.enabled"
+
+
+def add_viewer(
+    location: Sequence[float], *, sight_range: float = 10.0, cone: float = tau, eye_height: float = 0.5, team: int = 0
+) -> Object:
+    """Add an Empty that clears the fog of its `team`. Its cone is centred on its +Y axis."""
+    values = {
+        "sight_range": number("sight_range", sight_range, 0, 1e15),
+        "cone": number("cone", cone, 0, tau),
+        "eye_height": number("eye_height", eye_height, -1e15, 1e15),
+        "team": whole("team", team, 0, 2**31 - 1),
+        "enabled": True,
+    }
+    place = point("location", location)
+    obj: Any = scene.add_object("Viewer", None)
+    obj.location, obj.empty_display_type, obj.empty_display_size = place, "SPHERE", values["sight_range"] / 20
+    obj.show_in_front = True
+    for name, value in values.items():
+        setattr(obj.flatwork_viewer, name, value)
+    return obj
+
+
+def is_viewer(obj: Any) -> bool:
+    """Whether the object is a viewer now, or its switch is animated."""
+    if obj.is_property_set("flatwork_viewer") and obj.flatwork_viewer.enabled:
+        return True
+    data = obj.animation_data
+    return bool(data) and any(curves.find(ENABLED) for curves in (data.drivers, *animation.all_curves(obj)))
+
+
+def scene_viewers() -> list[Any]:
+    return [obj for obj in bpy.context.scene.objects if is_viewer(obj)]
+
+
+def eye_of(obj: Any, plane: Plane, depsgraph: Any) -> Eye:
+    """A viewer as it now is, whether it is on or off."""
+    now = obj.evaluated_get(depsgraph)
+    settings, matrix = now.flatwork_viewer, plane.from_world @ np.array(now.matrix_world)
+    x, y, z = transform(matrix, np.zeros(3)).tolist()
+    sign, axis = obj.flatwork_viewer.forward
+    forward = turn(matrix, np.eye(3)["XYZ".index(axis)]) * (1 if sign == "+" else -1)
+    # Without a cone the heading is left out, so that turning on the spot costs nothing.
+    heading = atan2(forward[1], forward[0]) if settings.cone < tau - 1e-6 else 0
+    values = (x, y, z + settings.eye_height, settings.sight_range, heading, settings.cone)
+    if not np.isfinite(values).all():
+        raise FlatworkError(f"The viewer '{obj.name}' has a place or setting that is NaN or infinite.")
+    return Eye(*values)

@@ -1,0 +1,42 @@
+"""The Pick panel."""
+
+from typing import Any
+
+from bpy.types import UILayout
+
+from ...host.panels import Panel, example_button, main_button, note, props
+
+MOST_ROWS = 8
+
+
+class FLATWORK_PT_pick(Panel):
+    bl_label = "Pick"
+
+    def fill(self, layout: UILayout, context: Any) -> None:
+        settings = context.window_manager.flatwork_pick
+        main_button(layout).operator("flatwork.pick")
+        if settings.stack:
+            column = layout.box().column(align=True)
+            first = max(0, settings.chosen - MOST_ROWS + 1)
+            for number, entry in enumerate(settings.stack[first : first + MOST_ROWS], first):
+                icon = "RADIOBUT_ON" if number == settings.chosen else "RADIOBUT_OFF"
+                column.label(text=f"{entry.name}, face {entry.face}", icon=icon, translate=False)
+            if len(settings.stack) > MOST_ROWS:
+                column.label(text=f"{settings.chosen + 1} of {len(settings.stack)}", icon="BLANK1", translate=False)
+        else:
+            note(layout, "Press Pick, then click in the viewport. Esc ends it.")
+        example_button(layout, "PICK")
+
+
+class FLATWORK_PT_pick_options(Panel):
+    bl_label = "Options"
+    bl_parent_id = "FLATWORK_PT_pick"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill(self, layout: UILayout, context: Any) -> None:
+        settings = context.window_manager.flatwork_pick
+        props(layout, settings, "alpha", "backfaces", "show_grid")
+        props(layout, settings, "fixed_grid", *["grid_size"] * settings.fixed_grid).active = settings.show_grid
+
+
+CLASSES = (FLATWORK_PT_pick, FLATWORK_PT_pick_options)

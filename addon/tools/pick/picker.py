@@ -1,0 +1,118 @@
+"""The scene as a view shows it, kept between queries and brought up to date part by part."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...core.arrays import Array, Floats, Ints, run_starts
+from ...core.pick.projection import View
+from ...core.pick.screen import Crossings, Part, Screen
+from ...host.evaluated import Piece, Reader
+from . import textures
+
+# Pixels in one pass, which bounds the memory that deep stacks take.
+BATCH = 1 << 16
+
+
+@dataclass(frozen=True, eq=False)
+class Hits:
+    """One row for each pixel, with -1 and NaN for a miss."""
+
+    objects: list[Object]
+    object_index: Ints
+    instance: Ints  # counted within the object; -1 for its own geometry
+    face: Ints
+    location: Floats
+    uv: Floats
+
+
+class Picker:
+    def __init__(self) -> None:
+        self._reader = Reader(for_picking=True)
+        self._alphas: dict[Any, Array] = {}
+        self.pieces: list[Piece] = []
+        self.screen: Screen | None = None
+
+    def read(self, wanted: Callable[[Object], bool]) -> None:
+        self.pieces = [piece for piece in self._reader.read(wanted) if len(piece.shape.triangles)]
+        self._alphas = {}
+
+    def look(self, view: View, shape: tuple[int, int] | None = None) -> Screen:
+        """Project what was last read. Only the pieces that changed are indexed again, if the view has not."""
+        if self.screen is None or not self.screen.view.same_as(view) or self.screen.shape != shape:
+            self.screen = Screen(view, shape)
+        self.screen.show(
+            {
+                (p.owner.session_uid, p.instance, id(p.shape)): Part(p.shape.vertices, p.shape.triangles, p.matrix)
+                for p in self.pieces
+            }
+        )
+        return self.screen
+
+    def crossings(self, pixels: Floats, alpha: float | None, backfaces: bool) -> Crossings:
+        assert self.screen is not None
+        found = self.screen.crossings(pixels)
+        if not backfaces:
+            found = found.take(found.front)
+        if alpha:
+            shows = np.ones(len(found.pixel), bool)
+            for piece, rows in self._by_piece(found):
+                shows[rows] = textures.alpha_at(piece, found.triangle[rows], found.weights[rows], self._alphas) >= alpha
+            found = found.take(shows)
+        return found
+
+    def hits(self, pixels: Floats, alpha: float | None, backfaces: bool) -> Hits:
+        assert self.screen is not None
+        count, owners = len(pixels), {owner: None for owner in (piece.owner for piece in self.pieces)}
+        place = {owner: number for number, owner in enumerate(owners)}
+        hits = Hits(list(owners), *np.full((3, count), -1), np.full((count, 3), np.nan), np.full((count, 2), np.nan))
+        if count > BATCH:
+            self.screen.cover()
+        for start in range(0, count, BATCH):
+            found = self.crossings(pixels[start : start + BATCH], alpha, backfaces).nearest()
+            hits.location[start + found.pixel] = found.location
+            for piece, rows in self._by_piece(found):
+                row, triangle = start + found.pixel[rows], found.triangle[rows]
+                hits.object_index[row], hits.instance[row] = place[piece.owner], piece.instance
+                hits.face[row] = piece.shape.faces[triangle]
+                hits.uv[row] = textures.uv_at(piece, triangle, found.weights[rows])
+        return hits
+
+    def _by_piece(self, found: Crossings) -> Iterator[tuple[Piece, Ints]]:
+        order = np.argsort(found.part, kind="stable")
+        starts = run_starts(found.part[order])
+        return ((self.pieces[part], rows) for part, rows in zip(found.part[order[starts]], np.split(order, starts[1:])))
+
+
+def pickable(viewport: Any = None) -> Callable[[Object], bool]:
+    """Tells the objects that are visible and selectable, in a viewport if one is given."""
+    layer: Any = bpy.context.view_layer
+    bpy.context.evaluated_depsgraph_get()
+    open_to_clicks: set[Object] = set()
+
+    def walk(branch: Any) -> None:
+        if not (branch.exclude or branch.collection.hide_select):
+            open_to_clicks.update(branch.collection.objects)
+            for child in branch.children:
+                walk(child)
+
+    walk(layer.layer_collection)
+    return {obj for obj in open_to_clicks if not obj.hide_select and obj.visible_get(viewport=viewport)}.__contains__
+
+
+_kept: list[Picker] = []
+
+
+def shared() -> Picker:
+    """The picker for scripts."""
+    if not _kept:
+        _kept.append(Picker())
+    return _kept[0]
+
+
+def forget(*_: object) -> None:
+    _kept.clear()

@@ -1,0 +1,40 @@
+"""The viewport tool's settings, and what its last click found. None of it is saved."""
+
+from typing import Any
+
+from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty
+from bpy.types import PropertyGroup
+
+STILL: Any = set()  # offers no keyframe
+
+
+class PickEntry(PropertyGroup):
+    """Its `name` is the object's."""
+
+    face: IntProperty(name="Face", description="In the evaluated mesh")
+    instance: IntProperty(name="Instance", description="Counted within the object; -1 for its own geometry")
+
+
+class PickSettings(PropertyGroup):
+    alpha: FloatProperty(
+        name="Alpha",
+        description="Click through texels with less alpha than this. 0 hits every texel",
+        default=0.5,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+        options=STILL,
+    )
+    backfaces: BoolProperty(name="Back Faces", description="Hit faces that look away", default=True, options=STILL)
+    show_grid: BoolProperty(
+        name="Show Grid", description="While picking, draw the index and each stage of a query", options=STILL
+    )
+    fixed_grid: BoolProperty(name="Fixed Size", description="Choose the size of the grid that is shown", options=STILL)
+    grid_size: IntProperty(
+        name="Cells", description="Columns and rows of the grid", default=16, min=4, max=256, options=STILL
+    )
+    stack: CollectionProperty(description="What lay under the last click, front first", type=PickEntry)
+    chosen: IntProperty(description="The entry that was selected", default=-1)
+
+
+CLASSES = (PickEntry, PickSettings)

@@ -1,0 +1,91 @@
+"""What lies under one pixel, front first, and selecting from it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import bmesh
+import bpy
+import numpy as np
+
+from ...core.arrays import Floats
+from ...core.geometry import transform
+from ...host.evaluated import Piece
+from . import textures
+from .picker import Picker
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """One face under the pixel. It holds no Blender data, so it is safe to draw after that has gone."""
+
+    name: str
+    instance: int
+    face: int
+    triangles: Floats  # (N, 3, 3), in the world
+    border: Floats  # (N, 2, 3)
+    details: list[str]
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}{f' [{self.instance}]' if self.instance >= 0 else ''}, face {self.face}"
+
+
+def stack_at(picker: Picker, pixel: Any, alpha: float, backfaces: bool, most: int | None = None) -> list[Layer]:
+    found = picker.crossings(np.array([pixel], float), alpha, backfaces).front_to_back()
+    layers: dict[tuple[int, int], Layer] = {}
+    for row, part in enumerate(found.part.tolist()):
+        piece = picker.pieces[part]
+        face = int(piece.shape.faces[found.triangle[row]])
+        if (part, face) not in layers and len(layers) != most:
+            layers[part, face] = _layer(piece, face, found.triangle[[row]], found.weights[[row]])
+    return list(layers.values())
+
+
+def _layer(piece: Piece, face: int, triangle: Any, weights: Floats) -> Layer:
+    first, stop = np.searchsorted(piece.shape.faces, np.array([face, face + 1], piece.shape.faces.dtype))
+    triangles = piece.shape.triangles[first:stop]
+    sides = np.sort(np.stack([triangles, np.roll(triangles, 1, axis=1)], axis=2).reshape(-1, 2), axis=1)
+    sides, uses = np.unique(sides, axis=0, return_counts=True)
+    details = []
+    if np.isfinite(uv := textures.uv_at(piece, triangle, weights)[0]).all():
+        details.append(f"UV {uv[0]:.3f}, {uv[1]:.3f}")
+        node = piece.materials and textures.texture_of(piece.materials[textures.slots_at(piece, triangle)[0]])
+        if node and (texel := textures.texels_at(node, piece, triangle, weights)[0])[0] >= 0:
+            details.append(f"Texel {texel[0]}, {texel[1]}")
+    corners, border = (transform(piece.matrix, piece.shape.vertices[part]) for part in (triangles, sides[uses == 1]))
+    return Layer(piece.owner.name, piece.instance, face, corners, border, details)
+
+
+def choose(layers: list[Layer], extend: bool, step: bool) -> Layer | None:
+    """Select the front layer, or with `step` the one behind the last choice if the stack is the same as then."""
+    settings = bpy.context.window_manager.flatwork_pick  # pyright: ignore[reportAttributeAccessIssue]
+    before, now = ([(e.name, e.instance, e.face) for e in entries] for entries in (settings.stack, layers))
+    settings.chosen = (settings.chosen + 1) % len(now) if step and now and before == now else 0
+    settings.stack.clear()
+    for values in now:
+        entry = settings.stack.add()
+        entry.name, entry.instance, entry.face = values
+    layer = layers[settings.chosen] if layers else None
+    _select(layer, extend)
+    return layer
+
+
+def _select(layer: Layer | None, extend: bool) -> None:
+    context: Any = bpy.context
+    obj = layer and context.view_layer.objects[layer.name]
+    if context.mode == "EDIT_MESH":
+        if not extend:
+            bpy.ops.mesh.select_all(action="DESELECT")
+        if layer and obj:
+            mesh = bmesh.from_edit_mesh(obj.data)
+            mesh.faces.ensure_lookup_table()
+            mesh.faces[layer.face].select_set(True)
+            mesh.faces.active = mesh.faces[layer.face]
+            bmesh.update_edit_mesh(obj.data, loop_triangles=False, destructive=False)
+    else:
+        for other in () if extend else context.selected_objects:
+            other.select_set(False)
+        if obj:
+            obj.select_set(True)
+    if obj:
+        context.view_layer.objects.active = obj
