@@ -116,7 +116,7 @@ def touching_boxes(low: Floats, high: Floats, other_low: Floats, other_high: Flo
             (a_low, a_high), (b_low, b_high) = sets[flip], sets[1 - flip]
             order = np.argsort(b_low[:, axis])
             first = np.searchsorted(b_low[order, axis], a_low[:, axis], "right" if flip else "left")
-            counts = np.searchsorted(b_low[order, axis], a_high[:, axis], "right") - first
+            counts = np.maximum(np.searchsorted(b_low[order, axis], a_high[:, axis], "right") - first, 0)
             for part in batches(counts, 1 << 20):
                 i, j = ranges(first[part], counts[part])
                 i, j = i + part.start, order[j]

@@ -49,6 +49,6 @@ def paper_plane() -> Object:
 def build() -> Object:
     rolled, box, plane = leaflet(), tray(), paper_plane()
     rolled.location, rolled.rotation_euler = (-5.4, -2.3, 0), (0, 0, radians(8))
-    box.location, box.rotation_euler = (2.7, -1.5, 0.02), (0, 0, radians(-18))
-    plane.location, plane.rotation_euler = (4.9, 1.2, 2.3), (0, radians(90), radians(-112))
+    box.location, box.rotation_euler = (2.7, -2.2, 0.02), (0, 0, radians(-18))
+    plane.location, plane.rotation_euler = (4.9, 0.3, 1.9), (0, radians(90), radians(-112))
     return rolled

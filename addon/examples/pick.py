@@ -1,4 +1,4 @@
-"""A map of regions with a lake and an island. A trail of clicks is picked, and what it hits is lit."""
+"""A map of concave regions under a ring. A trail of clicks is picked, and what it hits is lit."""
 
 from itertools import pairwise
 from typing import Any

@@ -82,8 +82,12 @@ def find_flap(sheet: Sheet, step: Step, thickness: float) -> Flap:
     split = cut(sheet.pattern, values, chosen)
     moving = _moving_faces(sheet, split, step, crease, chosen, stack)
     creased = marked(len(chosen), split.parent[moving])
-    if (np.bincount(split.parent)[~creased] > 1).any():  # layers that stay get no crease
-        split = cut(sheet.pattern, values, chosen & creased)
+    if (chosen[split.parent] & split.reaches(1) & ~moving).any():
+        # What stays gets no crease, so it is cut again as if it lay on the staying side.
+        mesh = split.pattern.mesh
+        stays = ~marked(len(mesh.vertices), mesh.corners[moving[mesh.face]])[: len(values)]
+        values[stays, 0] = -np.abs(values[stays, 0])
+        split = cut(sheet.pattern, values, chosen)
         moving = creased[split.parent] & (split.reaches(1) | ~stack[sheet.panel[split.parent]])
     if split.pattern.mesh.face_count > MAX_FACES:
         raise FoldRefused(f"The fold would make more than the limit of {MAX_FACES:,} faces.")

@@ -59,7 +59,7 @@ class Setup:
         self.plane = plane = self.plane.following(self.obj)
         eyes: list[Eye | None] = []
         for viewer in self.viewers:
-            settings = viewer.evaluated_get(depsgraph).flatwork_viewer
+            settings = viewer.flatwork_viewer
             # An object that is passed in is a viewer whatever its team, and is off only if that is animated.
             on = (
                 settings.enabled or not is_viewer(viewer)
@@ -72,11 +72,10 @@ class Setup:
     def read(self) -> None:
         """Take the obstacles as they now are. What was worked out for them is kept if they are the same."""
         wanted = {*self.obstacles, *filter(None, [self.ground])}
-        depsgraph = bpy.context.evaluated_depsgraph_get()
         found = self._reader.read(wanted.__contains__, wanted)
         sources: set[Any] = {obj for piece in found for obj in (piece.owner, piece.source)}
-        switched = (obj for obj in sources if obj.is_property_set("flatwork_obstacle") or obj.animation_data)
-        passable = {obj for obj in switched if not obj.evaluated_get(depsgraph).flatwork_obstacle.blocks_sight}
+        switched = (obj for obj in sources if obj.is_property_set("flatwork_obstacle"))
+        passable = {obj for obj in switched if not obj.flatwork_obstacle.blocks_sight}
         found = [piece.moved(self.plane.from_world) for piece in found]
         terrain = [piece for piece in found if piece.owner == self.ground]
         pieces = [p for p in found if p.owner != self.ground and p.owner not in passable and p.source not in passable]

@@ -51,10 +51,10 @@ def scene_viewers() -> list[Any]:
 
 def eye_of(obj: Any, plane: Plane, depsgraph: Any) -> Eye:
     """A viewer as it now is, whether it is on or off."""
-    now = obj.evaluated_get(depsgraph)
-    settings, matrix = now.flatwork_viewer, plane.from_world @ np.array(now.matrix_world)
+    # Settings are read from the original, which animation writes back to. Changing one does not refresh the copy.
+    settings, matrix = obj.flatwork_viewer, plane.from_world @ np.array(obj.evaluated_get(depsgraph).matrix_world)
     x, y, z = transform(matrix, np.zeros(3)).tolist()
-    sign, axis = obj.flatwork_viewer.forward
+    sign, axis = settings.forward
     forward = turn(matrix, np.eye(3)["XYZ".index(axis)]) * (1 if sign == "+" else -1)
     # Without a cone the heading is left out, so that turning on the spot costs nothing.
     heading = atan2(forward[1], forward[0]) if settings.cone < tau - 1e-6 else 0

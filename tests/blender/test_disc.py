@@ -1,0 +1,248 @@
+import json
+from math import pi, sin, tau
+
+import bpy
+import numpy as np
+import pytest
+from pytest import approx
+
+from flatwork import api
+from support.data import shared
+from support.scenes import (
+    area,
+    as_bmesh,
+    census,
+    corners,
+    grid,
+    image_of,
+    pixels_of,
+    points,
+    render,
+    render_without_addon,
+    reopen,
+    top_camera,
+)
+
+
+def noise(width, height):
+    pixels = np.random.default_rng(0).integers(0, 256, (height, width, 4)) / 255
+    pixels[..., 3] = 1
+    return pixels
+
+
+def set_all(disc, **settings):
+    for name, value in settings.items():
+        setattr(disc.flatwork_disc, name, value)
+    assert not disc.flatwork_disc.problem
+    return disc
+
+
+@pytest.mark.parametrize(("segments", "fill", "faces"), [(30, 0.25, 8), (10, 0.3, 3), (3, 0.01, 1), (64, 0.999, 64)])
+def test_the_sweep_is_exact(segments, fill, faces):
+    disc = api.add_disc(shape="FAN", segments=segments, fill=fill)
+    x, y, _ = points(disc).T
+    assert (np.arctan2(y, x) % tau).max() == approx(fill * tau, abs=1e-6)
+    assert len(disc.data.polygons) == faces
+
+
+def test_start_angle_and_direction():
+    x, y, _ = points(api.add_disc(shape="FAN", start_angle=pi, clockwise=True, radius=2)).T
+    assert (x.min(), x.max(), y.min(), y.max()) == approx((-2, 0, 0, 2), abs=1e-6)
+
+
+@pytest.mark.parametrize(("fit", "u", "v"), [("COVER", (0.25, 0.75), (0, 1)), ("STRETCH", (0, 1), (0, 1))])
+def test_uvs_of_a_wide_image(fit, u, v):
+    uvs = corners(api.add_disc(image_of(noise(200, 100)), fit=fit))[1]
+    assert (*uvs.min(axis=0), *uvs.max(axis=0)) == approx((u[0], v[0], u[1], v[1]), abs=1e-6)
+
+
+def test_a_polar_ring_runs_to_one_at_its_seam():
+    places, uvs = corners(api.add_disc(shape="RING", segments=8, mapping="POLAR"))
+    assert uvs[:, 1] == approx(1.0 * (np.linalg.norm(places, axis=1) > 0.9), abs=1e-6)
+    assert sorted(set(uvs[-4:, 0])) == [0.875, 1]
+
+
+def test_a_full_ring_is_closed():
+    disc = api.add_disc(shape="RING", segments=16, width=0.5)
+    assert (len(disc.data.vertices), area(disc)) == (32, approx(8 * sin(tau / 16) * 0.75))
+
+
+@pytest.mark.parametrize("fill", [0, 0.004, 0.2, 0.5, 0.77, 0.995, 1])
+@pytest.mark.parametrize(
+    "more", [{}, {"parts": 5}, {"round_caps": True}, {"parts": 4, "round_caps": True, "clockwise": True}]
+)
+def test_rings_are_clean_and_a_keyed_fill_gives_the_same_shape(fill, more):
+    still, keyed = (set_all(api.add_disc(shape="RING", fill=fill, segments=24), **more) for _ in range(2))
+    keyed.keyframe_insert("flatwork_disc.fill")
+    bpy.context.scene.frame_set(2)
+    assert len(keyed.modifiers) == 1
+    for disc in (still, keyed):
+        mesh = as_bmesh(disc)
+        assert all(face.normal.z > 0.99 and face.calc_area() > 1e-9 for face in mesh.faces)
+        assert len(np.unique(points(disc).round(6), axis=0)) == len(mesh.verts)
+    assert (len(points(keyed)), area(keyed)) == (len(points(still)), approx(area(still), abs=1e-5))
+
+
+@pytest.mark.parametrize(("fit", "scale"), [("COVER", (4, 4)), ("CONTAIN", (2, 2)), ("STRETCH", (2, 4))])
+def test_a_render_shows_the_images_own_pixels(fit, scale):
+    source = noise(32, 16)
+    set_all(api.add_disc(image_of(source), fit=fit), filtering="NEAREST")
+    top_camera()
+    y, x = np.mgrid[:64, :64] - 31.5
+    column, row = np.floor(x / scale[0] + 16).astype(int), np.floor(y / scale[1] + 8).astype(int)
+    pictured, picture = (row >= 0) & (row < 16), render()
+    inside = (np.hypot(x, y) < 31) & pictured
+    assert picture[inside] == approx(source[row[inside], column[inside]], abs=0.01)
+    assert not picture[(np.hypot(x, y) > 33) | ~pictured, 3].any()
+
+
+@pytest.mark.parametrize(
+    "name", ["building1", "building1@2x", "multi-pack-0", "multi-pack-1", "spritesheet", "0123456789", "UI_Assets-2"]
+)
+def test_every_sprite_renders_upright_and_alone(name):
+    path = shared(f"atlas/{name}.json")
+    frames, sheet = json.loads(path.read_text())["frames"], pixels_of(path.with_suffix(".png"))[::-1]
+    disc, camera = api.add_disc(atlas=path, fit="CONTAIN"), top_camera()
+    for key, frame in frames.items() if isinstance(frames, dict) else ((f["filename"], f) for f in frames):
+        (x, y, w, h), full, at = (frame["frame"][k] for k in "xywh"), frame["sourceSize"], frame["spriteSourceSize"]
+        expected = np.zeros((full["h"], full["w"], 4))
+        stored = np.rot90(sheet[y : y + w, x : x + h]) if frame["rotated"] else sheet[y : y + h, x : x + w]
+        expected[at["y"] : at["y"] + h, at["x"] : at["x"] + w] = stored
+        set_all(disc, sprite=key, filtering="NEAREST", zoom=0.7)
+        camera.data.ortho_scale = 1.4
+        bpy.context.scene.render.resolution_x, bpy.context.scene.render.resolution_y = full["w"], full["h"]
+        picture, expected = render(), expected[::-1]
+        assert np.abs(picture - expected)[expected[..., 3] == 1].max(initial=0) < 0.01, key
+        assert not picture[expected[..., 3] == 0, 3].any(), key
+
+
+def test_linear_filtering_shows_nothing_of_a_neighbouring_cell():
+    sheet = np.ones((12, 12, 4)) * (1, 0, 0, 1)
+    sheet[4:8, 4:8] = (0, 1, 0, 1)
+    set_all(api.add_disc(image_of(sheet)), columns=3, rows=3, cell=4)
+    top_camera()
+    assert render()[..., :2].max(axis=(0, 1)) == approx((0, 1), abs=0.005)
+
+
+def test_a_keyed_fill_renders_without_the_addon(tmp_path):
+    source = noise(8, 8)
+    disc = set_all(api.add_disc(image_of(source), fill=0), filtering="NEAREST")
+    disc.keyframe_insert("flatwork_disc.fill", frame=0)
+    disc.flatwork_disc.fill = 1
+    disc.keyframe_insert("flatwork_disc.fill", frame=20)
+    top_camera()
+    fills = {}
+    for frame in (13, 4):
+        bpy.context.scene.frame_set(frame)
+        fills[frame] = disc.flatwork_disc.fill
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "dial.blend"))
+    y, x = np.mgrid[:64, :64] - 31.5
+    for frame, picture in render_without_addon(tmp_path / "dial.blend", fills).items():
+        swept, within = np.arctan2(y, x) % tau < fills[frame] * tau, np.hypot(x, y) < 31
+        assert np.array_equal(picture[within, 3] > 0.5, swept[within])
+        assert picture[within & swept] == approx(source.repeat(8, 0).repeat(8, 1)[within & swept], abs=0.01)
+
+
+def test_removing_the_keys_builds_the_fill_into_the_mesh_again():
+    disc = api.add_disc(fill=0.5)
+    disc.keyframe_insert("flatwork_disc.fill", frame=1)
+    bpy.context.scene.frame_set(1)
+    disc.keyframe_delete("flatwork_disc.fill", frame=1)
+    bpy.context.scene.frame_set(2)
+    assert (len(disc.modifiers), len(disc.data.polygons)) == (0, 32)
+
+
+@pytest.mark.parametrize(("alpha", "mode"), [(1, "OPAQUE"), (0, "MASK"), (0.5, "BLEND")])
+@pytest.mark.parametrize("shading", ["SHADELESS", "LIT"])
+def test_gltf_gets_the_alpha_mode_and_the_sweep(tmp_path, alpha, mode, shading):
+    source = noise(4, 4)
+    source[0, 0, 3] = alpha
+    set_all(api.add_disc(image_of(source)), shading=shading)
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "disc.gltf"), export_format="GLTF_SEPARATE")
+    written = json.loads((tmp_path / "disc.gltf").read_text())
+    assert written["materials"][0].get("alphaMode", "OPAQUE") == mode
+    assert "baseColorTexture" in written["materials"][0]["pbrMetallicRoughness"]
+    assert "TEXCOORD_1" in written["meshes"][0]["primitives"][0]["attributes"]
+
+
+def test_discs_of_one_image_share_a_material_until_one_differs():
+    image = image_of(noise(4, 4))
+    discs = [api.add_disc(image) for _ in range(100)]
+    assert len(bpy.data.materials) == 1
+    for red in (0.1, 0.2):
+        discs[0].flatwork_disc.tint = (red, 0, 0, 1)
+    assert len(bpy.data.materials) == 2
+
+
+def test_the_active_image_is_the_panels_then_the_active_objects():
+    first, second = image_of(noise(2, 2)), image_of(noise(2, 2))
+    assert api.add_disc().flatwork_disc.image is None
+    api.add_disc(first)
+    assert api.add_disc().flatwork_disc.image == first
+    bpy.context.scene.flatwork_disc.image = second
+    assert api.add_disc().flatwork_disc.image == second
+
+
+def test_settings_rebuild_in_place_and_keep_what_the_user_added(tmp_path):
+    disc = api.add_disc(name="Dial")
+    disc.parent, disc.data.materials[0] = grid(), bpy.data.materials.new("Mine")
+    twin = disc.copy()
+    bpy.context.collection.objects.link(twin)
+    reopen(tmp_path / "dial.blend")
+    disc, twin = bpy.data.objects["Dial"], bpy.data.objects["Dial.001"]
+    disc.flatwork_disc.radius = 3
+    assert (points(disc).max(), points(twin).max(), disc.data.materials[0].name, disc.parent.name) == (
+        3,
+        1,
+        "Mine",
+        "Sheet",
+    )
+
+
+def test_a_hand_edit_pauses_rebuilding():
+    disc = api.add_disc()
+    bpy.ops.object.editmode_toggle()
+    bpy.ops.object.editmode_toggle()
+    set_all(disc, radius=2)
+    disc.data.vertices[0].co.z = 5
+    disc.flatwork_disc.radius = 3
+    assert "edited by hand" in disc.flatwork_disc.problem
+    assert points(disc).max() == 5
+    bpy.ops.flatwork.settle_disc(action="DISCARD")
+    assert points(disc).max() == 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"shape": "RING", "width": 2}, "width"),
+        ({"segments": 70_000}, "65,536"),
+        ({"radius": float("nan")}, "radius"),
+        ({"shape": "STAR"}, "CIRCLE, RING, FAN"),
+        ({"image": "no such.png"}, "no such.png"),
+        ({"image": __file__}, "not an image"),
+        ({"atlas": __file__}, "not valid JSON"),
+        ({"sprite": "star"}, "needs an atlas"),
+    ],
+)
+def test_bad_input_is_named_and_leaves_nothing(arguments, cause):
+    before = census()
+    with pytest.raises(api.FlatworkError, match=cause):
+        api.add_disc(**arguments)
+    assert census() == before
+
+
+def test_an_unknown_sprite_gets_the_nearest_names():
+    with pytest.raises(api.FlatworkError, match=r"nearest are: star1\.png"):
+        api.add_disc(atlas=shared("atlas/building1.json"), sprite="star1")
+    assert not any(census())
+
+
+def test_many_files_make_a_grid_or_nothing():
+    folder = shared("atlas")
+    with pytest.raises(api.FlatworkError, match="missing"):
+        api.add_discs([folder / "building1.json", folder / "missing.png"])
+    assert not any(census())
+    bpy.ops.flatwork.add_discs(directory=str(folder), files=[{"name": "building1.json"}, {"name": "spritesheet.png"}])
+    places = {tuple(obj.location) for obj in bpy.context.selected_objects}
+    assert places == {(x, y, 0) for x in (-2.25, 0, 2.25) for y in (-1.125, 1.125)}

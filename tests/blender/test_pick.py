@@ -1,0 +1,150 @@
+from math import pi
+
+import bmesh
+import bpy
+import numpy as np
+import pytest
+from mathutils import Vector
+from pytest import approx
+
+from flatwork import api
+from support.acceptance import cubes_and_suzanne
+from support.scenes import evaluated, grid, image_of, mesh_object, top_camera, tree_of
+
+
+def names(pixels, **options):
+    hits = api.pick(pixels, **options)
+    return [hits.objects[index].name if index >= 0 else None for index in hits.object_index]
+
+
+def test_a_rings_hole_and_a_concave_faces_notch_miss():
+    api.add_disc(shape="RING")
+    mesh_object([(-0.5, -0.5), (0, 0), (0.5, -0.5), (0, 0.5)], [range(4)], name="Dart")
+    top_camera()
+    assert names([(60, 32), (32, 36), (32, 26), (12, 32), (1, 1), (np.nan, 3)]) == [
+        "Ring",
+        "Dart",
+        None,
+        None,
+        None,
+        None,
+    ]
+
+
+def test_a_hit_has_its_face_place_and_uv():
+    grid(2, 1, 2, 1).location.z = 3
+    top_camera((1, 1))
+    hits = api.pick([(48, 8), (48, 60)])
+    assert (hits.face.tolist(), hits.instance.tolist()) == ([1, -1], [-1, -1])
+    assert (*hits.location[0], *hits.uv[0]) == approx((1.5, 0.25, 3, 0.75, 0.25))
+    assert np.isnan(hits.location[1]).all()
+
+
+def test_answers_are_never_stale():
+    sheet, pixels = grid(), [(48, 48), (16, 48)]
+    top_camera()
+    assert names(pixels) == ["Sheet", None]
+    sheet.location.x = -1
+    assert names(pixels) == [None, "Sheet"]
+    sheet.data.vertices[1].co.x = sheet.data.vertices[3].co.x = 2
+    assert names(pixels) == ["Sheet", "Sheet"]
+    bpy.data.objects.remove(sheet)
+    assert names(pixels) == [None, None]
+
+
+@pytest.mark.parametrize(
+    "hide",
+    [
+        lambda o: o.hide_set(True),
+        lambda o: setattr(o, "hide_select", True),
+        lambda o: setattr(o, "hide_viewport", True),
+    ],
+)
+def test_hidden_and_unselectable_objects_let_clicks_through(hide):
+    api.add_disc(name="Behind")
+    front = api.add_disc(name="Front", location=(0, 0, 1))
+    top_camera()
+    assert names([(30, 30)]) == ["Front"]
+    hide(front)
+    assert names([(30, 30)]) == ["Behind"]
+
+
+def test_transparent_texels_and_back_faces_can_be_passed():
+    api.add_disc(name="Behind")
+    sprite = api.add_disc(image_of(np.array([[(1, 1, 1, 0), (1, 1, 1, 1)]] * 2)), name="Sprite", location=(0, 0, 1))
+    top_camera()
+    assert names([(20, 30), (44, 30)]) == ["Sprite", "Sprite"]
+    assert names([(20, 30), (44, 30)], alpha=0.5) == ["Behind", "Sprite"]
+    sprite.scale.x = -1
+    assert names([(20, 30)], backfaces=False) == ["Sprite"]
+    sprite.rotation_euler.x = pi
+    assert names([(20, 30)], backfaces=False) == ["Behind"]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_scenes_agree_with_ray_casting(seed):
+    rng = np.random.default_rng(seed)
+    things = cubes_and_suzanne(seed, 24)
+    things[0].modifiers.new("Array", "ARRAY")
+    bpy.ops.mesh.primitive_plane_add(size=500)  # from behind the camera to past the far plane
+    things.append(bpy.context.object)
+    bpy.ops.object.text_add(location=(-2, -3, 1), radius=3)
+    things.append(bpy.context.object)
+    group = bpy.data.collections.new("Group")
+    group.objects.link(things[1])
+    bpy.ops.object.collection_instance_add(collection="Group", location=(1, 2, 1))
+    things.append(bpy.context.object)
+
+    camera = top_camera(width=14, size=(90, 60) if seed % 2 else (50, 80))
+    camera.location, camera.rotation_euler = (0, -9, 4), (1.15, rng.uniform(-0.4, 0.4), 0)
+    lens = camera.data
+    lens.type, lens.sensor_fit = ("PERSP", "ORTHO")[seed >= 4], ("AUTO", "HORIZONTAL", "VERTICAL")[seed % 3]
+    lens.lens, lens.shift_x, lens.shift_y, lens.clip_start, lens.clip_end = 20, 0.1, -0.07, 3.5, 60
+    scene = bpy.context.scene
+    shares = rng.random((1500, 2))
+    hits = api.pick(shares * (scene.render.resolution_x, scene.render.resolution_y))
+
+    (tree, owners), matrix = tree_of(things), evaluated(camera).matrix_world
+    top_right, _, bottom_left, _ = lens.view_frame(scene=scene)
+    for row, (u, v) in enumerate(shares):
+        spot = bottom_left + (top_right - bottom_left) * Vector((u, v, 0))
+        ends = (spot * (d / -spot.z) if lens.type == "PERSP" else Vector((*spot.xy, -d)) for d in (3.5, 60))
+        near, far = (matrix @ end for end in ends)
+        place, _, triangle, _ = tree.ray_cast(near, (far - near).normalized(), (far - near).length)
+        if place is None:
+            assert hits.face[row] == -1
+        else:
+            assert (hits.objects[hits.object_index[row]], hits.face[row]) == owners[triangle]
+            assert hits.location[row] == approx(np.array(place), abs=2e-3)
+    assert len(set(hits.object_index)) > 6
+
+
+def test_the_operator_selects_the_object_or_in_edit_mode_the_face():
+    sheet = grid(1, 1, 2, 1)
+    other = api.add_disc(location=(-1, -1, 0), radius=0.5)
+    top_camera()
+    bpy.ops.flatwork.pick(pixel=(60, 40))
+    assert (sheet.select_get(), other.select_get(), bpy.context.object) == (True, False, sheet)
+    sheet.modifiers.new("Subdivision", "SUBSURF")
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.flatwork.pick(pixel=(63, 33))
+    faces = list(bmesh.from_edit_mesh(sheet.data).faces)
+    assert [face.select for face in faces] == [False, True]
+    faces[1].hide_set(True)
+    assert api.pick([(63, 33), (40, 40)]).face.tolist() == [-1, 0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"pixels": [1, 2, 3]}, "N x 2"),
+        ({"size": (0, 5)}, "size"),
+        ({"view": (1, 2)}, "4 x 4"),
+        ({"objects": ["Cube"]}, "objects"),
+        ({"camera": "x"}, "camera"),
+    ],
+)
+def test_bad_input_is_named(arguments, cause):
+    top_camera()
+    with pytest.raises(api.FlatworkError, match=cause):
+        api.pick(**{"pixels": [(1, 1)]} | arguments)

@@ -1,0 +1,178 @@
+"""The tools, used through the window by simulated input. Each test starts in the factory scene."""
+
+import bmesh
+import bpy
+import numpy as np
+import window as user
+from pytest import approx
+
+from flatwork import api
+from support.acceptance import check_baked_sight, check_folded_three_times, countries, cubes_and_suzanne, picture_sheet
+from support.data import shared
+from support.scenes import points
+
+
+def without_cube():
+    bpy.data.objects.remove(bpy.data.objects["Cube"])
+
+
+def active():
+    return bpy.context.view_layer.objects.active
+
+
+def test_a_ring_is_made_from_a_png_and_its_handles_drag():
+    without_cube()
+    image = bpy.context.scene.flatwork_disc.image = bpy.data.images.load(str(shared("atlas/multi-pack-1.png")))
+    yield from user.show_panel("disc")
+    yield from user.look_down((0.3, 0), 4)
+    yield from user.press("shape='RING'", 0.5)
+    ring = active().flatwork_disc
+    assert (ring.shape, ring.image, user.area().spaces.active.shading.color_type) == ("RING", image, "TEXTURE")
+    yield from user.drag(user.place((-0.75, 0)), user.place((-0.3, 0)))
+    yield from user.drag(user.place((0.65, 0)), user.place((0, -0.65)))
+    assert (ring.width, ring.fill) == approx((0.7, 0.75), abs=0.01)
+    yield from user.screenshot("disc")
+
+
+def test_a_sheet_is_folded_three_times_by_drawn_lines():
+    without_cube()
+    sheet = picture_sheet()
+    bpy.ops.ed.undo_push()
+    yield from user.show_panel("fold")
+    yield from user.look_down((2.6, 2), 9)
+    yield from user.tap("TAB")
+    yield from user.tap("A")
+    yield from user.press("gesture='CREASE'")
+    yield from user.drag(user.place((2, 0)), user.place((2, 4)))
+    yield from user.press("gesture='DRAG'", 0.7)
+    yield from user.drag(user.place((0, 4)), user.place((0, 0)))
+    yield from user.press("gesture='CREASE'")
+    yield from user.drag(user.place((1, 0)), user.place((2, 1)), "fold_preview")
+    yield from user.screenshot("fold")
+    assert sheet.mode == "EDIT"
+
+    yield from user.tap("Z", ctrl=True)
+    assert len(active().flatwork_fold.steps) == 2
+    yield from user.tap("Z", ctrl=True, shift=True)
+    yield from user.tap("TAB")
+    check_folded_three_times(active())
+    active().flatwork_fold.progress = 2.5
+    assert not active().flatwork_fold.problem
+
+
+def test_a_cancelled_fold_changes_nothing():
+    without_cube()
+    sheet = picture_sheet()
+    yield from user.show_panel("fold")
+    yield from user.press("flatwork.fold")
+    yield from user.click(user.place((2, 0)))
+    yield from user.tap("ESC", user.place((2, 3)))
+    assert (len(sheet.data.polygons), len(user.window().modal_operators)) == (1, 0)
+
+
+def test_a_click_on_lesotho_hits_lesotho():
+    without_cube()
+    world, names = countries()
+    yield from user.show_panel("pick")
+    yield from user.look_down((28, -28), 36)
+    yield from user.tap("TAB")
+    yield from user.press("flatwork.pick")
+    yield from user.tap("G")
+    for spot, country in (((24, -30), "South Africa"), ((28.2, -29.5), "Lesotho")):
+        yield from user.click(user.place(spot))
+        assert [names[face.index] for face in bmesh.from_edit_mesh(world.data).faces if face.select] == [country]
+    yield from user.screenshot("pick")
+    yield from user.tap("ESC")
+
+
+def test_clicks_step_down_a_stack_at_ui_scale_two():
+    without_cube()
+    discs = [api.add_disc(location=(0, 0, z)) for z in (2, 1, 0)]
+    yield from user.show_panel("pick")
+    yield from user.look_down((0, 0), 9)
+    yield from user.press("flatwork.pick")
+    bpy.context.preferences.view.ui_scale = 2
+    try:
+        yield from user.wait(6)
+        yield from user.look_down((3, 0), 16)
+        for disc in (*discs, discs[0]):
+            yield from user.click(user.place((0.8, 0.3)))
+            assert list(bpy.context.view_layer.objects.selected) == [disc]
+        yield from user.screenshot("pick_stack")
+        yield from user.click(user.place((1.05, 0.3)))
+        assert not bpy.context.view_layer.objects.selected
+    finally:
+        bpy.context.preferences.view.ui_scale = 1
+    yield from user.tap("ESC")
+
+
+def test_fog_is_baked_for_two_viewers_among_cubes_and_suzanne():
+    without_cube()
+    things = cubes_and_suzanne()
+    bpy.ops.mesh.primitive_plane_add()
+    floor = active()
+    floor.scale, floor.flatwork_fog.resolution, floor.flatwork_fog.reveal = (10, 10, 1), 160, 0
+    for thing in things:
+        thing.select_set(True)
+    yield from user.show_panel("fog")
+    yield from user.look_down((3, 0), 42)
+    yield from user.press("add_obstacles")
+    viewers = []
+    for spot in ((-3, 1.5, 0), (2.5, -2, 0)):
+        bpy.context.scene.cursor.location = spot
+        yield from user.press("add_viewer")
+        viewers.append(active())
+        active().flatwork_viewer.sight_range, active().flatwork_viewer.eye_height = 9, 0.55
+    yield from user.press("bake_fog")
+    yield from user.wait(10)
+    yield from user.screenshot("fog")
+    check_baked_sight(floor, things, viewers)
+
+
+def test_factory_scene_disc():
+    yield from user.show_panel(None)
+    before = yield from user.screenshot("factory")
+    yield from user.press("add_disc")
+    after = yield from user.screenshot("factory_disc")
+    assert active().flatwork_disc.shape == "CIRCLE"
+    spots = points(active()) * 0.9
+    assert sum(np.abs(user.colour(after, s) - user.colour(before, s)).max() > 20 for s in spots) > len(spots) / 4
+
+
+def test_factory_scene_fold():
+    yield from user.show_panel("fold")
+    yield from user.press("flatwork.fold")
+    yield from user.drag(user.place((0.3, -0.7, 1)), user.place((0.5, 0.7, 1)))
+    yield from user.screenshot("factory_fold")
+    assert len(active().flatwork_fold.steps) == 1
+    assert 1 < points(active())[:, 2].max() < 1.01
+
+
+def test_factory_scene_pick():
+    active().select_set(False)
+    yield from user.show_panel("pick")
+    yield from user.press("flatwork.pick")
+    before = yield from user.screenshot("factory_pick")
+    yield from user.click(user.place((0, 0, 1)))
+    after = yield from user.screenshot("factory_pick")
+    assert (active().select_get(), bpy.context.window_manager.flatwork_pick.stack[0].name) == (True, "Cube")
+    assert np.abs(user.colour(after, (-0.5, 0.5, 1)) - user.colour(before, (-0.5, 0.5, 1))).max() > 20
+    yield from user.tap("ESC")
+
+
+def test_factory_scene_fog():
+    yield from user.show_panel("fog")
+    yield from user.press("bake_fog")
+    yield from user.wait(10)
+    yield from user.screenshot("factory_fog")
+    settings = bpy.context.scene.flatwork_fog.plane.flatwork_fog
+    assert (settings.warning, list(settings.obstacles.objects)) == ("", [bpy.data.objects["Cube"]])
+    assert 0.05 < settings.explored_share < 0.3
+
+
+def test_each_panel_adds_its_example():
+    for tool in ("disc", "fold", "pick", "fog"):
+        yield from user.show_panel(tool)
+        yield from user.press(f"tool='{tool.upper()}'")
+        assert len(bpy.data.collections[f"{tool.title()} Example"].all_objects) >= 3
+        yield from user.screenshot(f"example_{tool}")

@@ -1,0 +1,143 @@
+"""A user at a real window. Each method is a generator, and Blender handles its events at every `yield`."""
+
+import os
+import struct
+from pathlib import Path
+
+import bpy
+import numpy as np
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from mathutils import Vector
+
+from flatwork.formats import png
+
+SCREEN = Path(os.environ["FLATWORK_FRAMEBUFFER"], "Xvfb_screen0")
+SHOTS = Path(os.environ["FLATWORK_SCREENSHOTS"])
+
+
+def window():
+    return bpy.context.window_manager.windows[0]
+
+
+def area():
+    return next(area for area in window().screen.areas if area.type == "VIEW_3D")
+
+
+def region(kind="WINDOW"):
+    return next(region for region in area().regions if region.type == kind)
+
+
+def viewport():
+    return bpy.context.temp_override(window=window(), area=area(), region=region())
+
+
+def wait(turns=3):
+    for _ in range(turns):
+        yield
+
+
+def place(point):
+    """The window position of a world point."""
+    x, y = location_3d_to_region_2d(region(), region().data, Vector((*point, 0)[:3]))
+    return int(region().x + x), int(region().y + y)
+
+
+def send(kind, value, at, **modifiers):
+    window().event_simulate(kind, value, x=at[0], y=at[1], **modifiers)
+    yield
+
+
+def move(at):
+    yield from send("MOUSEMOVE", "NOTHING", (at[0] + 1, at[1]))
+    yield from send("MOUSEMOVE", "NOTHING", at)
+
+
+def tap(kind, at=None, **modifiers):
+    at = at or (region().x + 300, region().y + 120)
+    yield from move(at)
+    yield from send(kind, "PRESS", at, **modifiers)
+    yield from send(kind, "RELEASE", at, **modifiers)
+    yield from wait(2)
+
+
+def click(at, **modifiers):
+    yield from tap("LEFTMOUSE", at, **modifiers)
+
+
+def drag(start, end, shot=None):
+    yield from move(start)
+    yield from send("LEFTMOUSE", "PRESS", start)
+    yield from move(((start[0] + end[0]) // 2, (start[1] + end[1]) // 2))
+    yield from move(end)
+    if shot:
+        yield from screenshot(shot)
+    yield from send("LEFTMOUSE", "RELEASE", end)
+    yield from wait()
+
+
+def look_down(centre, distance):
+    view = region().data
+    view.view_perspective, view.view_rotation = "ORTHO", (1, 0, 0, 0)
+    view.view_location, view.view_distance = (*centre, 0), distance
+    yield from wait()
+
+
+def button_at(at):
+    """The Python call of the button under the pointer, as Ctrl+C copies it."""
+    bpy.context.window_manager.clipboard = ""
+    yield from move(at)
+    yield from send("C", "PRESS", at, ctrl=True)
+    yield from send("C", "RELEASE", at, ctrl=True)
+    return bpy.context.window_manager.clipboard
+
+
+def press(call, across=0.2):
+    """Click the sidebar's button that makes a call, looking down the line a share of the way `across` it."""
+    side = region("UI")
+    for y in range(side.y + side.height - 40, side.y, -19):
+        at = (side.x + int(across * side.width), y)
+        if call in (yield from button_at(at)):
+            yield from click(at)
+            return
+    raise AssertionError(f"no button calls {call}")
+
+
+def show_panel(tool):
+    """Open the Flatwork tab with one tool's panel in it, as if the others were collapsed."""
+    for name in ("disc", "fold", "pick", "fog"):
+        panel = getattr(bpy.types, f"FLATWORK_PT_{name}")
+        if "poll" not in vars(panel):
+            family = [
+                panel,
+                *(c for c in map(vars_of, dir(bpy.types)) if getattr(c, "bl_parent_id", "") == panel.__name__),
+            ]
+            panel.poll = classmethod(lambda cls, _: cls.shown)
+            for action, members in ((bpy.utils.unregister_class, family[::-1]), (bpy.utils.register_class, family)):
+                for member in members:
+                    action(member)
+        panel.shown = tool in (name, None)
+    area().spaces.active.show_region_ui = True
+    yield from wait(8)
+    region("UI").active_panel_category = "Flatwork"
+    area().tag_redraw()
+    yield from wait()
+
+
+def vars_of(name):
+    return getattr(bpy.types, name) if name.startswith("FLATWORK_PT") else None
+
+
+def screenshot(name):
+    """The screen as (H, W, 3) bytes with row 0 at the bottom, also saved as a PNG."""
+    yield from wait(4)
+    data = SCREEN.read_bytes()
+    header = struct.unpack(">25I", data[:100])
+    pixels = np.frombuffer(data, np.uint8, offset=header[0] + 12 * header[19]).reshape(header[5], header[4], 4)
+    pixels = pixels[::-1, :, 2::-1]
+    (SHOTS / f"{name}.png").write_bytes(png.encode(pixels))
+    return pixels.astype(int)
+
+
+def colour(shot, point):
+    x, y = place(point)
+    return shot[window().y + y, window().x + x]
