@@ -4,8 +4,24 @@ from .core.errors import FlatworkError
 from .core.pick.index import PolygonIndex
 from .tools.disc.create import add_disc, add_discs
 from .tools.fog.bake import bake_fog
+from .tools.fog.export import export_fog, export_player_map
+from .tools.fog.tabletop import import_uvtt
+from .tools.fog.units import hide_until_seen
 from .tools.fog.viewers import add_viewer
 from .tools.fold.folding import fold
 from .tools.pick.query import pick
 
-__all__ = ["FlatworkError", "PolygonIndex", "add_disc", "add_discs", "add_viewer", "bake_fog", "fold", "pick"]
+__all__ = [
+    "FlatworkError",
+    "PolygonIndex",
+    "add_disc",
+    "add_discs",
+    "add_viewer",
+    "bake_fog",
+    "export_fog",
+    "export_player_map",
+    "fold",
+    "hide_until_seen",
+    "import_uvtt",
+    "pick",
+]

@@ -32,7 +32,7 @@ def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
 
 def following(starts: Ints) -> Ints:
     """For each item of rings that begin at (N + 1,) `starts`, the next item round its ring."""
-    result = np.arange(1, starts[-1] + 1)
+    result = np.arange(1, int(starts[-1]) + 1)
     result[starts[1:] - 1] = starts[:-1]
     return result
 

@@ -38,7 +38,7 @@ class FLATWORK_OT_add_example(Operator):
             if edges and not obj.parent:
                 obj.location.x += max(edges) + REACH
         scene.select_only([obj for obj in collection.all_objects if not obj.hide_select])
-        if context.area and context.area.type == "VIEW_3D":
+        if views.in_viewport(context):
             views.frame_selected(context.area)
         scene.select_only([chief])
         return f"Added '{collection.name}'." + views.show_textures(context)

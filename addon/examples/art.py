@@ -4,14 +4,14 @@ import numpy as np
 from bpy.types import Image
 
 from ..core.arrays import Array, Floats
-from ..core.fog.picture import to_linear
+from ..core.colour import to_linear
 from ..formats import png
 from ..host import images
 
 INK, CREAM, CORAL, GOLD, TEAL, SKY, PLUM = "1b2140", "fff4dc", "f2614f", "ffc24a", "1fb5a3", "6ec3f4", "7a4b9c"
 
 
-def rgb(code: str) -> Floats:
+def rgb(code: str) -> Array:
     return np.array(list(bytes.fromhex(code))) / 255
 
 
@@ -37,10 +37,10 @@ class Painting:
         mixed = (rgb(colour) if isinstance(colour, str) else colour) * (cover + 1e-6) + self.rgba[..., :3] * under
         self.rgba = np.concatenate([mixed / (cover + under + 1e-6), cover + under], axis=2)
 
-    def circle(self, x: float, y: float, radius: float) -> Floats:
+    def circle(self, x: float, y: float, radius: float) -> Array:
         return np.hypot(self.x - x, self.y - y) - radius
 
-    def convex(self, *corners: tuple[float, float]) -> Floats:
+    def convex(self, *corners: tuple[float, float]) -> Array:
         """Of counter-clockwise corners."""
         edges = zip(corners, corners[1:] + corners[:1])
         sides = [((self.x - a) * (d - b) - (self.y - b) * (c - a)) / np.hypot(c - a, d - b) for (a, b), (c, d) in edges]
@@ -68,7 +68,7 @@ def fox() -> Image:
     art.x = np.abs(art.x)
     art.fill("d9492f", art.convex((0.15, 0.3), (0.62, 0.05), (0.56, 0.78)))
     art.fill(INK, art.convex((0.33, 0.35), (0.53, 0.25), (0.51, 0.6)))
-    art.fill(CREAM, art.convex((0, -0.68), (0.74, -0.08), (0.4, 0.3), (0, 0.3)) + 0 * art.x - 0.01)
+    art.fill(CREAM, art.convex((0, -0.68), (0.74, -0.08), (0.4, 0.3), (0, 0.3)) - 0.01)
     face = art.convex((-0.05, -0.8), (0.74, -0.08), (0.45, 0.42), (-0.05, 0.42))
     art.fill("f57f3b", np.maximum(face, -art.circle(0.62, -0.62, 0.54)))
     art.fill(INK, np.minimum(art.circle(0.29, 0, 0.06), art.circle(0, -0.6, 0.1)))

@@ -29,7 +29,7 @@ def building_in(name: str) -> Iterator[Collection]:
 
 def paint(look: str | Image, lit: bool = True) -> Material:
     """A material of an image, or of a colour in hexadecimal."""
-    material = bpy.data.materials.new(look.name if isinstance(look, Image) else "Paint")
+    material: Any = bpy.data.materials.new(look.name if isinstance(look, Image) else "Paint")
     graph = material_graph(material)
     if isinstance(look, Image):
         colour = graph.out("ShaderNodeTexImage", image=look, extension="EXTEND")

@@ -34,9 +34,10 @@ def all_curves(block: Any) -> list[Any]:
 
 def own_curves(block: Any) -> Any:
     """The F-curve collection of an action that only this data-block uses, made or copied if need be."""
-    data = block.animation_data_create()
+    data: Any = block.animation_data_create()
     if data.action is None:
-        data.action = bpy.data.actions.new(f"{block.name}Action")
+        action: Any = bpy.data.actions.new(f"{block.name}Action")
+        data.action = action
     elif data.action.library or data.action.users - data.action.use_fake_user > 1:
         slot = data.action_slot.identifier if SLOTTED and data.action_slot else None
         data.action = data.action.copy()
@@ -58,6 +59,11 @@ def add_curve(curves: Any, path: str, index: int, frames: Array, values: Array, 
     curve.keyframe_points.foreach_set("interpolation", np.full(len(frames), interpolation, np.int32))
     curve.update()
     return curve
+
+
+def key_values(curve: Any) -> bytes:
+    """A curve's frames and values, to compare."""
+    return fetch(curve.keyframe_points, "co", np.float32, 2).tobytes()
 
 
 def describe(curve: Any) -> bytes:

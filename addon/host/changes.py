@@ -16,6 +16,17 @@ def revision() -> int:
     return _revision
 
 
+def busy() -> bool:
+    """Whether a job or a modal tool is running."""
+    return bool(_sessions)
+
+
+def touch(*_: object) -> None:
+    """Note a change. Blender reports most by itself, but not one to an add-on's plain property."""
+    global _revision
+    _revision += 1
+
+
 def session() -> Registry:
     """A registry for a running tool. It is closed at the latest when a file loads or the add-on is disabled."""
     registry = Registry()
@@ -35,18 +46,13 @@ def cancel(action: Callable[[], None]) -> None:
         bpy.app.timers.unregister(action)
 
 
-def _changed(*_: object) -> None:
-    global _revision
-    _revision += 1
-
-
 def _end_sessions(*_: object) -> None:
     while _sessions:
         _sessions[-1].close()
 
 
 def register() -> None:
-    _registry.handler(_changed, "depsgraph_update_post", "frame_change_post", "undo_post", "redo_post", "load_post")
+    _registry.handler(touch, "depsgraph_update_post", "frame_change_post", "undo_post", "redo_post", "load_post")
     _registry.handler(_end_sessions, "load_pre")
 
 

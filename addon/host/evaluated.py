@@ -64,7 +64,8 @@ class Reader:
         shared: dict[int, tuple[Shape, Skin | None]] = {}
         counts: dict[Object, int] = {}
         edited: list[Object] = []
-        for item in depsgraph.object_instances:
+        instances: Any = depsgraph.object_instances
+        for item in instances:
             obj: Any = item.object
             owner: Any = (item.parent if item.is_instance else obj).original
             if not wanted(owner):

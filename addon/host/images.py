@@ -26,11 +26,11 @@ def load(path: Path) -> Image:
     return image
 
 
-def size(image: Image) -> tuple[int, int]:
+def size(image: Any) -> tuple[int, int]:
     width, height = image.size
     if not (width and height) and image.source == "SEQUENCE":
         # A sequence has no size until it is shown, but the file that it was opened by has.
-        still = bpy.data.images.new("Still", 1, 1)
+        still: Any = bpy.data.images.new("Still", 1, 1)
         still.source, still.filepath = "FILE", bpy.path.abspath(image.filepath, library=image.library)
         width, height = still.size
         bpy.data.images.remove(still)
@@ -39,12 +39,12 @@ def size(image: Image) -> tuple[int, int]:
     return width, height
 
 
-def pixels(image: Image) -> Array:
+def pixels(image: Any) -> Array:
     """(H, W, 4) floats as stored, row 0 at the bottom. A sequence that has not been shown yet has none."""
     width, height = image.size
     values = np.empty((height, width, image.channels or 4), np.float32)
     if values.size:
-        image.pixels.foreach_get(values.ravel())  # pyright: ignore[reportAttributeAccessIssue]
+        image.pixels.foreach_get(values.ravel())
     if values.shape[2] == 4:
         return values
     return np.concatenate([np.broadcast_to(values, (height, width, 3)), np.ones_like(values[..., :1])], axis=2)

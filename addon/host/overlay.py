@@ -73,7 +73,8 @@ def _draw(name: Any, kind: Any, points: Floats, uniforms: dict[str, Any], **cont
     flat = np.zeros((points.size // points.shape[-1], 3), np.float32)
     flat[:, : points.shape[-1]] = points.reshape(len(flat), -1)
     shader = gpu.shader.from_builtin(name)
-    batch = batch_for_shader(shader, kind, {"pos": flat, **content})
+    content["pos"] = flat
+    batch = batch_for_shader(shader, kind, content)
     shader.bind()
     for key, value in uniforms.items():
         shader.uniform_float(key, value)

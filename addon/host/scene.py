@@ -11,11 +11,20 @@ from ..core.arrays import Floats
 from ..core.errors import FlatworkError
 
 
+def active_collection() -> Any:
+    """Where new objects go."""
+    active = bpy.context.collection
+    return bpy.context.scene.collection if active.library or active.override_library else active
+
+
+def ancestry(obj: Object | None) -> list[Object]:
+    """The object, its parent, and so on."""
+    return [obj, *ancestry(obj.parent)] if obj else []
+
+
 def add_object(name: str, data: Any, collection: Collection | None = None, parent: Object | None = None) -> Object:
     """A new object in `collection`, else beside its parent, else in the active collection."""
-    home = collection or (parent and next(iter(parent.users_collection), None)) or bpy.context.collection
-    if home.library or home.override_library:
-        home = bpy.context.scene.collection
+    home = collection or (parent and next(iter(parent.users_collection), None)) or active_collection()
     obj = bpy.data.objects.new(name, data)
     home.objects.link(obj)
     obj.parent = parent
@@ -60,7 +69,7 @@ def objects_in(name: str, group: Any) -> list[Object]:
     """The objects of a collection or a list, each once."""
     if isinstance(group, Collection):
         return list(group.all_objects)
-    items = list(group) if isinstance(group, Iterable) and not isinstance(group, str) else [group]
+    items: list[Any] = list(group) if isinstance(group, Iterable) and not isinstance(group, str) else [group]
     if not all(isinstance(item, Object) for item in items):
         raise FlatworkError(f"{name} must be a collection or a list of objects.")
     try:

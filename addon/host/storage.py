@@ -24,6 +24,10 @@ def check_writable(owner: Any, settings: Any) -> None:
     """Refuse data that is linked from another file, or that a newer Flatwork wrote."""
     if owner.library or owner.override_library:
         raise FlatworkError(f"'{owner.name}' is linked from another file. Make it local first.")
+    check_version(owner, settings)
+
+
+def check_version(owner: Any, settings: Any) -> None:
     if settings.version > FORMAT:
         raise FlatworkError(f"'{owner.name}' was made by a newer Flatwork, and is left as it is. Update the add-on.")
 

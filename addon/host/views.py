@@ -51,6 +51,10 @@ def pointer(context: Context, event: Event, region: Any = None) -> Pointer | Non
     return None
 
 
+def in_viewport(context: Context) -> bool:
+    return bool(context.area and context.area.type == "VIEW_3D")
+
+
 def redraw() -> None:
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
@@ -61,7 +65,7 @@ def redraw() -> None:
 def show_textures(context: Context) -> str:
     """Solid shading hides textures: switch the viewport to Texture colour, and say so if that was needed."""
     areas = context.screen.areas if context.screen else []
-    here = [context.area] if context.area and context.area.type == "VIEW_3D" else areas
+    here = [context.area] if in_viewport(context) else areas
     shadings: list[Any] = [area.spaces.active.shading for area in here if area.type == "VIEW_3D"]  # pyright: ignore
     plain = [shading for shading in shadings if shading.type == "SOLID" and shading.color_type != "TEXTURE"]
     for shading in plain:

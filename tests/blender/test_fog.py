@@ -7,8 +7,8 @@ from mathutils import Matrix, Vector
 from pytest import approx
 
 from flatwork import api
-from flatwork.host import animation
 from support.acceptance import cubes_and_suzanne, sight_errors
+from support.fog import at, key, line, plane
 from support.scenes import (
     box,
     census,
@@ -24,30 +24,6 @@ from support.scenes import (
 )
 
 SHARP = {"blur": 0, "reveal": 0, "weld": 0}
-
-
-def plane(half=10):
-    bpy.ops.mesh.primitive_plane_add()
-    bpy.context.object.scale = (half, half, 1)
-    return bpy.context.object
-
-
-def at(values, x, y, half=10):
-    return values[int((y + half) / (2 * half) * values.shape[0]), int((x + half) / (2 * half) * values.shape[1])]
-
-
-def line(*ends):
-    return mesh_object(ends, [], [(n, n + 1) for n in range(len(ends) - 1)])
-
-
-def key(obj, path, values, interpolation="LINEAR"):
-    for frame, value in values.items():
-        owner, _, name = path.rpartition(".")
-        setattr(obj.path_resolve(owner) if owner else obj, name, value)
-        obj.keyframe_insert(path, frame=frame)
-    for curve in animation.curves_of(obj.animation_data):
-        for point in curve.keyframe_points if curve.data_path == path else ():
-            point.interpolation = interpolation
 
 
 @pytest.mark.parametrize("sight", ["LEVEL", "HEIGHT"])
@@ -179,7 +155,7 @@ def add_instance():
     "add",
     [
         lambda: bpy.ops.curve.primitive_bezier_circle_add(),
-        lambda: bpy.ops.object.text_add(rotation=(0, 0, 1.57), radius=2),
+        lambda: bpy.ops.object.text_add(rotation=(0, 0, 1.57)),
         lambda: bpy.ops.mesh.primitive_plane_add(),
         lambda: box((-1, -1, 0), (1, 1, 1)).hide_set(True),
         add_instance,

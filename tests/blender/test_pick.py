@@ -88,7 +88,8 @@ def test_random_scenes_agree_with_ray_casting(seed):
     things[0].modifiers.new("Array", "ARRAY")
     bpy.ops.mesh.primitive_plane_add(size=500)  # from behind the camera to past the far plane
     things.append(bpy.context.object)
-    bpy.ops.object.text_add(location=(-2, -3, 1), radius=3)
+    bpy.ops.object.text_add(location=(-2, -3, 1))
+    bpy.context.object.data.size = 3
     things.append(bpy.context.object)
     group = bpy.data.collections.new("Group")
     group.objects.link(things[1])

@@ -1,5 +1,8 @@
 """The tools, used through the window by simulated input. Each test starts in the factory scene."""
 
+import os
+import tempfile
+
 import bmesh
 import bpy
 import numpy as np
@@ -7,9 +10,10 @@ import window as user
 from pytest import approx
 
 from flatwork import api
+from flatwork.tools.fog import watch
 from support.acceptance import check_baked_sight, check_folded_three_times, countries, cubes_and_suzanne, picture_sheet
 from support.data import shared
-from support.scenes import points
+from support.scenes import pixels_of, points
 
 
 def without_cube():
@@ -176,3 +180,47 @@ def test_each_panel_adds_its_example():
         yield from user.press(f"tool='{tool.upper()}'")
         assert len(bpy.data.collections[f"{tool.title()} Example"].all_objects) >= 3
         yield from user.screenshot(f"example_{tool}")
+
+
+def dungeon():
+    without_cube()
+    floor = api.import_uvtt(shared("uvtt/red-tower-base.dd2vtt"))
+    user.area().spaces.active.shading.color_type = "TEXTURE"
+    yield from user.show_panel("fog")
+    yield from user.look_down((6.5, 6), 23)
+    return floor, bpy.data.objects["Viewer"]
+
+
+def test_the_fog_follows_a_dragged_viewer_under_the_overlay():
+    floor, viewer = yield from dungeon()
+    yield from user.press("bake_fog")
+    yield from user.until(lambda: floor.flatwork_fog.image)
+    viewer.flatwork_viewer.sight_range = 2
+    yield from user.until(lambda: watch.status(floor).out_of_date)
+    floor.select_set(False)
+    viewer.select_set(True)
+    bpy.context.view_layer.objects.active = viewer
+    floor.flatwork_fog.live = floor.flatwork_fog.show_overlay = True
+    yield from user.until(lambda: floor.flatwork_fog.preview)
+    start, before = viewer.location.copy(), pixels_of(floor.flatwork_fog.preview)
+    yield from user.tap("G", user.place(start))
+    yield from user.move(user.place((start.x + 1, start.y + 1)))
+    yield from user.until(lambda: not np.array_equal(pixels_of(floor.flatwork_fog.preview), before))
+    assert [operator.bl_idname for operator in user.window().modal_operators] == ["TRANSFORM_OT_translate"]
+    yield from user.screenshot("fog_live")
+    assert len(watch.status(floor).drawing.walls) > 100
+    yield from user.tap("ESC")
+
+
+def test_a_long_bake_shows_progress_and_cancels():
+    floor, viewer = yield from dungeon()
+    before = pixels_of(api.bake_fog(floor).image)
+    viewer.location.x += 1
+    floor.flatwork_fog.directory = folder = tempfile.mkdtemp()
+    bpy.context.scene.frame_end = 50_000
+    yield from user.press("frames=(1, 50000)", 0.7)
+    yield from user.until(lambda: bpy.context.scene.frame_current > 5)
+    yield from user.screenshot("fog_progress")
+    yield from user.tap("ESC")
+    assert (len(user.window().modal_operators), bpy.context.scene.frame_current, os.listdir(folder)) == (0, 1, [])
+    assert np.array_equal(pixels_of(floor.flatwork_fog.image), before)

@@ -2,6 +2,7 @@
 
 import os
 import struct
+import sys
 from pathlib import Path
 
 import bpy
@@ -34,6 +35,15 @@ def viewport():
 def wait(turns=3):
     for _ in range(turns):
         yield
+
+
+def until(condition):
+    for _ in range(600):
+        if condition():
+            return
+        area().tag_redraw()
+        yield
+    raise AssertionError("it did not happen")
 
 
 def place(point):
@@ -107,10 +117,7 @@ def show_panel(tool):
     for name in ("disc", "fold", "pick", "fog"):
         panel = getattr(bpy.types, f"FLATWORK_PT_{name}")
         if "poll" not in vars(panel):
-            family = [
-                panel,
-                *(c for c in map(vars_of, dir(bpy.types)) if getattr(c, "bl_parent_id", "") == panel.__name__),
-            ]
+            family = [c for c in sys.modules[panel.__module__].CLASSES if issubclass(c, bpy.types.Panel)]
             panel.poll = classmethod(lambda cls, _: cls.shown)
             for action, members in ((bpy.utils.unregister_class, family[::-1]), (bpy.utils.register_class, family)):
                 for member in members:
@@ -121,10 +128,6 @@ def show_panel(tool):
     region("UI").active_panel_category = "Flatwork"
     area().tag_redraw()
     yield from wait()
-
-
-def vars_of(name):
-    return getattr(bpy.types, name) if name.startswith("FLATWORK_PT") else None
 
 
 def screenshot(name):

@@ -86,7 +86,10 @@ def image_of(pixels, name="Picture"):
 
 def pixels_of(image):
     if not isinstance(image, bpy.types.Image):
-        image = bpy.data.images.load(str(image))
+        loaded = bpy.data.images.load(str(image))
+        result = pixels_of(loaded)
+        bpy.data.images.remove(loaded)
+        return result
     result = np.empty(len(image.pixels), np.float32)
     image.pixels.foreach_get(result)
     return result.reshape(image.size[1], image.size[0], -1)

@@ -106,8 +106,8 @@ def _hidden_points(points: Floats, corners: Floats, planes: Floats, rounding: fl
         first = _column(low[:, 0], columns)
         counts = (_column(high[:, 0], columns) - first + 1) * ((low[:, 0] <= 1) & (high[:, 0] >= -1))
         triangle, column = ranges(first, counts)
-        start = np.searchsorted(key, 4 * column + np.arctan(low[triangle, 1]) - 1e-9)
-        counts = np.searchsorted(key, 4 * column + np.arctan(high[triangle, 1]) + 1e-9) - start
+        start = _place(key, column, low[triangle, 1], -1e-9)
+        counts = _place(key, column, high[triangle, 1], 1e-9) - start
         triangle, (x, y, z) = ahead[triangle], points[chosen].T.copy()
         by_plane = np.ascontiguousarray(planes.transpose(1, 2, 0))
         for part in batches(counts, BATCH // 4):
@@ -118,6 +118,11 @@ def _hidden_points(points: Floats, corners: Floats, planes: Floats, rounding: fl
                 point, blocker = point[within], blocker[within]
             hidden[chosen[point]] = True
     return hidden
+
+
+def _place(keys: Floats, columns: Ints, slopes: Floats, slack: float) -> Ints:
+    """Where directions fall among sorted keys, which are 4 times a column plus an angle upward."""
+    return keys.searchsorted(np.arctan(slopes) + 4.0 * columns + slack)
 
 
 def _column(slopes: Floats, columns: int) -> Ints:

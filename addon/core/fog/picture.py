@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array, Bools, run_starts
+from ..colour import to_srgb
 from .texels import Texels
 
 Colour = tuple[float, float, float, float]
@@ -116,12 +117,3 @@ def compose(visible: Array, explored: Array, palette: Palette) -> Array:
         band = slice(start, start + BAND)
         result[band] = table.take(visible.ravel()[band].astype(np.uint16) << 8 | explored.ravel()[band])
     return result.view(np.uint8).reshape(*visible.shape, 4)
-
-
-def to_srgb(linear: Array) -> Array:
-    linear = np.clip(linear, 0, 1)
-    return np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
-
-
-def to_linear(srgb: Array) -> Array:
-    return np.where(srgb <= 0.04045, srgb / 12.92, ((np.maximum(srgb, 0) + 0.055) / 1.055) ** 2.4)

@@ -38,6 +38,11 @@ class Texels:
     def first_after(self, values: Floats, axis: int) -> Ints:
         return np.clip(np.floor(values / self.step[axis] + 0.5), 0, (self.columns, self.rows)[axis]).astype(np.int64)
 
+    def at(self, points: Floats) -> Ints:
+        """The texels under (N, 2) points, or -1."""
+        column, row = np.clip(points / self.step, 0, (self.columns - 1, self.rows - 1)).astype(np.int64).T
+        return np.where(((points >= 0) & (points <= self.size)).all(axis=1), row * self.columns + column, -1)
+
     def centres(self, indices: Ints) -> Floats:
         row, column = np.divmod(indices, self.columns)
         return (np.stack([column, row], axis=1) + 0.5) * self.step

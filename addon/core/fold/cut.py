@@ -65,7 +65,7 @@ def add_vertices(pattern: Pattern, values: Floats, split: Bools) -> tuple[Patter
     a, b = ends[first].T
     share = values[a, 0] / (values[a, 0] - values[b, 0])
     vertex_blend = Blend(a, b, share)
-    along = np.where(mesh.corners[crossing] == a[edge], share[edge], 1 - share[edge])
+    along: Floats = np.abs((mesh.corners[crossing] != a[edge]) - share[edge])
     corner_blend = Blend(pattern.sample[crossing], pattern.sample[mesh.next[crossing]], along)
     new_values = lerp(values[a], values[b], share)
     new_values[:, 0] = 0
@@ -86,7 +86,7 @@ def add_vertices(pattern: Pattern, values: Floats, split: Bools) -> tuple[Patter
 
 def _split_concave(mesh: Polygons, face: int, values: Floats) -> list[list[int]]:
     """The rings of corners that a face falls into, where it meets the line more than twice."""
-    corners = np.arange(mesh.starts[face], mesh.starts[face + 1])
+    corners = np.arange(int(mesh.starts[face]), int(mesh.starts[face + 1]))
     distance, along = values[mesh.corners[corners], :2].T
     on = np.flatnonzero(distance == 0)
     on = on[np.argsort(along[on])]

@@ -157,7 +157,7 @@ def crossings(a: Floats, b: Floats, tolerance: float) -> Floats:
     both = np.logical_and(*((h.min(axis=1) < -tolerance) & (h.max(axis=1) > tolerance) for h in heights))
     if not both.any():
         return np.empty((0, 2, 3))
-    line = unit(np.cross(*normals))[both]
+    line = unit(np.cross(normals[0], normals[1]))[both]
     spans: list[tuple[Floats, Floats]] = []
     origin = np.zeros_like(line)
     for quads, height in zip((a[both], b[both]), (h[both] for h in heights)):

@@ -39,9 +39,9 @@ class Entries:
 
     def where(self, keep: Bools) -> "Entries":
         kept = np.repeat(keep, self.count)
-        columns = (self.cell, self.column, self.row, self.polygon, self.odd, self.count)
-        cell, column, row, polygon, odd, count = (values[keep] for values in columns)
-        return Entries(cell, column, row, polygon, odd.astype(bool), count, self.edge[kept], self.flags[:, kept])
+        columns = (self.cell, self.column, self.row, self.polygon, self.count)
+        cell, column, row, polygon, count = (values[keep] for values in columns)
+        return Entries(cell, column, row, polygon, self.odd[keep], count, self.edge[kept], self.flags[:, kept])
 
 
 def choose_shape(outlines: Outlines, size: Floats, density: float) -> tuple[int, int]:

@@ -81,7 +81,7 @@ class Grid:
         """Every (point, polygon) where the polygon holds the point, by point and then from the highest polygon."""
         x, y = np.ascontiguousarray(points.T)
         waiting, first, stop = self._candidates(x, y)
-        found = [np.empty((2, 0), np.int64)]
+        found: list[Ints] = [np.empty((2, 0), np.int64)]
         for part in batches(stop - first, BATCH):
             run, entry = ranges(first[part], stop[part] - first[part])
             point = waiting[part][run]
@@ -96,7 +96,7 @@ class Grid:
         inside, cell, depth = self._cells(x, y)
         if not len(inside):
             return None
-        entry = np.arange(self._first_entry[cell[0]], self._first_entry[cell[0] + 1])
+        entry = np.arange(int(self._first_entry[cell[0]]), int(self._first_entry[cell[0] + 1]))
         polygon, x, y = self._polygon[entry], x.repeat(len(entry)), y.repeat(len(entry))
         size = 1 / (self._scale * SPLIT**depth)
         corner = self.bounds[:2] + np.floor((point - self.bounds[:2]) / size) * size

@@ -76,7 +76,7 @@ class Layers:
 
     def pairs(self, points: Floats) -> tuple[Ints, Ints]:
         """Every (point, id) where that polygon holds the point. For one point, the highest id comes first."""
-        found = [np.empty((2, 0), np.int64)]
+        found: list[Ints] = [np.empty((2, 0), np.int64)]
         for layer in reversed(self._layers):
             point, polygon = layer.grid.pairs(points)
             pairs = np.array([point, layer.ids[polygon]])

@@ -22,7 +22,7 @@ class View:
 
     @cached_property
     def matrix(self) -> Floats:
-        """(6, 4): from a world point to x w, y w and w of its pixel; its clearance of the near and far planes; depth."""
+        """(6, 4): a world point to x w, y w and w of its pixel, its clearance of the near and far planes, its depth."""
         x, y, z, w = self.projection @ self.view
         return np.array([(x + w) * self.size[0] / 2, (y + w) * self.size[1] / 2, w, w + z, w - z, -self.view[2]])
 

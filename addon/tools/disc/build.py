@@ -7,6 +7,7 @@ from bpy.types import Object
 
 from ...core.disc import mapping, mesh, shape
 from ...core.errors import FlatworkError, number
+from ...host import images
 from ...host import mesh as meshes
 from ...host.mesh import Attribute
 from ...host.storage import FORMAT, check_writable
@@ -89,7 +90,7 @@ def _picture(settings: Any, source: Source) -> mesh.Picture:
     # Linear filtering reaches half a pixel, which at a sprite's border is into its neighbour.
     inset = 0.0 if source.whole or settings.filtering == "NEAREST" else 0.5
     if source.image:
-        inset *= source.size[0] / (source.image.size[0] or source.size[0])
+        inset *= source.size[0] / images.size(source.image)[0]
     return mesh.Picture(
         mapping.to_sprite(placement, source.sprite, settings.radius),
         mapping.to_image(source.sprite, source.size, inset),

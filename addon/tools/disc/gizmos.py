@@ -59,7 +59,7 @@ class FLATWORK_GT_disc_handle(bpy.types.Gizmo):
         if pointer:
             origin, direction = pointer.ray()
             ends = [obj.matrix_world.inverted_safe() @ Vector(end.tolist()) for end in (origin, origin + direction)]
-            if (place := intersect_line_plane(*ends, (0, 0, 0), (0, 0, 1))) is not None:
+            if (place := intersect_line_plane(ends[0], ends[1], (0, 0, 0), (0, 0, 1))) is not None:
                 value = dragged_value(obj.flatwork_disc, self.setting, place)
                 if "SNAP" in tweak and self.setting == "fill":
                     value = round(value * FILL_STEPS) / FILL_STEPS

@@ -40,7 +40,7 @@ def needed_alpha(source: Source, tint_alpha: float) -> str:
         return "OPAQUE"
     if image.source in ("MOVIE", "SEQUENCE"):  # any frame may be partly transparent
         return "BLEND"
-    scale = image.size[0] / source.size[0]
+    scale = images.size(image)[0] / source.size[0]
     left, top, width, height = (value * scale for value in (sprite.x, sprite.y, *sprite.stored_size))
     alpha = images.pixels(image)[::-1][int(top) : ceil(top + height), int(left) : ceil(left + width), 3]
     if alpha.min(initial=1) > 1 - ALPHA_NOISE:
@@ -71,7 +71,7 @@ def _image(material: Material) -> Image | None:
 
 
 def _make(image: Image | None, look: Look, key: str) -> Material:
-    material = bpy.data.materials.new(bpy.path.display_name_from_filepath(image.name) if image else "Disc")
+    material: Any = bpy.data.materials.new(bpy.path.display_name_from_filepath(image.name) if image else "Disc")
     graph = material_graph(material)
     solid_tint = (*look.tint[:3], 1)
     if image:

@@ -4,11 +4,13 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, EnumProperty, FloatVectorProperty, StringProperty
+import numpy as np
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatVectorProperty, StringProperty
 from bpy.types import Context, Event
 from bpy_extras.object_utils import AddObjectHelper, add_object_align_init
 
 from ...core.errors import FlatworkError
+from ...core.geometry import transform
 from ...host import mesh as meshes
 from ...host import panels, views
 from ...host.operators import FileOperator, Operator, by_name
@@ -63,9 +65,15 @@ class FLATWORK_OT_add_disc(Operator, DiscArguments):
     name: StringProperty(name="Name", description="By default the image's", options=FRESH)
     collection: StringProperty(name="Collection", description="By default the active one", options=FRESH)
 
+    uncovered: BoolProperty(
+        description="Put it on top of a small object that would hide it", options={"HIDDEN", "SKIP_SAVE"}
+    )
+
     def invoke(self, context: Context, event: Event) -> set[str]:
         if not self.properties.is_property_set("radius"):  # as Blender's own primitives do
             self.radius = 1 / context.scene.unit_settings.scale_length
+        if self.uncovered and not self.given("location"):
+            self.location = _uncovered(context, self.radius)
         return self.execute(context)
 
     def run(self, context: Context) -> str:
@@ -85,6 +93,17 @@ class FLATWORK_OT_add_disc(Operator, DiscArguments):
     def draw(self, context: Context) -> None:
         self.layout.prop_search(self, "image", bpy.data, "images")
         self.draw_arguments("align", "location", "rotation")
+
+
+def _uncovered(context: Any, radius: float) -> Any:
+    """The 3D cursor, raised clear of an object of about the disc's size that it is in, such as the default cube."""
+    place = context.scene.cursor.location.copy()
+    for obj in context.visible_objects:
+        corners = transform(np.array(obj.matrix_world), np.array(obj.bound_box))
+        low, high = corners.min(axis=0), corners.max(axis=0)
+        if obj.type == "MESH" and ((low < place) & (high > place) & (high - low < 4 * radius)).all():
+            place.z = high[2] + radius / 10
+    return place
 
 
 class FLATWORK_OT_add_discs(FileOperator, DiscArguments):
@@ -120,7 +139,7 @@ class FLATWORK_FH_discs(bpy.types.FileHandler):
 
     @classmethod
     def poll_drop(cls, context: Context) -> bool:
-        return bool(context.area and context.area.type == "VIEW_3D")
+        return views.in_viewport(context)
 
 
 class FLATWORK_OT_settle_disc(Operator):

@@ -16,7 +16,8 @@ class FLATWORK_PT_disc(Panel):
     def fill(self, layout: UILayout, context: Any) -> None:
         row = main_button(layout)
         for shape, label, *_ in SHAPES:
-            row.operator("flatwork.add_disc", text=label).shape = shape
+            button = row.operator("flatwork.add_disc", text=label)
+            button.shape, button.uncovered = shape, True
         layout.template_ID(context.scene.flatwork_disc, "image", open="image.open")
         if (image := active_image()) is None:
             note(layout, "Open an image, then press a shape.")

@@ -18,10 +18,11 @@ from ...core.fog.picture import Knowledge, fade
 from ...core.fog.texels import MAX_FRAMES, Spans, coverage
 from ...core.fog.timeline import Eyes, Pace, between
 from ...core.jobs import Job, finish, within
+from ...host import changes
 from ...host import mesh as meshes
-from ...host.storage import check_writable
+from ...host.storage import check_writable, quietly
 from . import display, sequence
-from .record import Record
+from .record import Digests, Record
 from .setup import Setup
 
 LAST_FRAME = 1_048_574  # Blender's
@@ -82,15 +83,18 @@ def bake(plane: Any, frames: Any = None, directory: Any = None, **given: Any) ->
     check_writable(plane, settings)
     setup, first_file = Setup(plane, **given), None
     if frames is None:
-        record, warning = yield from _still(setup)
+        record, digests, warning = yield from _still(setup)
     else:
-        first, last = _frame_range(frames)
+        first, last = frame_range(frames)
         folder = sequence.choose_folder(plane, directory)
         with keeping_frame(), sequence.replacing(folder, first, last) as draft:
-            record, warning = yield from _animated(setup, first, last, draft)
+            record, digests, warning = yield from _animated(setup, first, last, draft)
         first_file = sequence.frame_file(folder, 1)
+    with quietly():
+        settings.live = False
     display.show(plane, record, first_file)
-    record.store(settings)
+    record.store(settings, digests)
+    changes.touch()
     settings.warning, settings.problem = warning, ""
     return Fog(record.knowledge, settings.image, warning)
 
@@ -115,7 +119,7 @@ def look(setup: Setup, eyes: Eyes) -> Job[list[Spans]]:
     return seen
 
 
-def _frame_range(frames: Any) -> tuple[int, int]:
+def frame_range(frames: Any) -> tuple[int, int]:
     if floats("frames", frames).shape != (2,):
         raise FlatworkError(f"frames must be the first and the last frame, not {frames!r}.")
     first, last = (whole("A frame", frame, -LAST_FRAME, LAST_FRAME) for frame in frames)
@@ -124,14 +128,10 @@ def _frame_range(frames: Any) -> tuple[int, int]:
     return first, last
 
 
-def _no_viewer(setup: Setup) -> FlatworkError:
-    return FlatworkError(f"There is no viewer on team {setup.team}. Add a viewer, or switch one on.")
-
-
-def _still(setup: Setup) -> Job[tuple[Record, str]]:
+def _still(setup: Setup) -> Job[tuple[Record, Digests, str]]:
     eyes, texels, settings = setup.eyes(), setup.rules.texels, setup.obj.flatwork_fog
     if not any(eyes):
-        raise _no_viewer(setup)
+        raise setup.no_viewer()
     earlier = Record.load(settings) if settings.accumulate else None
     if earlier and earlier.knowledge.first_seen.shape != (texels.rows, texels.columns):
         raise FlatworkError("What is explored was baked at another resolution. Reset the fog, or go back to that one.")
@@ -139,18 +139,23 @@ def _still(setup: Setup) -> Job[tuple[Record, str]]:
     first_seen = np.where(viewers > 0, np.float32(bpy.context.scene.frame_current), np.float32(np.inf))
     if earlier:
         first_seen = np.minimum(first_seen, earlier.knowledge.first_seen)
-    return Record(Knowledge(texels, viewers, first_seen, setup.blur), setup.top()), setup.warning(eyes)
+    return (
+        Record(Knowledge(texels, viewers, first_seen, setup.blur), setup.top()),
+        Digests([setup.digest(eyes)]),
+        setup.warning(eyes),
+    )
 
 
-def _animated(setup: Setup, first: int, last: int, folder: Path) -> Job[tuple[Record, str]]:
+def _animated(setup: Setup, first: int, last: int, folder: Path) -> Job[tuple[Record, Digests, str]]:
     if not setup.viewers:
-        raise _no_viewer(setup)
+        raise setup.no_viewer()
     scene: Any = bpy.context.scene
     texels, settings = setup.rules.texels, setup.obj.flatwork_fog
     pace = Pace(number("travel_step", settings.travel_step), number("turn_step", settings.turn_step))
     first_seen = np.full((texels.rows, texels.columns), np.inf, np.float32)
     explored, top, warning = Spans.none(), 0.0, None
     before = shown = knowledge = None
+    moments: list[int] = []
     for done, frame in enumerate(range(first, last + 1)):
         progress = done / (last - first + 1)
 
@@ -162,6 +167,7 @@ def _animated(setup: Setup, first: int, last: int, folder: Path) -> Job[tuple[Re
         eyes = setup.eyes()
         seen = yield from within(look(setup, eyes), progress, progress)
         top = max(top, setup.top())
+        moments.append(setup.digest(eyes))
         if any(eyes) and warning != "":
             warning = setup.warning(eyes)
         swept = Spans.union(seen)
@@ -175,5 +181,5 @@ def _animated(setup: Setup, first: int, last: int, folder: Path) -> Job[tuple[Re
         for file_number in (done + 1,) if done else (0, 1):
             sequence.write_frame(folder, file_number, shown, knowledge.explored)
     if warning is None or knowledge is None:
-        raise _no_viewer(setup)
-    return Record(knowledge, top, (first, last), settings.fade), warning
+        raise setup.no_viewer()
+    return Record(knowledge, top, (first, last), settings.fade), Digests(moments, first, setup.timing_digest()), warning

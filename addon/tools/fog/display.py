@@ -6,10 +6,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.fog.picture import Palette, compose
+from ...core.fog.picture import Knowledge, Palette, compose
 from ...core.geometry import Polygons, transform
 from ...formats import exr, png
-from ...host import images, scene
+from ...host import changes, images, scene
 from ...host import mesh as meshes
 from ...host.mesh import Attribute
 from ...host.storage import check_writable, portable
@@ -22,7 +22,7 @@ from .record import Record
 NEVER = 1e9
 # The child plane clears the tallest obstacle by this share of the plane's size. Coplanar faces render black.
 CLEARANCE = 2e-3
-BLOCKS = ("material", "image", "first_seen", "sequence")
+BLOCKS = ("material", "image", "first_seen", "sequence", "preview")
 
 
 def is_fog_surface(obj: Any) -> bool:
@@ -36,8 +36,24 @@ def palette_of(settings: Any) -> Palette:
 def refresh(obj: Any) -> None:
     """Show the stored bake again, with the plane's present colours."""
     check_writable(obj, obj.flatwork_fog)
-    if record := Record.load(obj.flatwork_fog):
+    changes.touch()
+    if obj.flatwork_fog.live:
+        _drop(obj.flatwork_fog, "preview")  # the next redraw makes a new one
+    elif record := Record.load(obj.flatwork_fog):
         show(obj, record)
+    else:
+        clear(obj)
+
+
+def preview(obj: Any, knowledge: Knowledge, top: float) -> None:
+    """Show a passing picture in the bake's place. The bake itself stays as it is."""
+    settings, plane, old = obj.flatwork_fog, Plane.of(obj), _own(obj, "preview")
+    data = png.encode(compose(knowledge.visible, knowledge.explored, palette_of(settings)))
+    settings.preview = images.packed(f"{obj.name} Fog Preview", data, ".png", old)
+    if not old:
+        settings.material = _own(obj, "material") or bpy.data.materials.new(f"{obj.name} Fog")
+        materials.show_still(settings.material, settings.preview)
+    _carry(obj, plane, top)
 
 
 def show(obj: Any, record: Record, first_file: Path | None = None) -> None:
@@ -61,6 +77,7 @@ def show(obj: Any, record: Record, first_file: Path | None = None) -> None:
     else:
         materials.show_still(settings.material, settings.image)
         _drop(settings, "first_seen", "sequence")
+    _drop(settings, "preview")
     with meshes.object_mode(obj):
         _carry(obj, plane, record.top)
 

@@ -45,6 +45,9 @@ def _start(material: Any) -> Graph:
     graph = material_graph(material)
     graph.tree.animation_data_clear()
     material.surface_render_method, material.use_transparent_shadow = "BLENDED", True
+    material.specular_intensity, material.roughness = 0, 1  # black stays black in Solid shading
+    if hasattr(material, "cycles"):
+        material.cycles.emission_sampling = "NONE"  # or Cycles spends its light samples on fog that gives none
     material[TAG] = True
     return graph
 

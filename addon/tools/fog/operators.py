@@ -15,6 +15,7 @@ from . import arrange, display
 from .arrange import plane_of
 from .bake import bake
 from .properties import SIGHTS
+from .units import key_units
 from .viewers import scene_viewers
 
 FRESH: Any = {"SKIP_SAVE"}
@@ -65,6 +66,27 @@ class FLATWORK_OT_bake_fog(JobOperator):
         if fog.warning:
             self.report({"WARNING"}, fog.warning)
         return f"{added}{plane.flatwork_fog.explored_share:.0%} explored." + views.show_textures(context)
+
+
+class FLATWORK_OT_hide_until_seen(JobOperator):
+    """Key the visibility of the collection's objects over the scene's frames. Keys of your own are never replaced"""
+
+    bl_idname = "flatwork.hide_until_seen"
+    bl_label = "Key Visibility"
+
+    @classmethod
+    def unavailable(cls, context: Context) -> str | None:
+        return (
+            None if (plane := plane_of(context)) and plane.flatwork_fog.units else "Choose a collection to hide first"
+        )
+
+    def job(self, context: Context) -> Job[str]:
+        kept = yield from key_units(plane_of(context), None, None)
+        if kept:
+            self.report(
+                {"WARNING"}, f"Left alone, with visibility keys of their own: {', '.join(o.name for o in kept)}."
+            )
+        return "Keyed the objects to show while they are seen."
 
 
 def _set_up(context: Any, plane: Any) -> tuple[Any, str]:
@@ -155,4 +177,5 @@ CLASSES = (
     FLATWORK_OT_remove_obstacles,
     FLATWORK_OT_add_viewer,
     FLATWORK_OT_reset_fog,
+    FLATWORK_OT_hide_until_seen,
 )

@@ -5,6 +5,7 @@ from typing import Any
 from bpy.types import UILayout
 
 from ...host.panels import Panel, example_button, main_button, note, props
+from . import watch
 from .arrange import plane_of
 
 
@@ -20,6 +21,7 @@ class FLATWORK_PT_fog(Panel):
         props(layout, context.scene.flatwork_fog, "plane")
         if plane is None:
             note(layout, "Choose a plane, or press Bake to get a plane and a viewer for this scene.")
+            layout.operator("flatwork.import_uvtt", icon="IMPORT")
         else:
             self.fill_plane(layout, context, plane)
         example_button(layout, "FOG")
@@ -33,12 +35,19 @@ class FLATWORK_PT_fog(Panel):
         row.operator("flatwork.add_obstacles")
         row.operator("flatwork.remove_obstacles")
         layout.operator("flatwork.add_viewer", icon="HIDE_OFF")
+        row = layout.row(align=True)
+        row.use_property_split = False
+        row.prop(settings, "live", toggle=True)
+        row.prop(settings, "show_overlay", toggle=True)
+        status = watch.status(plane) if settings.image or settings.live or settings.show_overlay else watch.Status()
         if settings.image:
             row = layout.split(factor=0.65)
             row.progress(text=f"{settings.explored_share:.0%} explored", factor=settings.explored_share)
             row.operator("flatwork.reset_fog")
-        if settings.problem or settings.warning:
-            note(layout, settings.problem or settings.warning, "ERROR")
+        if status.out_of_date and settings.image:
+            note(layout, "The bake is out of date.", "FILE_REFRESH")
+        if problem := settings.problem or status.problem or settings.warning:
+            note(layout, problem, "ERROR")
 
 
 class PlanePanel(Panel):
@@ -82,6 +91,17 @@ class FLATWORK_PT_fog_animation(PlanePanel):
 
     def fill(self, layout: UILayout, context: Any) -> None:
         props(layout, plane_of(context).flatwork_fog, "directory", "fade", "travel_step", "turn_step")
+        layout.label(text="Hidden Until Seen")
+        layout.prop(plane_of(context).flatwork_fog, "units", text="Objects")
+        layout.operator("flatwork.hide_until_seen", icon="KEY_HLT")
+
+
+class FLATWORK_PT_fog_export(PlanePanel):
+    bl_label = "Export"
+
+    def fill(self, layout: UILayout, context: Any) -> None:
+        layout.operator("flatwork.export_fog", icon="EXPORT")
+        layout.operator("flatwork.export_player_map", icon="EXPORT")
 
 
 class FLATWORK_PT_fog_look(PlanePanel):
@@ -97,4 +117,5 @@ CLASSES = (
     FLATWORK_PT_fog_sight,
     FLATWORK_PT_fog_animation,
     FLATWORK_PT_fog_look,
+    FLATWORK_PT_fog_export,
 )

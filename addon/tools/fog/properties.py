@@ -17,6 +17,7 @@ from bpy.props import (
 from bpy.types import PropertyGroup
 
 from ...core.fog.texels import MAX_TEXELS
+from ...host import changes
 from ...host.storage import RELATIVE_PATH, on_change
 from .display import refresh
 
@@ -30,9 +31,11 @@ SURFACES = (
     ("ABOVE", "Above", "The fog shows on a child plane"),
 )
 AXES = tuple((f"{sign}{axis}", f"{sign}{axis}", f"The object's {sign}{axis} axis") for sign in "+-" for axis in "XYZ")
-STILL: Any = set()  # offers no keyframe
+# A plane's settings offer no keyframe. Those that a bake reads put it out of date.
+NOTED: dict[str, Any] = {"update": lambda self, context: changes.touch()}
+INPUT: dict[str, Any] = {"options": set(), **NOTED}
 HIDDEN: Any = {"HIDDEN"}
-LOOK: dict[str, Any] = {"options": STILL, "update": on_change(refresh, "flatwork_fog")}
+LOOK: dict[str, Any] = {"options": set(), "update": on_change(refresh, "flatwork_fog")}
 
 
 def _is_mesh(_: Any, obj: Any) -> bool:
@@ -57,7 +60,7 @@ def _length(key: str, name: str, description: str, share: Callable[[Any], float]
         subtype="DISTANCE",
         get=get,
         set=put,
-        options=STILL,
+        **INPUT,
         **more,
     )
 
@@ -74,29 +77,34 @@ def _colour(name: str, default: tuple[float, ...]) -> Any:
 
 
 class FogSettings(PropertyGroup):
-    obstacles: PointerProperty(name="Obstacles", description="The objects that block sight", type=bpy.types.Collection)
-    team: IntProperty(name="Team", description="Whose viewers clear this fog", min=0, options=STILL)
+    obstacles: PointerProperty(
+        name="Obstacles", description="The objects that block sight", type=bpy.types.Collection, **NOTED
+    )
+    units: PointerProperty(
+        name="Hidden Until Seen",
+        description="Objects to key so that they show only while seen",
+        type=bpy.types.Collection,
+    )
+    team: IntProperty(name="Team", description="Whose viewers clear this fog", min=0, **INPUT)
     resolution: IntProperty(
         name="Resolution",
         description="Texels along the longer side",
         default=1024,
         min=1,
         max=MAX_TEXELS,
-        options=STILL,
+        **INPUT,
     )
-    sight: EnumProperty(name="Sight", description="How viewers look", items=SIGHTS, options=STILL)
+    sight: EnumProperty(name="Sight", description="How viewers look", items=SIGHTS, **INPUT)
     ground: PointerProperty(
-        name="Ground", description="A terrain mesh. By default the plane", type=bpy.types.Object, poll=_is_mesh
+        name="Ground", description="A terrain mesh. By default the plane", type=bpy.types.Object, poll=_is_mesh, **NOTED
     )
     target_height: FloatProperty(
-        name="Target Height", description="Of the points looked at, above the ground", subtype="DISTANCE", options=STILL
+        name="Target Height", description="Of the points looked at, above the ground", subtype="DISTANCE", **INPUT
     )
     blur: _length("set_blur", "Blur", "How far the edge softens, inward", lambda self: 3 / self.resolution)
     reveal: _length("set_reveal", "Reveal", "How far sight enters a closed obstacle", lambda self: 6 / self.resolution)
     weld: _length("set_weld", "Weld", "Close gaps between walls up to this wide", lambda _: 1 / 2000)
-    accumulate: BoolProperty(
-        name="Keep Explored", description="A still bake adds to what is explored already", options=STILL
-    )
+    accumulate: BoolProperty(name="Keep Explored", description="A still bake adds to what is explored already", **INPUT)
 
     directory: StringProperty(
         name="Folder",
@@ -110,7 +118,7 @@ class FogSettings(PropertyGroup):
         default=6,
         min=0,
         max=255,
-        options=STILL,
+        **INPUT,
     )
     travel_step: _length(
         "set_travel_step", "Travel Step", "The most that a viewer moves between samples", lambda _: 1 / 256
@@ -122,18 +130,26 @@ class FogSettings(PropertyGroup):
         min=1e-3,
         max=pi,
         subtype="ANGLE",
-        options=STILL,
+        **INPUT,
     )
 
     unexplored_color: _colour("Unexplored", (0.002, 0.003, 0.008, 1))
     explored_color: _colour("Explored", (0.02, 0.026, 0.05, 180 / 255))
     visible_color: _colour("Visible", (1, 1, 1, 0))
     surface: EnumProperty(name="Show On", description="Which object shows the fog", items=SURFACES, **LOOK)
+    live: BoolProperty(
+        name="Live Preview", description="Show coarse fog that follows every move, until the next bake", **LOOK
+    )
+    show_overlay: BoolProperty(
+        name="Overlay", description="Draw ranges and cones in green, walls in blue, and their open ends in red", **INPUT
+    )
 
     version: IntProperty(description="The format of the bake; 0 before the first", options=HIDDEN)
     problem: StringProperty(description="Why the last change was not shown", options=HIDDEN)
     warning: StringProperty(description="What was odd about the last bake", options=HIDDEN)
     bake: StringProperty(description="The last bake, packed", options=HIDDEN)
+    digests: StringProperty(description="Of what the last bake was made from", options=HIDDEN)
+    preview: PointerProperty(description="The live preview's picture", type=bpy.types.Image)
     explored_share: FloatProperty(description="Of the last bake's texels", options=HIDDEN)
     image: PointerProperty(description="The fog of the last frame baked", type=bpy.types.Image)
     first_seen: PointerProperty(description="An animated bake's map of frame numbers", type=bpy.types.Image)
@@ -154,25 +170,34 @@ def _set_forward(self: Any, value: int) -> None:
 
 
 class ViewerSettings(PropertyGroup):
-    enabled: BoolProperty(name="Viewer", description="This object clears the fog")
+    enabled: BoolProperty(name="Viewer", description="This object clears the fog", **NOTED)
     sight_range: FloatProperty(
-        name="Range", description="How far it sees, in the plane", default=10, min=0, subtype="DISTANCE"
+        name="Range", description="How far it sees, in the plane", default=10, min=0, subtype="DISTANCE", **NOTED
     )
     cone: FloatProperty(
-        name="Cone", description="The whole angle that it sees", default=tau, min=0, max=tau, step=100, subtype="ANGLE"
+        name="Cone",
+        description="The whole angle that it sees",
+        default=tau,
+        min=0,
+        max=tau,
+        step=100,
+        subtype="ANGLE",
+        **NOTED,
     )
     eye_height: FloatProperty(
-        name="Eye Height", description="Above the object's origin", default=0.5, subtype="DISTANCE"
+        name="Eye Height", description="Above the object's origin", default=0.5, subtype="DISTANCE", **NOTED
     )
-    team: IntProperty(name="Team", description="It clears the fog of this team", min=0)
+    team: IntProperty(name="Team", description="It clears the fog of this team", min=0, **NOTED)
     forward: EnumProperty(
-        name="Forward", description="Where the cone points", items=AXES, get=_forward, set=_set_forward, options=STILL
+        name="Forward", description="Where the cone points", items=AXES, get=_forward, set=_set_forward, **INPUT
     )
     set_forward: IntProperty(description="Below 0 while the default holds", default=-1, options=HIDDEN)
 
 
 class ObstacleSettings(PropertyGroup):
-    blocks_sight: BoolProperty(name="Blocks Sight", description="Off for an open door or a window", default=True)
+    blocks_sight: BoolProperty(
+        name="Blocks Sight", description="Off for an open door or a window", default=True, **NOTED
+    )
 
 
 class FogSceneSettings(PropertyGroup):

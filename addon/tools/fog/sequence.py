@@ -34,8 +34,8 @@ def choose_folder(obj: Any, directory: Any) -> Path:
     directory = directory or obj.flatwork_fog.directory or "//"
     if str(directory).startswith("//") and not bpy.data.filepath:
         raise FlatworkError("An animated bake needs a folder for its frames. Save the .blend file, or choose a folder.")
-    others = [o for o in bpy.data.objects if o != obj and o.is_property_set("flatwork_fog")]
-    images = [image for other in others if (image := getattr(other, "flatwork_fog").sequence)]
+    others: list[Any] = [o for o in bpy.data.objects if o != obj and o.is_property_set("flatwork_fog")]
+    images = [image for other in others if (image := other.flatwork_fog.sequence)]
     taken = {resolve(image.filepath, image.library).parent for image in images}
     stem = files.safe_name(f"{Path(bpy.data.filepath).stem} {obj.name}") + "_fog"
     folders = (resolve(directory) / (f"{stem}_{number}" if number > 1 else stem) for number in count(1))

@@ -1,5 +1,7 @@
 """What one bake works from: its settings, and the scene as it is at each moment."""
 
+import zlib
+from dataclasses import astuple
 from typing import Any
 
 import bpy
@@ -13,16 +15,17 @@ from ...core.fog.sight import Ground, Rules, Sight
 from ...core.fog.texels import MAX_TEXELS, Spans, Texels
 from ...core.fog.timeline import Eyes
 from ...core.geometry import transform
+from ...host import animation
 from ...host import mesh as meshes
 from ...host.evaluated import Piece, Reader
-from ...host.scene import objects_in
+from ...host.scene import ancestry, objects_in
 from .display import is_fog_surface
 from .plane import Plane
 from .viewers import eye_of, is_viewer, scene_viewers
 
 
 class Setup:
-    def __init__(self, obj: Any, **given: Any) -> None:
+    def __init__(self, obj: Any, reader: Reader | None = None, **given: Any) -> None:
         """`given` holds the arguments of `bake_fog`. One that is None comes from the plane."""
         self.obj, self.plane = obj, Plane.of(obj)
 
@@ -38,16 +41,16 @@ class Setup:
         self.ground = None if ground is None else meshes.require_mesh(ground, "ground")
 
         self._listed = given.get("viewers") is not None
-        self.viewers = objects_in("viewers", given["viewers"]) if self._listed else scene_viewers()
+        self.viewers: list[Any] = objects_in("viewers", given["viewers"]) if self._listed else scene_viewers()
         listed = [] if setting("obstacles") is None else objects_in("obstacles", setting("obstacles"))
         self.obstacles = [o for o in listed if o not in (obj, self.ground) and not is_fog_surface(o)]
         # What is part of a viewer does not block that viewer.
         chosen = set(self.viewers)
         self._body: dict[Object, set[Object]] = {}
         for obstacle in self.obstacles:
-            for holder in (o for o in _ancestry(obstacle) if o in chosen):
+            for holder in (o for o in ancestry(obstacle) if o in chosen):
                 self._body.setdefault(holder, set()).add(obstacle)
-        self._reader = Reader()
+        self._reader = reader or Reader()
         self._pieces: list[Piece] = []
         self._terrain: list[Piece] = []
         self._ground: Ground | None = None
@@ -105,6 +108,40 @@ class Setup:
         pieces = (*self._pieces, *self._terrain)
         return max((float(transform(p.matrix, p.shape.vertices)[:, 2].max(initial=0)) for p in pieces), default=0)
 
+    def digest(self, eyes: Eyes) -> int:
+        """Changes with all that decides this moment's fog, as last read. Lengths count to about a tenth of a texel."""
+        grain = max(self.plane.size) * 1e-4
+        moving = np.array([astuple(eye) for eye in eyes if eye]).reshape(-1, 6) / [
+            grain,
+            grain,
+            grain,
+            grain,
+            1e-4,
+            1e-4,
+        ]
+        rules = self.rules
+        lengths = np.array([*self.plane.size, self.blur, rules.reveal, rules.weld, rules.target_height]) / grain
+        parts = [[lengths, np.array([rules.texels.count, len(rules.sight)])], *([row] for row in moving)]
+        for piece in (*self._pieces, *self._terrain):
+            parts.append(
+                [transform(piece.matrix, piece.shape.vertices) / grain, piece.shape.triangles, piece.shape.loose_edges]
+            )
+        # The odd offset keeps round numbers away from the border between two grains.
+        return sum(zlib.crc32(b"".join(np.floor(a + 0.382).astype(np.int64).tobytes() for a in part)) for part in parts)
+
+    def timing_digest(self) -> int:
+        """Changes with the keys that move the scene, and the settings of an animated bake."""
+        settings = self.obj.flatwork_fog
+        movers = {o for obj in (self.obj, *self.viewers, *self.obstacles) for o in ancestry(obj)}
+        curves = [curve for obj in movers for group in animation.all_curves(obj) for curve in group]
+        keys = [animation.key_values(curve) for curve in curves if not curve.data_path.startswith("hide_")]
+        return sum(
+            map(zlib.crc32, [*keys, f"{settings.fade} {settings.travel_step:.3g} {settings.turn_step:.3g}".encode()])
+        )
+
+    def no_viewer(self) -> FlatworkError:
+        return FlatworkError(f"There is no viewer on team {self.team}. Add a viewer, or switch one on.")
+
     def warning(self, eyes: Eyes) -> str:
         """What the user may not have meant."""
         depsgraph = bpy.context.evaluated_depsgraph_get()
@@ -116,10 +153,6 @@ class Setup:
         if self.rules.sight == "LEVEL" and any(eyes) and not any(walls):
             return "No obstacle is at eye height, so nothing blocks sight. Change the viewers' Eye Height."
         return ""
-
-
-def _ancestry(obj: Any) -> list[Object]:
-    return [obj, *_ancestry(obj.parent)] if obj else []
 
 
 def _same(a: list[Piece], b: list[Piece]) -> bool:

@@ -51,7 +51,7 @@ class FLATWORK_OT_fold(Operator):
         self._default_layers(context)
         obj: Any = context.object
         options = self.given("gesture", "angle", "layers", "count", "at", "normal")
-        # Undo in Edit Mode keeps only the mesh, unless a data-block was made since the last step. The steps must go too.
+        # Undo in Edit Mode keeps only the mesh, and so not the steps, unless a data-block was made meanwhile.
         bpy.data.meshes.remove(bpy.data.meshes.new("Undo"))
         try:
             state = add_step(obj, self.a, self.b, **options)

@@ -74,7 +74,7 @@ class Stroke:
 
     def point_on_flap(self, a: Floats, b: Floats) -> Floats:
         """A world point just to the right of the middle of a crease a->b."""
-        return (a + b) / 2 + np.cross(b - a, self.arguments()["normal"]) / 100
+        return (a + b) / 2 + np.cross(b - a, self.state.frame.world_normal(self.normal)) / 100
 
     def shown(self, points: Floats) -> Floats:
         """Points of ideal paper, in the world, on the layer that is drawn on."""

@@ -67,9 +67,12 @@ class Picker:
 
     def hits(self, pixels: Floats, alpha: float | None, backfaces: bool) -> Hits:
         assert self.screen is not None
-        count, owners = len(pixels), {owner: None for owner in (piece.owner for piece in self.pieces)}
+        count, owners = len(pixels), dict.fromkeys(piece.owner for piece in self.pieces)
         place = {owner: number for number, owner in enumerate(owners)}
-        hits = Hits(list(owners), *np.full((3, count), -1), np.full((count, 3), np.nan), np.full((count, 2), np.nan))
+        indices = np.full((3, count), -1)
+        hits = Hits(
+            list(owners), indices[0], indices[1], indices[2], np.full((count, 3), np.nan), np.full((count, 2), np.nan)
+        )
         if count > BATCH:
             self.screen.cover()
         for start in range(0, count, BATCH):

@@ -1,0 +1,97 @@
+"""The fog tool's import and export operators."""
+
+from typing import Any
+
+import bpy
+from bpy.props import StringProperty
+from bpy.types import Context
+
+from ...formats.files import safe_name
+from ...host import views
+from ...host.operators import FileOperator
+from .arrange import plane_of
+from .export import export_fog, export_player_map
+from .tabletop import import_uvtt
+
+PATH: dict[str, Any] = {
+    "name": "File Path",
+    "description": "The file",
+    "subtype": "FILE_PATH",
+    "options": {"SKIP_SAVE"},
+}
+
+
+class FLATWORK_OT_import_uvtt(FileOperator):
+    """Import a tabletop map with its walls, doors and lights, ready to bake fog"""
+
+    bl_idname = "flatwork.import_uvtt"
+    bl_label = "Import Universal VTT"
+
+    filepath: StringProperty(**PATH)
+    filter_glob: StringProperty(default="*.dd2vtt;*.uvtt;*.df2vtt", options={"HIDDEN"})
+
+    def run(self, context: Context) -> str:
+        plane = import_uvtt(self.filepath)
+        if views.in_viewport(context):
+            views.frame_selected(context.area)
+        return f"Imported '{plane.name}'. Press Bake in the Fog panel." + views.show_textures(context)
+
+
+class FLATWORK_FH_uvtt(bpy.types.FileHandler):
+    bl_label = "Universal VTT"
+    bl_import_operator = "flatwork.import_uvtt"
+    bl_file_extensions = ".dd2vtt;.uvtt;.df2vtt"
+
+    @classmethod
+    def poll_drop(cls, context: Context) -> bool:
+        return views.in_viewport(context)
+
+
+class Export:
+    bl_options: Any = set()
+    ending = ""
+
+    filepath: StringProperty(**PATH)
+    filter_glob: StringProperty(default="*.png", options={"HIDDEN"})
+    check_existing: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
+
+    @classmethod
+    def unavailable(cls, context: Context) -> str | None:
+        return None if (plane := plane_of(context)) and plane.flatwork_fog.image else "Bake the fog first"
+
+    def suggest(self, context: Context) -> None:
+        self.filepath = f"{safe_name(plane_of(context).name)}_{self.ending}.png"
+
+
+class FLATWORK_OT_export_fog(Export, FileOperator):
+    """Write the fog's masks, first-seen map, viewer counts and transform for a game engine"""
+
+    bl_idname = "flatwork.export_fog"
+    bl_label = "Export for Engines"
+    ending = "fog"
+
+    def run(self, context: Context) -> str:
+        return f"Wrote {', '.join(path.name for path in export_fog(plane_of(context), self.filepath))}."
+
+
+class FLATWORK_OT_export_player_map(Export, FileOperator):
+    """Write the map's picture with the fog applied, at its own size"""
+
+    bl_idname = "flatwork.export_player_map"
+    bl_label = "Export Player Map"
+    ending = "players"
+
+    def run(self, context: Context) -> str:
+        return f"Wrote {export_player_map(plane_of(context), self.filepath).name}."
+
+
+def draw_import_menu(menu: Any, _: Context) -> None:
+    menu.layout.operator("flatwork.import_uvtt", text="Universal VTT (.dd2vtt, .uvtt)")
+
+
+def draw_export_menu(menu: Any, _: Context) -> None:
+    menu.layout.operator("flatwork.export_fog", text="Fog for Engines (.png, .exr, .json)")
+    menu.layout.operator("flatwork.export_player_map", text="Fog Player Map (.png)")
+
+
+CLASSES = (FLATWORK_OT_import_uvtt, FLATWORK_FH_uvtt, FLATWORK_OT_export_fog, FLATWORK_OT_export_player_map)

@@ -1,0 +1,120 @@
+"""Writing a bake out for engines and for players."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.colour import sample, to_srgb
+from ...core.errors import FlatworkError
+from ...core.fog.picture import compose
+from ...core.geometry import transform
+from ...formats import document, exr, files, png
+from ...host import images
+from ...host import mesh as meshes
+from ...host.storage import FORMAT, check_version, resolve
+from .display import palette_of
+from .material import TAG, UV_MAP
+from .plane import Plane
+from .record import Record
+
+ROWS_AT_ONCE = 128
+
+
+def export_fog(plane: Object, path: str | PathLike[str]) -> list[Path]:
+    """Write the last bake for an engine, as four files named after `path`, and return their paths.
+
+    NAME.png has visible in red and explored in green. NAME_first_seen.exr has frame numbers. NAME_viewers.png counts
+    the viewers that see each texel. NAME.json has the transform from the world to their UVs.
+    """
+    record, frame, base = _record(plane), Plane.of(plane), _png_path(path)
+    knowledge = record.knowledge
+    first_seen, viewers = (base.with_name(base.stem + end) for end in ("_first_seen.exr", "_viewers.png"))
+    about = {
+        "version": FORMAT,
+        "width": knowledge.texels.columns,
+        "height": knowledge.texels.rows,
+        "size": frame.size,
+        "world_to_uv": (frame.from_world[:2] / np.array(frame.size)[:, None]).tolist(),
+        "uv_origin": "bottom left",
+        "frames": record.frames,
+        "fog": base.name,
+        "channels": {"red": "visible", "green": "explored"},
+        "first_seen": first_seen.name,
+        "viewers": viewers.name,
+    }
+    counts = knowledge.viewers.astype(np.uint8 if knowledge.viewers.max() < 256 else np.uint16)
+    written = {
+        base: png.encode(np.stack([knowledge.visible, knowledge.explored, 0 * knowledge.visible], axis=2)),
+        first_seen: exr.encode(knowledge.first_seen),
+        viewers: png.encode(counts[..., None]),
+        base.with_suffix(".json"): document.dump(about),
+    }
+    files.write(written)
+    return list(written)
+
+
+def export_player_map(plane: Object, path: str | PathLike[str]) -> Path:
+    """Write the plane's picture with the fog applied, at the picture's own size, as a PNG. Returns its path."""
+    obj: Any = plane
+    knowledge, target = _record(obj).knowledge, _png_path(path)
+    materials = (*(slot.material for slot in obj.material_slots), *obj.data.materials)
+    node = next((node for m in materials if m and TAG not in m and (node := images.image_node(m))), None)
+    if node is None:
+        raise FlatworkError(f"'{obj.name}' has no picture. Give it a material with an image texture.")
+    if node.image.filepath and resolve(node.image.filepath, node.image.library) == target:
+        raise FlatworkError(f"'{target.name}' is the map's own picture. Choose another name.")
+    (width, height), to_fog = images.size(node.image), _picture_to_fog(obj)
+    picture, fog = (
+        images.pixels(node.image),
+        compose(knowledge.visible, knowledge.explored, palette_of(obj.flatwork_fog)),
+    )
+    result = np.empty((height, width, 4), np.uint8)
+    u = ((np.arange(width) + 0.5) / width).astype(np.float32)
+    for start in range(0, height, ROWS_AT_ONCE):
+        band = picture[start : start + ROWS_AT_ONCE]
+        v = ((np.arange(start, start + len(band))[:, None] + 0.5) / height).astype(np.float32)
+        x, y = (row[0] * u + row[1] * v + row[2] for row in to_fog)
+        over = sample(fog, x, y, within=knowledge.explored) / 255
+        colour = to_srgb(band[..., :3]) if node.image.is_float else band[..., :3]
+        under = band[..., 3:] * (1 - over[..., 3:])
+        alpha = over[..., 3:] + under
+        colour = (over[..., :3] * over[..., 3:] + colour * under) / np.maximum(alpha, 1e-9)
+        result[start : start + ROWS_AT_ONCE] = np.rint(255 * np.concatenate([colour, alpha], axis=2))
+    files.write({target: png.encode(result)})
+    return target
+
+
+def _record(plane: Any) -> Record:
+    meshes.require_mesh(plane, "fog plane")
+    check_version(plane, plane.flatwork_fog)
+    if record := Record.load(plane.flatwork_fog):
+        return record
+    raise FlatworkError(f"'{plane.name}' has no fog yet. Bake it first.")
+
+
+def _png_path(path: Any) -> Path:
+    file = resolve(path)
+    return file if file.suffix.lower() == ".png" else Path(f"{file}.png")
+
+
+def _picture_to_fog(obj: Any) -> list[list[float]]:
+    """The 2 x 3 map from the picture's UVs to the fog's."""
+    plane = Plane.of(obj)
+    with meshes.readable(obj) as mesh:
+        layers = sorted(
+            (layer for layer in mesh.uv_layers if layer.name != UV_MAP), key=lambda layer: not layer.active_render
+        )
+        uv = meshes.values(mesh, layers[0].name) if layers else None
+        places = (
+            transform(plane.from_object, meshes.positions(mesh))[meshes.per_corner(mesh, ".corner_vert"), :2]
+            / plane.size
+        )
+    if uv is not None:
+        uv = np.column_stack([uv, np.ones(len(uv))])
+        fit = np.linalg.lstsq(uv, places, rcond=None)[0]
+        if np.abs(uv @ fit - places).max() < 1e-3:
+            return fit.T.tolist()
+    raise FlatworkError(f"The picture does not lie evenly on '{obj.name}'. Unwrap it from the top, as one flat piece.")

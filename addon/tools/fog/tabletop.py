@@ -1,0 +1,103 @@
+"""Importing a Universal VTT map, ready to bake."""
+
+from os import PathLike
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Image, Object
+
+from ...core.arrays import Floats, group
+from ...core.colour import to_linear
+from ...core.errors import FlatworkError
+from ...core.fog.obstacles import Obstacles
+from ...core.fog.shadows import Eye
+from ...core.fog.sight import Rules, Sight
+from ...core.fog.texels import Texels
+from ...core.geometry import length
+from ...formats import uvtt
+from ...host import images, scene
+from ...host import mesh as meshes
+from ...host.nodes import material_graph
+from ...host.storage import resolve
+from .viewers import add_viewer
+
+# Map editors leave gaps of 1/256 square between walls that should meet.
+LEAST_WELD = 0.01
+LIGHT_HEIGHT, WATTS_PER_SQUARE = 1.0, 4.0
+
+
+def import_uvtt(path: str | PathLike[str]) -> Object:
+    """Add a Universal VTT map's picture, walls, doors, lights and one viewer, and return the plane to bake."""
+    file = resolve(path)
+    level, name = uvtt.read(file), file.stem
+    picture = images.packed(name, *level.picture) if level.picture else None
+    if picture and not all(picture.size):  # pyright: ignore[reportArgumentType]
+        scene.release(picture)
+        raise FlatworkError(f"'{file.name}': image is damaged and cannot be read.")
+
+    home = scene.add_collection(name, scene.active_collection())
+    plane = _plane(name, level.size, picture, home)
+    settings = plane.flatwork_fog
+    settings.obstacles = scene.add_collection(f"{name} Walls", home)
+    settings.weld = max(LEAST_WELD, max(level.size) / 2000)
+    for label, segments in (("Walls", level.walls), ("Objects", level.objects)):
+        if len(segments):
+            _lines(label, segments, settings.obstacles, plane)
+    for portal in level.portals:
+        door = _lines("Door", portal.ends[None] - portal.ends[0], settings.obstacles, plane)
+        door.location.xy, door.flatwork_obstacle.blocks_sight = portal.ends[0], portal.closed
+    for light in level.lights:
+        lamp: Any = bpy.data.lights.new("Light", "POINT")
+        lamp.color, lamp.energy = to_linear(np.array(light.colour)), WATTS_PER_SQUARE * light.intensity * light.reach**2
+        lamp.use_custom_distance, lamp.cutoff_distance = True, light.reach
+        scene.add_object("Light", lamp, home, plane).location = (*light.place, LIGHT_HEIGHT)
+
+    viewer = add_viewer((*_start(level), 0), sight_range=max(level.size) / 2)
+    viewer.users_collection[0].objects.unlink(viewer)
+    home.objects.link(viewer)
+    viewer.parent, viewer.empty_display_size = plane, 0.4
+    scene.select_only([plane])
+    bpy.context.scene.flatwork_fog.plane = plane  # pyright: ignore[reportAttributeAccessIssue]
+    return plane
+
+
+def _plane(name: str, size: tuple[float, float], picture: Image | None, home: Collection) -> Any:
+    square = np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]])
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(np.pad(square * size, ((0, 0), (0, 1))).tolist(), [], [range(4)])
+    meshes.put(mesh, "UVMap", meshes.Attribute("CORNER", "FLOAT2", square))
+    mesh.materials.append(material := bpy.data.materials.new(name))
+    if picture:
+        graph = material_graph(material)
+        graph.unlit(graph.out("ShaderNodeTexImage", image=picture, extension="EXTEND"))
+        graph.arrange()
+    return scene.add_object(name, mesh, home)
+
+
+def _lines(name: str, segments: Floats, collection: Collection, plane: Object) -> Any:
+    points = segments.reshape(-1, 2)
+    vertex, first = group(points)
+    edges = np.unique(np.sort(vertex.reshape(-1, 2), axis=1), axis=0)
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(np.pad(points[first], ((0, 0), (0, 1))).tolist(), edges[edges[:, 0] != edges[:, 1]].tolist(), [])
+    obj = scene.add_object(name, mesh, collection, plane)
+    obj.show_in_front = True
+    return obj
+
+
+def _start(level: uvtt.Map) -> Floats:
+    """Where the viewer stands: near the middle, in a room rather than in a wall or outside the building."""
+    segments = np.concatenate([level.walls, level.objects, *(portal.ends[None] for portal in level.portals)])
+    points = np.pad(segments.reshape(-1, 2), ((0, 0), (0, 1)))
+    walls = Obstacles([(points, np.empty((0, 3), int), np.arange(len(points)).reshape(-1, 2))], 1e-6 * max(level.size))
+    texels, size = Texels.over(level.size, 64), np.array(level.size)
+    sight = Sight(Rules(texels, "LEVEL", 0, LEAST_WELD, 0), walls, None)
+    spots = size / 2 + (np.stack(np.meshgrid(*[np.arange(-3, 4)] * 2), axis=-1).reshape(-1, 2) + 0.13) * size / 9
+
+    def merit(spot: Floats) -> float:
+        seen = sight.seen(Eye(spot[0], spot[1], 0, float(length(size)))).mask(texels)
+        outside = seen[[0, -1]].any() or seen[:, [0, -1]].any()
+        return float(seen.mean() * (0.05 if outside else 1) / (1 + length(spot / size - 0.5)))
+
+    return max(spots, key=merit)
