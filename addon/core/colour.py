@@ -23,5 +23,7 @@ def sample(image: Array, u: Array, v: Array, within: Array) -> Array:
     x[own], y[own] = np.rint(x[own]), np.rint(y[own])
     left, low, flat = x.astype(np.int64), y.astype(np.int64), image.reshape(height * width, -1)
     right, high = np.minimum(left + 1, width - 1), np.minimum(low + 1, height - 1)
-    a, b, c, d = (flat.take(row * width + column, 0).astype(np.float32) for row in (low, high) for column in (left, right))
+    a, b, c, d = (
+        flat.take(row * width + column, 0).astype(np.float32) for row in (low, high) for column in (left, right)
+    )
     return lerp(lerp(a, b, x % 1), lerp(c, d, x % 1), y % 1)

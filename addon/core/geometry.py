@@ -55,6 +55,11 @@ def dot(a: Floats, b: Floats) -> Floats:
     return np.einsum("...i,...i->...", a, b)
 
 
+def cross(a: Floats, b: Floats) -> Floats:
+    """As `np.cross` for 3D vectors, whose set-up costs more than the sums on small arrays."""
+    return np.stack([a[..., j] * b[..., k] - a[..., k] * b[..., j] for j, k in ((1, 2), (2, 0), (0, 1))], axis=-1)
+
+
 def cross2(a: Floats, b: Floats) -> Floats:
     """Cross products of 2D vectors: positive where b points to the left of a."""
     return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]

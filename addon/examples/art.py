@@ -44,7 +44,7 @@ class Painting:
         """Of counter-clockwise corners."""
         edges = zip(corners, corners[1:] + corners[:1])
         sides = [((self.x - a) * (d - b) - (self.y - b) * (c - a)) / np.hypot(c - a, d - b) for (a, b), (c, d) in edges]
-        return np.max(sides, axis=0)
+        return np.array(sides, float).max(axis=0)
 
     def image(self, name: str) -> Image:
         return images.packed(name, png.encode(np.rint(255 * np.clip(self.rgba, 0, 1)).astype(np.uint8)), ".png")

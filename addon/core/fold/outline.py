@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, batches, components, extremes, group, marked, owners, ranges
-from ..geometry import basis, cross2, dot, length, lerp, touching_boxes, unit
+from ..geometry import basis, cross, cross2, dot, length, lerp, touching_boxes, unit
 from .pattern import Pattern
 
 
@@ -58,9 +58,8 @@ def _straightened(
     joined[run[opens], 0], joined[run[~straight], 1] = segments[opens, 0], segments[~straight, 1]
     # Many slight bends make a curve, which keeps its edges.
     direction = unit(joined[:, 1] - joined[:, 0])
-    bent = (length(np.cross(segments[:, 0] - joined[run, 0], direction[run])) > tolerance / 4) | ~direction.any(axis=1)[
-        run
-    ]
+    bent = length(cross(segments[:, 0] - joined[run, 0], direction[run])) > tolerance / 4
+    bent |= ~direction.any(axis=1)[run]
     curved = marked(len(joined), run[bent])
     run_owner = owner[np.unique(run, return_index=True)[1]]
     return np.concatenate([joined[~curved], segments[curved[run]]]), np.concatenate(

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import FlatworkError
-from ..geometry import Polygons, basis, dot, length, transform, turn, unit
+from ..geometry import Polygons, basis, cross, dot, length, transform, turn, unit
 from ..grid import Grid, Outlines
 from . import outline
 from .pattern import Pattern
@@ -122,7 +122,7 @@ class Sheet:
         mesh = self.pattern.mesh
         result, points = np.zeros(mesh.face_count, bool), _inner_points(mesh)
         while len(regions):
-            normal = unit(np.cross(regions[0, 2] - regions[0, 0], regions[0, 3] - regions[0, 1]))
+            normal = unit(cross(regions[0, 2] - regions[0, 0], regions[0, 3] - regions[0, 1]))
             level, frame = regions[0, 0] @ normal, basis(normal)[:2].T
             here = (np.abs(regions @ normal - level) < 20 * self.tolerance).all(axis=1)
             here[0] = True
@@ -154,7 +154,7 @@ def unfolded(mesh: Polygons, corner_edges: Ints) -> Sheet:
 def _facets(pattern: Pattern, tolerance: float) -> tuple[Ints, Floats]:
     mesh, (a, b) = pattern.mesh, pattern.neighbours
     panel = pattern.parts(dot(unit(mesh.areas)[a], unit(mesh.areas)[b]) > 1 - 1e-6)
-    normals = unit(np.stack([np.bincount(panel, column) for column in mesh.areas.T], axis=1))
+    normals = unit(np.array([np.bincount(panel, mesh.areas[:, axis]) for axis in range(3)], float).T)
     of_corner = panel[mesh.face]
     level = dot(mesh.vertices[mesh.corners], normals[of_corner])
     warp = np.abs(level - (np.bincount(of_corner, level) / np.bincount(of_corner))[of_corner])

@@ -63,9 +63,16 @@ def build(
     `edges` and `boxes` are in units of top-level cells.
     """
     zero = np.zeros(len(starts) - 1, np.int64)
-    count = edges.shape[1]
+    count = len(edges.T)
     whole = Entries(
-        zero, zero, zero, np.arange(len(zero)), zero > 0, np.diff(starts), np.arange(count), np.zeros((2, count), bool)
+        zero,
+        zero,
+        zero,
+        np.arange(len(zero)),
+        zero > 0,
+        starts[1:] - starts[:-1],
+        np.arange(count),
+        np.zeros((2, count), bool),
     )
     entries = _divide(whole, zero, shape, edges, boxes, 1)
     child = np.full(shape[0] * shape[1], -1)

@@ -38,6 +38,7 @@ def show_animation(material: Any, settings: Any, frames: tuple[int, int], fade: 
     dark, dim, clear = ((*(channel * colour[3] for channel in colour[:3]), 1) for colour in colours)
     light = graph.mix(visible, graph.mix(explored, dark, dim), clear)
     alpha = graph.mix(visible, graph.mix(explored, colours[0][3], colours[1][3], "FLOAT"), colours[2][3], "FLOAT")
+    _texture(graph, uv, settings.image, "Linear").label = "Last Frame, for Solid Shading"
     _finish(graph, graph.mix(1, light, alpha, blend_type="DIVIDE"), alpha)
 
 

@@ -65,7 +65,8 @@ class FLATWORK_OT_bake_fog(JobOperator):
         context.scene.flatwork_fog.plane = plane
         if fog.warning:
             self.report({"WARNING"}, fog.warning)
-        return f"{added}{plane.flatwork_fog.explored_share:.0%} explored." + views.show_textures(context)
+        hint = " It plays in Material Preview and in renders." if "frames" in given else ""
+        return f"{added}{plane.flatwork_fog.explored_share:.0%} explored.{views.show_textures(context)}{hint}"
 
 
 class FLATWORK_OT_hide_until_seen(JobOperator):
