@@ -8,7 +8,9 @@ from .tools.fog.export import export_fog, export_player_map
 from .tools.fog.tabletop import import_uvtt
 from .tools.fog.units import hide_until_seen
 from .tools.fog.viewers import add_viewer
-from .tools.fold.folding import fold
+from .tools.fold.armature import rig_fold
+from .tools.fold.exchange import export_fold, import_fold
+from .tools.fold.folding import fold, fold_along_edges, unfold
 from .tools.pick.query import pick
 
 __all__ = [
@@ -19,9 +21,14 @@ __all__ = [
     "add_viewer",
     "bake_fog",
     "export_fog",
+    "export_fold",
     "export_player_map",
     "fold",
+    "fold_along_edges",
     "hide_until_seen",
+    "import_fold",
     "import_uvtt",
     "pick",
+    "rig_fold",
+    "unfold",
 ]

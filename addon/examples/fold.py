@@ -1,8 +1,10 @@
-"""A rolled leaflet, a tray from its net, and a paper plane."""
+"""A rolled leaflet, a carton from its net, and a paper plane."""
 
+from itertools import pairwise
 from math import pi, radians, tan
 from typing import Any
 
+import numpy as np
 from bpy.types import Object
 
 from .. import api
@@ -12,24 +14,35 @@ from .stage import paint, rectangle, shape
 
 def leaflet() -> Object:
     sheet: Any = shape("Leaflet", [rectangle(0, 0, 5.94, 4.2)], paint(art.sunset()))
-    sheet.flatwork_fold.thickness = 0.02
-    api.fold(sheet, (4, 0), (4, 1), angle=radians(65))
-    api.fold(sheet, (2, 1), (2, 0), angle=radians(50))
+    sheet.flatwork_fold.thickness, sheet.flatwork_fold.back_material = 0.02, paint(art.fox())
+    api.fold(sheet, (4, 0), (4, 1))  # the short panel goes inside
+    api.fold(sheet, (2, 1), (2, 0))
+    for step, degrees in zip(sheet.flatwork_fold.steps, (125, 40)):  # and is opened a little, to be seen
+        step.angle = radians(degrees)
     return sheet
 
 
-def tray() -> Object:
-    walls = [
-        rectangle(1.2, -1, 2.1, 1),
-        rectangle(-2.1, -1, -1.2, 1),
-        rectangle(-1.2, 1, 1.2, 1.9),
-        rectangle(-1.2, -1.9, 1.2, -1),
-    ]
-    sheet: Any = shape("Tray", [rectangle(-1.2, -1, 1.2, 1), *walls], paint(art.fox()))
-    sheet.flatwork_fold.thickness, sheet.flatwork_fold.solid = 0.04, True
-    corners = [(1.2, -1), (1.2, 1), (-1.2, 1), (-1.2, -1)]
-    for a, b, degrees in zip(corners, corners[1:] + corners[:1], (90, 90, 90, 35)):
-        api.fold(sheet, a, b, angle=radians(degrees))
+def carton() -> Object:
+    """Four walls in a row with a glue flap, and at both ends a lid between two dust flaps. The print is outside."""
+    edges, height = (0, 2.2, 3.7, 5.9, 7.4, 7.8), 2.6
+    panels = [rectangle(left, 0, right, height) for left, right in pairwise(edges)]
+    for base, way in ((height, 1), (0, -1)):
+        for left, right, depth, taper in ((0, 2.2, 1.5, 0), (2.2, 3.7, 0.8, 0.15), (5.9, 7.4, 0.8, 0.15)):
+            flap = [
+                (left, base),
+                (right, base),
+                (right - taper, base + way * depth),
+                (left + taper, base + way * depth),
+            ]
+            panels.append(np.array(flap[::way]))
+    sheet: Any = shape("Carton", panels, paint(art.CREAM))
+    settings = sheet.flatwork_fold
+    settings.thickness, settings.solid, settings.back_material = 0.03, True, paint(art.sunset())
+    sheet.data.edges.foreach_set("select", [True] * len(sheet.data.edges))
+    sheet.data.polygons.active = 0
+    api.fold_along_edges(sheet)
+    lid = next(step for step in settings.steps if min(step.a.y, step.b.y) > 1 and max(step.a.x, step.b.x) < 2.3)
+    lid.angle = radians(-15)
     return sheet
 
 
@@ -47,8 +60,8 @@ def paper_plane() -> Object:
 
 
 def build() -> Object:
-    rolled, box, plane = leaflet(), tray(), paper_plane()
+    rolled, box, plane = leaflet(), carton(), paper_plane()
     rolled.location, rolled.rotation_euler = (-5.4, -2.3, 0), (0, 0, radians(8))
-    box.location, box.rotation_euler = (2.7, -2.2, 0.02), (0, 0, radians(-18))
-    plane.location, plane.rotation_euler = (4.9, 0.3, 1.9), (0, radians(90), radians(-112))
+    box.location, box.rotation_euler = (1.6, -1.9, 0.04), (radians(90), 0, radians(-25))
+    plane.location, plane.rotation_euler = (4.9, 1.4, 1.2), (0, radians(90), radians(-112))
     return rolled

@@ -11,7 +11,7 @@ import bpy
 import numpy as np
 from bpy.types import Mesh, Object
 
-from ..core.arrays import Array, Bools, Floats, Ints
+from ..core.arrays import Array, Bools, Floats, Ints, marked
 from ..core.errors import FlatworkError
 from ..core.geometry import Polygons
 
@@ -76,6 +76,22 @@ def flags(mesh: Mesh, name: str, count: int) -> Bools:
     """A boolean attribute, which Blender leaves out where it is all false."""
     found = values(mesh, name)
     return np.zeros(count, bool) if found is None else found[:, 0]
+
+
+def per_edge(mesh: Mesh, name: str) -> Floats:
+    """A number on each edge, or zeros if the mesh has no such attribute."""
+    found = values(mesh, name)
+    return (
+        found[:, 0].astype(np.float64)
+        if found is not None and mesh.attributes[name].domain == "EDGE"
+        else np.zeros(len(mesh.edges))
+    )
+
+
+def select_edges(mesh: Mesh, chosen: Bools) -> None:
+    mesh.polygons.foreach_set("select", np.zeros(len(mesh.polygons), bool))
+    mesh.edges.foreach_set("select", chosen)
+    mesh.vertices.foreach_set("select", marked(len(mesh.vertices), edges(mesh)[chosen].ravel()))
 
 
 def polygons(mesh: Mesh) -> Polygons:

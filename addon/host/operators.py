@@ -15,6 +15,12 @@ from . import changes
 NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "MOUSESMARTZOOM", "NDOF", "NUMPAD_", "HOME", "TIMER")
 # Seconds of work between two redraws.
 SLICE = 0.08
+FILE_PATH: dict[str, Any] = {
+    "name": "File Path",
+    "description": "The file",
+    "subtype": "FILE_PATH",
+    "options": {"SKIP_SAVE"},
+}
 
 
 class Operator(bpy.types.Operator):
@@ -135,6 +141,12 @@ def _draw_progress(header: Any, label: str, progress: float) -> None:
     row.ui_units_x = 12
     row.progress(text=f"{label} {progress:.0%}", factor=progress)
     header.layout.label(text="Cancel", icon="EVENT_ESC")
+
+
+def keep_in_undo() -> None:
+    """Undo in Edit Mode keeps only the mesh, and not the object's settings, unless a data-block was made meanwhile."""
+    if bpy.context.mode == "EDIT_MESH":
+        bpy.data.meshes.remove(bpy.data.meshes.new("Undo"))
 
 
 def by_name(collection: Any, name: str, kind: str) -> Any:

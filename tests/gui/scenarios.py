@@ -224,3 +224,45 @@ def test_a_long_bake_shows_progress_and_cancels():
     yield from user.tap("ESC")
     assert (len(user.window().modal_operators), bpy.context.scene.frame_current, os.listdir(folder)) == (0, 1, [])
     assert np.array_equal(pixels_of(floor.flatwork_fog.image), before)
+
+
+def test_the_fold_tool_folds_again_and_again_with_typed_values():
+    without_cube()
+    sheet = picture_sheet()
+    bpy.context.scene.unit_settings.length_unit = "CENTIMETERS"
+    yield from user.show_panel("fold")
+    user.region().data.view_location, user.region().data.view_distance = (2.5, 3, 0), 11
+    yield from user.take_tool("flatwork.fold_tool")
+    yield from user.drag(user.place((2, 0)), user.place((2, 4)))
+    end = user.place((0, 2))
+    yield from user.click(user.place((2, 2)))
+    yield from user.move(end)
+    yield from user.type_in("90", end)
+    yield from user.tap("TAB", end)
+    yield from user.type_in("75", end)
+    yield from user.screenshot("fold_typed")
+    yield from user.tap("RET", end)
+    assert points(sheet).max(axis=0) == approx((2, 3.25, 0.75), abs=0.02)
+
+    yield from user.press("flatwork.unfold")
+    assert points(sheet).max(axis=0) == approx((2, 4, 0), abs=0.02)
+    yield from user.press("remove_fold_step", 0.7)
+    assert [step.angle for step in sheet.flatwork_fold.steps] == approx([np.pi, np.pi / 2])
+    yield from user.screenshot("fold_steps")
+    yield from user.take_tool("builtin.select_box")
+
+
+def test_adjust_last_operation_replaces_a_fold_in_edit_mode():
+    without_cube()
+    picture_sheet()
+    bpy.ops.ed.undo_push()
+    yield from user.show_panel("fold")
+    yield from user.look_down((2.6, 2), 9)
+    yield from user.tap("TAB")
+    yield from user.press("gesture='CREASE'")
+    yield from user.drag(user.place((2, 0)), user.place((2, 4)))
+    bpy.context.window_manager.operators[-1].angle = np.pi / 2
+    with user.viewport():
+        bpy.ops.ed.undo_redo()
+    yield from user.tap("TAB")
+    assert (len(active().flatwork_fold.steps), points(active())[:, 2].max()) == (1, approx(2, abs=0.01))

@@ -57,6 +57,20 @@ def send(kind, value, at, **modifiers):
     yield
 
 
+def type_in(text, at):
+    names = dict(zip("0123456789", ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")))
+    for letter in text:
+        kind = names.get(letter, letter.upper())
+        yield from send(kind, "PRESS", at, unicode=letter)
+        yield from send(kind, "RELEASE", at)
+
+
+def take_tool(name):
+    with viewport():
+        bpy.ops.wm.tool_set_by_id(name=name)
+    yield from wait()
+
+
 def move(at):
     yield from send("MOUSEMOVE", "NOTHING", (at[0] + 1, at[1]))
     yield from send("MOUSEMOVE", "NOTHING", at)

@@ -91,20 +91,18 @@ def find_flap(sheet: Sheet, step: Step, thickness: float) -> Flap:
         moving = creased[split.parent] & (split.reaches(1) | ~stack[sheet.panel[split.parent]])
     if split.pattern.mesh.face_count > MAX_FACES:
         raise FoldRefused(f"The fold would make more than the limit of {MAX_FACES:,} faces.")
-    folded, parent = _repanelled(sheet, split, moving)
+    folded, parent = repanelled(sheet, split, moving)
     return Flap(folded, parent, marked(folded.count, folded.panel[moving]), crease)
 
 
-def _repanelled(sheet: Sheet, split: Cut, side: Bools) -> tuple[Sheet, Ints]:
+def repanelled(sheet: Sheet, split: Cut, side: Bools) -> tuple[Sheet, Ints]:
     """The cut sheet, its panels divided wherever `side` changes, and the parent of each."""
     old, (a, b) = sheet.panel[split.parent], split.pattern.neighbours
     panel = split.pattern.parts((old[a] == old[b]) & (side[a] == side[b]))
     parent = np.zeros(panel.max() + 1, np.int64)
     parent[panel] = old
-    rest_normal, ideal, offset = sheet.rest_normal[parent], sheet.ideal[parent], sheet.offset[parent]
-    return replace(
-        sheet, pattern=split.pattern, panel=panel, rest_normal=rest_normal, ideal=ideal, offset=offset
-    ), parent
+    inherited = {name: getattr(sheet, name)[parent] for name in ("rest_normal", "rest_offset", "ideal", "offset")}
+    return replace(sheet, pattern=split.pattern, panel=panel, **inherited), parent
 
 
 def _cut_free(sheet: Sheet, values: Floats, chosen: Bools, selected: Bools) -> tuple[Sheet, Floats]:
@@ -125,7 +123,7 @@ def _moving_faces(sheet: Sheet, split: Cut, step: Step, crease: Crease, chosen: 
         raise FoldRefused("Nothing lies on the moving side of the line. Draw it across the sheet, or the other way.")
     seeds = beyond
     if step.layers in ("TOP", "FLAP"):
-        pieces, _ = _repanelled(sheet, split, beyond)
+        pieces, _ = repanelled(sheet, split, beyond)
         candidates = np.unique(pieces.panel[beyond])
         taken = (
             _top(pieces, candidates, step.count, crease)

@@ -67,11 +67,10 @@ def _straightened(
     )
 
 
-def overlaps(a: Floats, a_label: Ints, b: Floats, b_label: Ints, shape: tuple[int, int], tolerance: float) -> Bools:
-    """For labelled (N, 4, 2) quads: which labels of a share more than an edge with which labels of b."""
-    result = np.zeros(shape, bool)
+def overlapping(a: Floats, b: Floats, tolerance: float) -> tuple[Ints, Ints]:
+    """The pairs of (N, 4, 2) quads of a and of b that share more than an edge."""
     if not len(a) or not len(b):
-        return result
+        return np.empty(0, np.int64), np.empty(0, np.int64)
     # The layers of a thick stack are mostly the same few shapes.
     (a_kind, a_first), (b_kind, b_first) = (group(_signature(quads, tolerance)) for quads in (a, b))
     a, b = a[a_first], b[b_first]
@@ -87,8 +86,7 @@ def overlaps(a: Floats, a_label: Ints, b: Floats, b_label: Ints, shape: tuple[in
         pair, place = ranges((np.cumsum(counts) - counts)[chosen], counts[chosen])
         members = np.argsort(kind, kind="stable")[place]
         i, j = (members, j[pair]) if side == 0 else (i[pair], members)
-    result[a_label[i], b_label[j]] = True
-    return result
+    return i, j
 
 
 def _signature(quads: Floats, tolerance: float) -> Floats:

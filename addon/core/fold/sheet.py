@@ -36,6 +36,8 @@ class Turn:
     angle: float
     pivot: Floats  # (P, 3), in thicknesses: from the crease to the axis that the panel turns about
     lift: Floats  # (P, 3), in thicknesses: what it is shifted by on the way, to land beside another panel
+    base: int  # a panel that stays, at the hinge
+    spans: Floats  # the hinge, as in `Step.spans`
     warning: str = ""
 
 
@@ -44,6 +46,7 @@ class Sheet:
     pattern: Pattern
     panel: Ints  # per face
     rest_normal: Floats  # (P, 3), when unfolded
+    rest_offset: Floats  # (P, 3); zero unless the source mesh has layers already
     ideal: Floats  # (P, 4, 4)
     offset: Floats  # (P, 3)
     tolerance: float
@@ -86,6 +89,10 @@ class Sheet:
         result.__dict__["rest_quads"] = self.rest_quads  # they are the same, and slow to find
         return result
 
+    @cached_property
+    def area(self) -> Floats:
+        return np.bincount(self.panel, length(self.pattern.mesh.areas)).astype(np.float64)
+
     def positions(self) -> Floats:
         """(V, 3): where the pattern's vertices are on ideal paper."""
         mesh = self.pattern.mesh
@@ -111,8 +118,11 @@ class Sheet:
 
     def overlaps(self, a: Ints, b: Ints, normal: Floats) -> Bools:
         """(A, B): which panels of a lie over or under which of b, seen along a normal."""
-        shape = len(a), len(b)
-        return outline.overlaps(*self.flat_quads(a, normal), *self.flat_quads(b, normal), shape, 3 * self.tolerance)
+        (a_quads, a_place), (b_quads, b_place) = self.flat_quads(a, normal), self.flat_quads(b, normal)
+        i, j = outline.overlapping(a_quads, b_quads, 3 * self.tolerance)
+        result = np.zeros((len(a), len(b)), bool)
+        result[a_place[i], b_place[j]] = True
+        return result
 
     def regions(self, faces: Bools) -> Floats:
         """Some faces as (N, 4, 3) quads of the unfolded sheet, which outlast any change to the creases."""
@@ -132,8 +142,11 @@ class Sheet:
         return result
 
 
-def unfolded(mesh: Polygons, corner_edges: Ints) -> Sheet:
-    """The sheet before any step. A mesh that is not flat starts with a panel for each of its flat regions."""
+def unfolded(mesh: Polygons, corner_edges: Ints, layers: Floats | None = None) -> Sheet:
+    """The sheet before any step. A mesh that is not flat starts with a panel for each of its flat regions.
+
+    `layers` has an (F, 3) offset for each face of a mesh that is folded already.
+    """
     if not mesh.face_count or not (areas := length(mesh.areas)).any():
         raise FlatworkError("The mesh has no faces to fold.")
     size = float(np.ptp(mesh.vertices, axis=0).max())
@@ -141,24 +154,28 @@ def unfolded(mesh: Polygons, corner_edges: Ints) -> Sheet:
     pattern = Pattern.of(mesh, corner_edges)
     facing = np.sign(mesh.areas @ mesh.areas[areas.argmax()])
     normal = unit(facing @ mesh.areas) * (1 if facing @ areas >= 0 else -1)
-    if np.ptp((mesh.vertices @ normal)[mesh.corners]) < 4 * tolerance:
-        if (backward := mesh.areas @ normal < 0).any():
-            pattern = pattern.turned_over(backward)
+    backward = mesh.areas @ normal < -(tolerance**2)
+    creased = (backward[pattern.neighbours[0]] != backward[pattern.neighbours[1]]).any()
+    if layers is None and not creased and np.ptp((mesh.vertices @ normal)[mesh.corners]) < 4 * tolerance:
+        pattern = pattern.turned_over(backward) if backward.any() else pattern
         panel = pattern.parts(np.ones(len(pattern.joints[0]), bool))
         normals = np.tile(normal, (panel.max() + 1, 1))
     else:
-        panel, normals = _facets(pattern, tolerance)
-    return Sheet(pattern, panel, normals, np.tile(np.eye(4), (len(normals), 1, 1)), np.zeros_like(normals), tolerance)
+        panel, normals = _facets(pattern, tolerance, layers)
+    offset = np.zeros_like(normals)
+    offset[panel] = 0 if layers is None else layers
+    return Sheet(pattern, panel, normals, offset, np.tile(np.eye(4), (len(normals), 1, 1)), offset, tolerance)
 
 
-def _facets(pattern: Pattern, tolerance: float) -> tuple[Ints, Floats]:
+def _facets(pattern: Pattern, tolerance: float, layers: Floats | None) -> tuple[Ints, Floats]:
     mesh, (a, b) = pattern.mesh, pattern.neighbours
-    panel = pattern.parts(dot(unit(mesh.areas)[a], unit(mesh.areas)[b]) > 1 - 1e-6)
+    level_with = True if layers is None else length(layers[a] - layers[b]) < 0.5
+    panel = pattern.parts((dot(unit(mesh.areas)[a], unit(mesh.areas)[b]) > 1 - 1e-6) & level_with)
     normals = unit(np.array([np.bincount(panel, mesh.areas[:, axis]) for axis in range(3)], float).T)
     of_corner = panel[mesh.face]
     level = dot(mesh.vertices[mesh.corners], normals[of_corner])
     warp = np.abs(level - (np.bincount(of_corner, level) / np.bincount(of_corner))[of_corner])
-    if len(normals) > MAX_FACETS or warp.max() > 4 * tolerance:
+    if (len(normals) > MAX_FACETS and layers is None) or warp.max() > 4 * tolerance:
         raise FlatworkError("The mesh is curved, and only flat sheets fold. Flatten it, or separate a flat part of it.")
     return panel, normals
 

@@ -41,6 +41,9 @@ class Step:
     regions: Floats | None = None  # (N, 4, 3) convex quads of the unfolded sheet, for SELECTED
     # A point of the unfolded sheet. The step is given as if that spot had never moved, and follows it when it has.
     anchor: Floats | None = None
+    # In place of the line: (N, 2, 3) edges of the unfolded sheet that the flap hangs on, with the flap to their left.
+    spans: Floats | None = None
+    opens: int | None = None  # in place of both: the number of an earlier step to unfold
 
 
 def exact_angle(angle: float) -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, components, group, marked, offsets
-from ..geometry import Polygons, dot, length, transform, turn, unit
+from ..geometry import dot, length, transform, turn, unit
 from .sheet import Sheet
 
 # Faces across a strip.
@@ -13,8 +13,9 @@ SEGMENTS = 8
 _S = np.linspace(0, 1, SEGMENTS + 1)[:, None]
 
 
-def _bezier(s: Floats) -> Floats:
-    return np.concatenate([(1 - s) ** 3, 3 * s * (1 - s) ** 2, 3 * s**2 * (1 - s), s**3], axis=-1)
+# The weights of a cubic's four control points at the inner points of a rib.
+ACROSS = np.hstack([(1 - _S) ** 3, 3 * _S * (1 - _S) ** 2, 3 * _S**2 * (1 - _S), _S**3])[1:-1]
+RINGS = 3  # of points inside a patch
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ def bent_joints(sheet: Sheet, ideal: Floats, offset: Floats) -> Bools:
 
 
 class Surface:
-    """The faces for one set of open joints. `points` places their vertices for any pose.
+    """The faces for one set of open joints. `curves` places their vertices for any pose.
 
     A *rib* is the curve across a strip at one vertex of the pattern. The vertices are those of the panels, then the
     inner points of the ribs, then those of the patches.
@@ -48,20 +49,20 @@ class Surface:
         self.sheet = sheet
         pattern, mesh = sheet.pattern, sheet.pattern.mesh
         vertex, self._original = pattern.fans(opened)
-        self._panel = np.zeros(len(self._original), np.int64)
-        self._panel[vertex] = sheet.panel[mesh.face]
+        self.panel = np.zeros(len(self._original), np.int64)
+        self.panel[vertex] = sheet.panel[mesh.face]
         a, b = pattern.joints[0][opened], pattern.joints[1][opened]
 
         # Each strip has two ribs, listed here from its face a to its face b.
         ends = np.stack([np.concatenate([a, mesh.next[a]]), np.concatenate([mesh.next[b], b])], axis=1)
         rib, first = group(np.sort(vertex[ends], axis=1))
-        self._ribs = vertex[ends[first]]
+        self.ribs = vertex[ends[first]]
         along = np.tile(np.diff(pattern.segments(a), axis=1)[:, 0], (2, 1))[first]
         sides = np.stack([along, -along], axis=1)
-        self._outward = unit(np.cross(sides, sheet.rest_normal[self._panel[self._ribs]]))
+        self.outward = unit(np.cross(sides, sheet.rest_normal[self.panel[self.ribs]]))
         inner = len(self._original) + np.arange(len(first) * (SEGMENTS - 1)).reshape(-1, SEGMENTS - 1)
-        rows = np.hstack([self._ribs[:, :1], inner, self._ribs[:, 1:]])[rib]
-        backward = vertex[ends[:, 0]] != self._ribs[rib, 0]
+        rows = np.hstack([self.ribs[:, :1], inner, self.ribs[:, 1:]])[rib]
+        backward = vertex[ends[:, 0]] != self.ribs[rib, 0]
         rows[backward] = rows[backward, ::-1]
         takes = np.where(np.arange(SEGMENTS + 1) <= SEGMENTS // 2, ends[:, :1], ends[:, 1:])
         count = len(a)
@@ -71,10 +72,10 @@ class Surface:
         strip_takes = np.stack([end, start, start, end], axis=-1)
 
         faces = [(vertex, np.arange(len(vertex)), mesh.sizes), (strips, strip_takes, np.full(count * SEGMENTS, 4))]
-        originals = [self._original, self._original[self._ribs[:, 0]].repeat(SEGMENTS - 1)]
+        originals = [self._original, self._original[self.ribs[:, 0]].repeat(SEGMENTS - 1)]
         # Walked so that a patch faces the same way as its strips.
         rims = np.concatenate([rows[:count, ::-1], rows[count:]])
-        self._patches: list[tuple[Ints, Floats]] = []
+        self.patches: list[tuple[Ints, Floats]] = []
         for holes in _holes(rims, np.flatnonzero(np.bincount(rib)[rib] == 1), len(self._original)):
             weights, quads, fan = _patch(holes.shape[1])
             rim = rims[holes][:, :, :-1].reshape(len(holes), -1)
@@ -84,7 +85,7 @@ class Surface:
                 sizes = np.full(len(holes) * len(ring), ring.shape[1])
                 faces.append((local[:, ring], corner.repeat(ring.size), sizes))
             originals.append(mesh.corners[corner].repeat(len(weights)))
-            self._patches.append((rims[holes], weights))
+            self.patches.append((rims[holes], weights))
 
         self.corners, corner, sizes = (np.concatenate([part.ravel() for part in column]) for column in zip(*faces))
         self.starts = offsets(sizes)
@@ -92,25 +93,25 @@ class Surface:
         self.origins = Origins(np.concatenate(originals), corner, mesh.face[corner[self.starts[:-1]]], edge)
         self.is_strip = np.arange(len(sizes)) >= mesh.face_count
 
-    def points(self, ideal: Floats, offset: Floats, thickness: float, side: float = 0.0) -> Floats:
-        """(V, 3) for the mid-surface, or with `side` at +-0.5 for the paper's front or back."""
-        sheet = self.sheet
+    def placed(self, ideal: Floats, offset: Floats, thickness: float, skin: float) -> Floats:
+        """(P, 4, 4): the panels' transforms with thickness, for a skin that far in front of the mid-surface."""
         matrices = ideal.copy()
-        matrices[:, :3, 3] += thickness * (offset + side * turn(ideal, sheet.rest_normal))
-        points = transform(matrices[self._panel], sheet.pattern.mesh.vertices[self._original])
+        matrices[:, :3, 3] += thickness * offset + skin * turn(ideal, self.sheet.rest_normal)
+        return matrices
 
-        ends, outward = points[self._ribs], turn(ideal[self._panel[self._ribs]], self._outward)
+    def curves(self, ideal: Floats, offset: Floats, thickness: float, skin: float) -> tuple[Floats, Floats]:
+        """The (V, 3) vertices of a skin, and the (N, 4, 3) control points of its ribs."""
+        matrices = self.placed(ideal, offset, thickness, skin)
+        points = transform(matrices[self.panel], self.sheet.pattern.mesh.vertices[self._original])
+        ends, outward = points[self.ribs], turn(ideal[self.panel[self.ribs]], self.outward)
         bend = np.arccos(np.clip(-dot(outward[:, 0], outward[:, 1]), -1, 1))
         # The handles that make a cubic follow a circle. Where a solid's inner faces touch, a little is left of them.
         reach = np.maximum(length(ends[:, 1] - ends[:, 0]) / (3 * np.cos(bend / 4) ** 2), thickness * bend / 30)
         handles = ends + outward * reach[:, None, None]
         controls = np.stack([ends[:, 0], handles[:, 0], handles[:, 1], ends[:, 1]], axis=1)
-        points = np.concatenate([points, (_bezier(_S[1:-1]) @ controls).reshape(-1, 3)])
-        patches = [(weights @ points[rims].reshape(len(rims), -1, 3)).reshape(-1, 3) for rims, weights in self._patches]
-        return np.concatenate([points, *patches])
-
-    def mesh(self, ideal: Floats, offset: Floats, thickness: float) -> Polygons:
-        return Polygons(self.points(ideal, offset, thickness), self.corners, self.starts)
+        points = np.concatenate([points, (ACROSS @ controls).reshape(-1, 3)])
+        patches = [(weights @ points[rims].reshape(len(rims), -1, 3)).reshape(-1, 3) for rims, weights in self.patches]
+        return np.concatenate([points, *patches]), controls
 
 
 def _holes(rims: Ints, free: Ints, count: int) -> list[Ints]:
@@ -137,7 +138,7 @@ def _patch(sides: int) -> tuple[Floats, Ints, Ints]:
     It is a Coons patch, carried over to any number of sides by Wachspress coordinates. Where one crease is folded
     across another, that is the piece of a torus that real paper makes. Faces count the loop's points first.
     """
-    around, rings = sides * SEGMENTS, 3
+    around, rings = sides * SEGMENTS, RINGS
     turns = 2 * np.pi * np.arange(sides + 1) / sides
     polygon = np.stack([np.cos(turns), np.sin(turns)], axis=1)
     rim = (polygon[:-1, None] * (1 - _S[:-1]) + polygon[1:, None] * _S[:-1]).reshape(-1, 2)

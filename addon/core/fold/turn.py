@@ -10,9 +10,11 @@ from math import pi
 import numpy as np
 
 from ..arrays import Floats, Ints, components, extremes
-from ..geometry import dot, length, rotation, transform, turn
+from ..geometry import dot, length, rotation, transform
 from . import outline
 from .flap import Flap, carried, find_flap, in_space
+from .hinges import hinged_flap
+from .motion import advance
 from .sheet import PARALLEL, Sheet, Turn
 from .steps import FoldRefused, Step, exact_angle
 
@@ -22,7 +24,16 @@ LEVEL = 1e-4
 
 def fold(sheet: Sheet, step: Step, thickness: float) -> Sheet:
     """The sheet after one more step. `thickness` only tells how near a stack the step's line must be."""
-    return _turned(find_flap(replace(sheet, cut_edges=0), in_space(sheet, step), thickness), exact_angle(step.angle))
+    sheet = replace(sheet, cut_edges=0)
+    if step.opens is not None:
+        if not 0 <= step.opens < len(sheet.turns) or not (earlier := sheet.turns[step.opens]):
+            raise FoldRefused("The step to unfold is gone, muted, or cannot be made.")
+        flap, bend = hinged_flap(sheet, earlier.spans)
+        return _turned(flap, exact_angle(-bend))
+    flap = (
+        find_flap(sheet, in_space(sheet, step), thickness) if step.spans is None else hinged_flap(sheet, step.spans)[0]
+    )
+    return _turned(flap, exact_angle(step.angle))
 
 
 def skip(sheet: Sheet) -> Sheet:
@@ -43,21 +54,16 @@ def anchored(before: Sheet, after: Sheet, step: Step) -> Step:
     return carried(step, back, transform(back, before.centre[hinged[0]]))
 
 
-def advance(ideal: Floats, offset: Floats, step: Turn, share: float) -> tuple[Floats, Floats]:
-    """Panels' transforms and offsets after `share` of a step, from those before it."""
-    ideal, offset, moves = ideal.copy(), offset.copy(), step.moves
-    motion = np.eye(4)
-    motion[:3, :3] = rotation(step.axis, step.angle * share)
-    motion[:3, 3] = step.origin - turn(motion, step.origin)
-    ideal[moves] = motion @ ideal[moves]
-    offset[moves] = turn(motion, offset[moves] - step.pivot[moves]) + step.pivot[moves] + share * step.lift[moves]
-    return ideal, offset
-
-
 def _turned(flap: Flap, angle: float) -> Sheet:
     sheet, crease = flap.sheet, flap.crease
     zero = np.zeros_like(sheet.offset)
-    step = Turn(flap.parent, flap.moves, crease.origin, -crease.along, angle, zero, zero)
+    pattern = sheet.pattern
+    moving_a, moving_b = (flap.moves[sheet.panel[side]] for side in pattern.neighbours)
+    hinge, facing = (
+        np.where(moving_a, *sides)[moving_a != moving_b] for sides in (pattern.joints, pattern.joints[::-1])
+    )
+    base = int(sheet.panel[pattern.mesh.face[facing[0]]] if len(facing) else flap.moves.argmin())
+    step = Turn(flap.parent, flap.moves, crease.origin, -crease.along, angle, zero, zero, base, pattern.segments(hinge))
     if angle == 0:
         return replace(sheet, turns=(*sheet.turns, step))
     up = crease.normal * np.sign(angle)
@@ -137,9 +143,10 @@ def _lifts(sheet: Sheet, step: Turn, block: Ints) -> tuple[Floats, bool]:
         arrival = np.cross(step.axis, sheet.centre[movers] - step.origin) * np.sign(step.angle)
         side = np.broadcast_to(-np.sign(arrival @ normal)[:, None], gap.shape)
         if abs(step.axis @ normal) > 1 - PARALLEL:
-            # Sliding in its own plane, a panel keeps its side; level with another, it passes on the model's inside.
+            # Sliding in its own plane, a panel keeps its side; of two that are level, the smaller goes inside.
             inward = dot(sheet.centre.mean(axis=0) - sheet.centre[first], normal)
-            side = np.where(np.abs(gap) > LEVEL, np.sign(gap), 1 if inward >= 0 else -1)
+            smaller = sheet.area[movers, None] <= sheet.area[stayers]
+            side = np.where(np.abs(gap) > LEVEL, np.sign(gap), np.where(smaller == (inward >= 0), 1, -1))
         count = int(block.max()) + 1
         least = extremes(block[movers], np.where(meet & (side > 0), 1 - gap, -np.inf).max(axis=1), count)[1]
         most = extremes(block[movers], np.where(meet & (side < 0), -1 - gap, np.inf).min(axis=1), count)[0]
@@ -147,18 +154,3 @@ def _lifts(sheet: Sheet, step: Turn, block: Ints) -> tuple[Floats, bool]:
         lift[movers] = np.outer(np.maximum(least, np.minimum(most, 0))[block[movers]], normal)
     lift[length(lift) < LEVEL] = 0
     return lift, squeezed
-
-
-def pose(sheet: Sheet, progress: float) -> tuple[Floats, Floats]:
-    """The transforms and offsets of the sheet's panels at a progress from 0 to its number of steps."""
-    if progress >= len(sheet.turns):
-        return sheet.ideal, sheet.offset
-    first = next((step for step in sheet.turns if step), None)
-    count = int(first.parent.max()) + 1 if first else sheet.count
-    ideal, offset = np.tile(np.eye(4), (count, 1, 1)), np.zeros((count, 3))
-    for number, step in enumerate(sheet.turns):
-        if step:
-            ideal, offset = ideal[step.parent], offset[step.parent]
-            if progress > number:
-                ideal, offset = advance(ideal, offset, step, min(progress - number, 1))
-    return ideal, offset

@@ -8,17 +8,10 @@ from bpy.types import Context
 
 from ...formats.files import safe_name
 from ...host import views
-from ...host.operators import FileOperator
+from ...host.operators import FILE_PATH, FileOperator
 from .arrange import plane_of
 from .export import export_fog, export_player_map
 from .tabletop import import_uvtt
-
-PATH: dict[str, Any] = {
-    "name": "File Path",
-    "description": "The file",
-    "subtype": "FILE_PATH",
-    "options": {"SKIP_SAVE"},
-}
 
 
 class FLATWORK_OT_import_uvtt(FileOperator):
@@ -27,7 +20,7 @@ class FLATWORK_OT_import_uvtt(FileOperator):
     bl_idname = "flatwork.import_uvtt"
     bl_label = "Import Universal VTT"
 
-    filepath: StringProperty(**PATH)
+    filepath: StringProperty(**FILE_PATH)
     filter_glob: StringProperty(default="*.dd2vtt;*.uvtt;*.df2vtt", options={"HIDDEN"})
 
     def run(self, context: Context) -> str:
@@ -51,7 +44,7 @@ class Export:
     bl_options: Any = set()
     ending = ""
 
-    filepath: StringProperty(**PATH)
+    filepath: StringProperty(**FILE_PATH)
     filter_glob: StringProperty(default="*.png", options={"HIDDEN"})
     check_existing: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
 

@@ -3,15 +3,20 @@
 import bpy
 
 from ...host.registry import Registry
-from . import draw, history, operators, panel, properties
+from . import draw, file_operators, history, operators, panel, properties
 
 _registry = Registry()
 
 
 def register() -> None:
-    _registry.classes((*properties.CLASSES, draw.FLATWORK_OT_fold, *operators.CLASSES, *panel.CLASSES))
+    _registry.classes(
+        (*properties.CLASSES, draw.FLATWORK_OT_fold, *operators.CLASSES, *file_operators.CLASSES, *panel.CLASSES)
+    )
     _registry.settings(bpy.types.Object, "flatwork_fold", properties.FoldSettings)
     _registry.menu("VIEW3D_MT_edit_mesh", panel.draw_mesh_menu)
+    _registry.menu("TOPBAR_MT_file_import", file_operators.draw_import_menu)
+    _registry.menu("TOPBAR_MT_file_export", file_operators.draw_export_menu)
+    _registry.toolbar(draw.FoldTool)
     _registry.on_close(history.forget)
 
 

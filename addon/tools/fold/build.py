@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from ...core.errors import FlatworkError, number
-from ...core.fold.paper import Paper, paper
+from ...core.fold.motion import pose, shares
+from ...core.fold.paper import Paper, Stock, paper
 from ...core.fold.sheet import Sheet
 from ...host import mesh as meshes
-from ...host.storage import check_writable
+from ...host.storage import FORMAT, check_writable
 from . import history, transfer
 from .history import Frame
 
@@ -26,8 +27,12 @@ class State:
     problems: list[str]
     thickness: float
 
+    def stock(self, settings: Any) -> Stock:
+        return Stock.of(self.sheet, self.thickness, settings.solid, bool(settings.back_material))
+
     def paper(self, settings: Any) -> Paper:
-        return paper(self.sheet, number("progress", settings.progress), self.thickness, settings.solid)
+        turned = shares(number("progress", settings.progress), [step.together for step in settings.steps])
+        return paper(self.sheet, pose(self.sheet, turned), self.stock(settings))
 
 
 def is_folded(obj: Any) -> bool:
@@ -35,7 +40,9 @@ def is_folded(obj: Any) -> bool:
 
 
 def edited(obj: Any) -> bool:
-    return is_folded(obj) and obj.flatwork_fold.fingerprint != meshes.fingerprint(obj.data)
+    return is_folded(obj) and (
+        obj.flatwork_fold.editing_flat or obj.flatwork_fold.fingerprint != meshes.fingerprint(obj.data)
+    )
 
 
 def state_of(obj: Any) -> State:
@@ -48,6 +55,21 @@ def state_of(obj: Any) -> State:
     thickness = number("thickness", settings.thickness)
     sheet, problems = history.replay(flat, key, settings.steps if settings.source else (), thickness)
     return State(frame, flat, sheet, problems, thickness)
+
+
+def begin(obj: Any, state: State) -> None:
+    """Keep the object's mesh as its flat sheet, unless it has one."""
+    if not is_folded(obj):
+        settings = obj.flatwork_fold
+        settings.thickness, settings.version = state.thickness, FORMAT
+        settings.stretch = state.frame.stretch[:3, :3].ravel()
+        settings.steps.clear()
+        keep_source(obj)
+
+
+def keep_source(obj: Any) -> None:
+    source = obj.flatwork_fold.source = obj.data.copy()
+    source.name, source.use_fake_user = f"{obj.data.name} Flat", False
 
 
 def rebuild(obj: Any) -> None:
@@ -63,8 +85,8 @@ def build(obj: Any) -> tuple[State, Paper]:
     """Write the folded sheet, whatever its mesh now holds."""
     settings, state = obj.flatwork_fold, state_of(obj)
     result = state.paper(settings)
-    transfer.write(obj, settings.source, state.sheet.pattern, result, np.linalg.inv(state.frame.stretch))
+    transfer.write(obj, settings, state.sheet.pattern, result, np.linalg.inv(state.frame.stretch))
     for stored, problem, turn in zip(settings.steps, state.problems, state.sheet.turns):
         stored.problem, stored.warning = problem, turn.warning if turn else ""
-    settings.fingerprint, settings.problem = meshes.fingerprint(obj.data), ""
+    settings.fingerprint, settings.problem, settings.editing_flat = meshes.fingerprint(obj.data), "", False
     return state, result

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty
 from bpy.types import Context, Event
 
 from ...core.errors import FlatworkError
@@ -12,12 +12,13 @@ from ...core.fold.steps import FoldTears
 from ...core.geometry import length
 from ...host import changes, overlay, panels, views
 from ...host import mesh as meshes
-from ...host.operators import NAVIGATION, Operator
+from ...host.operators import NAVIGATION, Operator, keep_in_undo
 from . import transfer
 from .build import EDITED, edited, is_folded, state_of
 from .folding import add_step, foldable, selected_faces
 from .properties import ANGLE, COUNT, GESTURES, LAYERS
 from .stroke import Preview, Stroke
+from .typing_in import Typed
 
 FRESH: Any = {"SKIP_SAVE"}
 # A press and release closer than this, in pixels, is a click: the line then ends at the next click.
@@ -41,6 +42,8 @@ class FLATWORK_OT_fold(Operator):
         name="Front", description="By default the flat sheet's normal", subtype="XYZ", options=FRESH
     )
 
+    pressed: BoolProperty(description="The line starts at this very click", options={"HIDDEN", "SKIP_SAVE"})
+
     @classmethod
     def unavailable(cls, context: Context) -> str | None:
         if not context.object or context.object.type != "MESH":
@@ -51,8 +54,7 @@ class FLATWORK_OT_fold(Operator):
         self._default_layers(context)
         obj: Any = context.object
         options = self.given("gesture", "angle", "layers", "count", "at", "normal")
-        # Undo in Edit Mode keeps only the mesh, and so not the steps, unless a data-block was made meanwhile.
-        bpy.data.meshes.remove(bpy.data.meshes.new("Undo"))
+        keep_in_undo()
         try:
             state = add_step(obj, self.a, self.b, **options)
         except FoldTears:
@@ -84,11 +86,16 @@ class FLATWORK_OT_fold(Operator):
         context.window.cursor_modal_set("CROSSHAIR")
         self._show_keys(context)
         context.window_manager.modal_handler_add(self)
+        if self.pressed:
+            self.modal(context, event)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> set[str]:
         pressed, stroke = event.value == "PRESS", self._stroke
-        if event.type.startswith(NAVIGATION) or (event.alt and event.type == "LEFTMOUSE" and stroke.start is None):
+        typed = self._typed.take(event, stroke.start is not None)
+        confirms = pressed and event.type in ("RET", "NUMPAD_ENTER") and stroke.start is not None
+        turns_view = event.alt and event.type == "LEFTMOUSE" and stroke.start is None
+        if not (typed or confirms) and (event.type.startswith(NAVIGATION) or turns_view):
             return {"PASS_THROUGH"}
         if event.type in ("ESC", "RIGHTMOUSE") and pressed:
             self.cancel(context)
@@ -97,16 +104,20 @@ class FLATWORK_OT_fold(Operator):
         self._pointer = pointer = views.pointer(context, event, drawing_in)
         if pointer:
             stroke.move(pointer, snap=not event.shift, step_angle=event.ctrl)
-        if pressed:
+        if typed and self._typed.angle is not None:
+            self.angle = self._typed.angle
+        elif pressed and not typed:
             self._key(context, event.type)
         if event.type == "LEFTMOUSE" and pointer:
             if stroke.start is None and pressed:
                 stroke.start, self._pressed_at = stroke.end, np.array(pointer.pixel)
-            elif stroke.start is not None and length(self._pressed_at - pointer.pixel) > CLICK * overlay.ui_scale():
-                self.cancel(context)
-                for name, value in self._arguments().items():
-                    setattr(self, name, value)
-                return self.execute(context)
+            elif stroke.start is not None:
+                confirms = length(self._pressed_at - pointer.pixel) > CLICK * overlay.ui_scale()
+        if confirms:
+            self.cancel(context)
+            for name, value in self._arguments().items():
+                setattr(self, name, value)
+            return self.execute(context)
         drawn = stroke.start is not None and length(stroke.end - stroke.start) > 0
         self._preview = stroke.preview(**self._arguments()) if drawn else None
         views.redraw()
@@ -132,12 +143,14 @@ class FLATWORK_OT_fold(Operator):
         self._stroke = Stroke(state, selected_faces(obj, state, shown))
         self._pointer: views.Pointer | None = None
         self._preview: Preview | None = None
-        self._flipped = False
+        self._flipped, self._typed = False, Typed()
 
     def _arguments(self) -> dict[str, Any]:
         line = self._stroke.arguments()
         if self._flipped:
             line["a"], line["b"] = line["b"], line["a"]
+        if (distance := self._typed.distance) is not None:
+            line["a"], line["b"] = self._stroke.measured(line["a"], line["b"], distance, self.gesture)
         at = line["a"] if self.gesture == "DRAG" else self._stroke.point_on_flap(line["a"], line["b"])
         return line | {name: getattr(self, name) for name in ("gesture", "angle", "layers", "count")} | {"at": at}
 
@@ -175,6 +188,7 @@ class FLATWORK_OT_fold(Operator):
             ("EVENT_F", "Flip Side"),
             ("EVENT_V", "Valley" if self.angle >= 0 else "Mountain"),
             ("EVENT_L", f"Layers: {self.layers.title()}"),
+            ("EVENT_TAB", "Type an Angle or Distance"),
             ("EVENT_CTRL", "Angle Steps"),
             ("EVENT_SHIFT", "No Snapping"),
         )
@@ -196,5 +210,21 @@ class FLATWORK_OT_fold(Operator):
             x, y, w = pointer.view.project(stroke.shown(stroke.end[None]))[:3, 0]
             box = np.array([[x / w, y / w] * 2]) + 5 * overlay.ui_scale() * np.array([-1, -1, 1, 1])
             overlay.lines(overlay.outlines(overlay.box_corners(box)), (1, 1, 1, 1))
-        if self._preview and self._preview.problem:
-            overlay.label(pointer.pixel, self._preview.problem.replace(". ", ".\n").splitlines())
+        problem = self._preview.problem if self._preview else ""
+        if rows := self._typed.rows() + problem.replace(". ", ".\n").splitlines():
+            overlay.label(pointer.pixel, rows)
+
+
+class FoldTool(bpy.types.WorkSpaceTool):
+    bl_idname = "flatwork.fold_tool"
+    bl_label = "Fold"
+    bl_description = "Draw lines on the active mesh, and fold it at each"
+    bl_icon = "ops.mesh.bisect"
+    bl_cursor = "CROSSHAIR"
+    bl_keymap = (("flatwork.fold", {"type": "LEFTMOUSE", "value": "PRESS"}, {"properties": [("pressed", True)]}),)
+
+    @staticmethod
+    def draw_settings(context: Context, layout: Any, tool: Any) -> None:
+        options = tool.operator_properties("flatwork.fold")
+        for name in ("gesture", "angle", "layers", *["count"] * (options.layers == "TOP")):
+            layout.prop(options, name)

@@ -1,6 +1,7 @@
 """Adding a fold to a sheet."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from math import pi
 from typing import Any
@@ -10,13 +11,14 @@ from bpy.types import Object
 
 from ...core.arrays import Bools, Floats, marked
 from ...core.errors import FlatworkError, choice, number, point, whole
-from ...core.fold import turn
+from ...core.fold import hinges, turn
+from ...core.fold.paper import Paper
 from ...core.fold.steps import MAX_STEPS, Step
 from ...core.geometry import length
 from ...host import mesh as meshes
-from ...host.storage import FORMAT, check_writable, quietly
+from ...host.storage import check_writable, quietly
 from . import history, transfer
-from .build import EDITED, State, build, edited, is_folded, state_of
+from .build import EDITED, State, begin, build, edited, is_folded, state_of
 from .properties import GESTURES, LAYERS
 
 Point = Sequence[float] | Floats
@@ -44,30 +46,84 @@ def fold(
 
 def add_step(obj: Any, a: Point, b: Point, **options: Any) -> State:
     """`fold`, which also returns the result."""
-    settings = foldable(obj).flatwork_fold
-    with meshes.object_mode(obj), quietly():
-        if edited(obj):
-            raise FlatworkError(EDITED)
-        before, selection = state_of(obj), None
+    with _adding(obj) as before:
+        selection = None
         if (shown := meshes.flags(obj.data, ".select_poly", len(obj.data.polygons))).any():
             selection = selected_faces(obj, before, shown)
         step = plan(before, selection, a, b, **options)
         after = turn.fold(before.sheet, step, before.thickness)
 
-        if not is_folded(obj):
-            settings.thickness, settings.version = before.thickness, FORMAT
-            settings.stretch = before.frame.stretch[:3, :3].ravel()
-            settings.source = obj.data.copy()
-            settings.source.name, settings.source.use_fake_user = f"{obj.data.name} Flat", False
-            settings.steps.clear()
-        history.store(turn.anchored(before.sheet, after, step), settings.steps.add())
-        settings.active_step, settings.progress = len(settings.steps) - 1, len(settings.steps)
-        state, paper = build(obj)
+        state, paper = _record(obj, before, [turn.anchored(before.sheet, after, step)])
         if selection is None or selection.all():
             transfer.select_faces(obj.data, np.full(paper.mesh.face_count, selection is not None))
         else:
             transfer.select_faces(obj.data, state.sheet.faces_in(before.sheet.regions(selection))[paper.origins.face])
     return state
+
+
+def fold_along_edges(obj: Object, *, angle: float | None = None, together: bool = False) -> None:
+    """Add a step for each straight run of selected edges, which turns only its own flap.
+
+    The side with the active face stays, else the larger side. Without an `angle`, an edge turns by the one that it was
+    imported with, else by 90 degrees. With `together` the steps share a time slot.
+    """
+    sheet: Any = obj
+    with _adding(sheet) as before:
+        mesh, pattern = sheet.data, before.sheet.pattern
+        face = np.arange(len(mesh.polygons))
+        if is_folded(sheet):
+            origins = before.paper(sheet.flatwork_fold).origins
+            corner, face = origins.edge, origins.face
+            picked = meshes.flags(mesh, ".select_edge", len(mesh.edges))[meshes.per_corner(mesh, ".corner_edge")]
+            picked = marked(len(pattern.sample), corner[picked & (corner >= 0)])
+        else:
+            picked = meshes.flags(mesh, ".select_edge", len(mesh.edges))[pattern.edge_origin]
+        if not (chosen := picked[pattern.joints[0]] | picked[pattern.joints[1]]).any():
+            raise FlatworkError("Select the edges to fold along, inside the sheet.")
+        own = np.append(meshes.per_edge(sheet.flatwork_fold.source or mesh, history.ANGLE), 0)[
+            pattern.edge_origin[pattern.joints[0]]
+        ]
+        angles = (
+            np.where(own != 0, own, pi / 2) if angle is None else np.full(len(own), number("angle", angle, -pi, pi))
+        )
+        active = int(face[mesh.polygons.active]) if 0 <= mesh.polygons.active < len(face) else None
+        steps = hinges.steps_along(before.sheet, chosen, angles, active)
+        if len(sheet.flatwork_fold.steps) + len(steps) > MAX_STEPS:
+            raise FlatworkError(f"These edges would pass the limit of {MAX_STEPS:,} steps.")
+        after = before.sheet
+        for step in steps:
+            after = turn.fold(after, step, before.thickness)
+        _, paper = _record(sheet, before, steps, together)
+        transfer.select_faces(sheet.data, np.zeros(paper.mesh.face_count, bool))
+
+
+def unfold(obj: Object, step: int = -1) -> None:
+    """Add a step that opens an earlier one and leaves its crease. `step` indexes `obj.flatwork_fold.steps`."""
+    with _adding(obj) as before:
+        if not (count := len(before.sheet.turns)):
+            raise FlatworkError(f"'{obj.name}' has no fold to open.")
+        opening = Step(np.zeros(3), np.zeros(3), np.zeros(3), opens=whole("step", step, -count, count - 1) % count)
+        turn.fold(before.sheet, opening, before.thickness)
+        _record(obj, before, [opening])
+
+
+@contextmanager
+def _adding(obj: Any) -> Iterator[State]:
+    """The sheet as it is before new steps."""
+    with meshes.object_mode(foldable(obj)), quietly():
+        if edited(obj):
+            raise FlatworkError(EDITED)
+        yield state_of(obj)
+
+
+def _record(obj: Any, before: State, steps: list[Step], together: bool = False) -> tuple[State, Paper]:
+    begin(obj, before)
+    settings = obj.flatwork_fold
+    for place, step in enumerate(steps):
+        history.store(step, stored := settings.steps.add())
+        stored.together = together and place > 0
+    settings.active_step, settings.progress = len(settings.steps) - 1, len(settings.steps)
+    return build(obj)
 
 
 def foldable(obj: Any) -> Any:

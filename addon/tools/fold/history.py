@@ -17,6 +17,8 @@ from ...host import mesh as meshes
 from ...host import storage
 from ...host.scene import world_matrix
 
+# Attributes of a source mesh: an edge's place in `diagram.ASSIGNMENTS` and its angle, and a face's offset in its stack.
+ASSIGNMENT, ANGLE, LAYER = "flatwork_assignment", "flatwork_fold_angle", "flatwork_layer"
 # Remembered sheets, oldest first, and how many corners they may hold in all.
 _remembered: dict[Hashable, tuple[Sheet, str]] = {}
 MAX_CORNERS = 4_000_000
@@ -65,8 +67,11 @@ def flat_sheet(name: str, mesh: Mesh, stretch: Floats) -> tuple[Sheet, Hashable]
     faces = meshes.polygons(mesh)
     faces = replace(faces, vertices=transform(stretch, finite_vertices(name, faces.vertices)))
     edges = meshes.per_corner(mesh, ".corner_edge")
-    key = hash(tuple(values.tobytes() for values in (faces.vertices, faces.corners, faces.starts, edges)))
-    return _remember(key, lambda: (unfolded(faces, edges), ""))[0], key
+    layers = meshes.values(mesh, LAYER)
+    layers = layers if layers is not None and layers.shape == (faces.face_count, 3) else None
+    parts = (faces.vertices, faces.corners, faces.starts, edges, layers)
+    key = hash(tuple(values.tobytes() for values in parts if values is not None))
+    return _remember(key, lambda: (unfolded(faces, edges, layers), ""))[0], key
 
 
 def replay(sheet: Sheet, key: Hashable, steps: Any, thickness: float) -> tuple[Sheet, list[str]]:
@@ -75,9 +80,8 @@ def replay(sheet: Sheet, key: Hashable, steps: Any, thickness: float) -> tuple[S
     for stored in steps:
         vectors = (tuple(getattr(stored, name)) for name in ("a", "b", "normal", "at"))
         # Python gives some different numbers one hash, so it is their text that is hashed.
-        key = hash(
-            repr((key, *vectors, stored.angle, stored.layers, stored.count, stored.mute, stored.arrays, thickness))
-        )
+        values = [getattr(stored, name) for name in ("kind", "opens", "angle", "layers", "count", "mute", "arrays")]
+        key = hash(repr((key, *vectors, *values, thickness)))
         sheet, problem = _remember(key, lambda sheet=sheet, stored=stored: _attempt(sheet, stored, thickness))
         problems.append(problem)
     return sheet, problems
@@ -86,8 +90,10 @@ def replay(sheet: Sheet, key: Hashable, steps: Any, thickness: float) -> tuple[S
 def store(step: Step, stored: Any) -> None:
     stored.a, stored.b, stored.normal = step.a, step.b, step.normal
     stored.angle, stored.layers, stored.count = step.angle, step.layers, step.count
+    stored.kind = "UNFOLD" if step.opens is not None else "LINE" if step.spans is None else "EDGES"
+    stored.opens = step.opens or 0
     stored.at = step.b if step.at is None else step.at
-    arrays = {name: value for name in ("regions", "anchor") if (value := getattr(step, name)) is not None}
+    arrays = {name: value for name in ("regions", "anchor", "spans") if (value := getattr(step, name)) is not None}
     stored.arrays = storage.pack(arrays) if arrays else ""
 
 
@@ -97,7 +103,8 @@ def _attempt(sheet: Sheet, stored: Any, thickness: float) -> tuple[Sheet, str]:
     try:
         a, b, normal, at = (point(name, tuple(getattr(stored, name))) for name in ("a", "b", "normal", "at"))
         angle = number("angle", stored.angle)
-        step = Step(a, b, normal, angle, stored.layers, stored.count, at, **storage.unpack(stored.arrays))
+        opens = stored.opens if stored.kind == "UNFOLD" else None
+        step = Step(a, b, normal, angle, stored.layers, stored.count, at, opens=opens, **storage.unpack(stored.arrays))
         return turn.fold(sheet, step, thickness), ""
     except FlatworkError as error:
         return turn.skip(sheet), str(error)

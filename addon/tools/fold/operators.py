@@ -1,16 +1,27 @@
-"""The operators that work on a sheet's history."""
+"""The operators that work on a sheet's history, and on its edges."""
 
+from math import pi
 from typing import Any
 
-from bpy.props import IntProperty
+import bpy
+from bpy.props import BoolProperty, FloatProperty, IntProperty
 from bpy.types import Context
 
 from ...core.errors import FlatworkError
 from ...host import mesh as meshes
-from ...host.operators import Operator
-from ...host.scene import release
+from ...host.operators import Operator, keep_in_undo
+from ...host.scene import release, select_only
 from ...host.storage import check_writable, quietly
-from .build import EDITED, build, edited, is_folded
+from . import history
+from .armature import rig_fold
+from .build import EDITED, build, edited, is_folded, keep_source
+from .dieline import sheet_from_curves
+from .folding import fold_along_edges, unfold
+from .history import Frame
+from .properties import ANGLE
+
+
+RIGHT_ANGLE: dict[str, Any] = ANGLE | {"default": pi / 2, "options": {"SKIP_SAVE"}}
 
 
 class HistoryOperator(Operator):
@@ -28,6 +39,7 @@ class HistoryOperator(Operator):
     def run(self, context: Context) -> None:
         obj: Any = context.object
         check_writable(obj, obj.flatwork_fold)
+        keep_in_undo()
         with meshes.object_mode(obj), quietly():
             self.change(obj)
 
@@ -50,6 +62,8 @@ class FLATWORK_OT_remove_fold_step(HistoryOperator):
         if not 0 <= index < len(settings.steps):
             raise FlatworkError(f"There is no step {index + 1}.")
         settings.steps.remove(index)
+        for step in settings.steps:
+            step.opens = -1 if step.opens == index else step.opens - (step.opens > index)
         settings.active_step = max(0, min(index, len(settings.steps) - 1))
         build(obj)
 
@@ -77,4 +91,116 @@ class FLATWORK_OT_discard_fold_edits(HistoryOperator):
         build(obj)
 
 
-CLASSES = (FLATWORK_OT_remove_fold_step, FLATWORK_OT_apply_folds, FLATWORK_OT_discard_fold_edits)
+class FLATWORK_OT_unfold(HistoryOperator):
+    """Add a step that opens the active one and leaves its crease"""
+
+    bl_idname = "flatwork.unfold"
+    bl_label = "Unfold"
+
+    def change(self, obj: Any) -> None:
+        unfold(obj, obj.flatwork_fold.active_step)
+
+
+class FLATWORK_OT_edit_flat_sheet(HistoryOperator):
+    """Open the flat sheet in Edit Mode, for new UVs or a new outline. Press again to fold it up"""
+
+    bl_idname = "flatwork.edit_flat_sheet"
+    bl_label = "Edit Flat Sheet"
+
+    def run(self, context: Any) -> None:
+        super().run(context)
+        bpy.ops.object.mode_set(mode="EDIT" if context.object.flatwork_fold.editing_flat else "OBJECT")
+
+    def change(self, obj: Any) -> None:
+        settings, shown, old = obj.flatwork_fold, obj.data, obj.flatwork_fold.source
+        if settings.editing_flat:
+            history.flat_sheet(obj.name, shown, Frame.of(obj).stretch)  # refuses what cannot be a sheet
+            keep_source(obj)
+            release(old)
+            build(obj)
+            return
+        if edited(obj):
+            raise FlatworkError(EDITED)
+        flat, name = old.copy(), shown.name
+        for index, material in enumerate(shown.materials):
+            if index < len(flat.materials):
+                flat.materials[index] = material
+            else:
+                flat.materials.append(material)
+        obj.data, settings.editing_flat = flat, True
+        release(shown)
+        flat.name = name
+
+
+class FLATWORK_OT_rig_fold(HistoryOperator):
+    """Make an armature and an action that play the steps, also without the add-on and in glTF or FBX"""
+
+    bl_idname = "flatwork.rig_fold"
+    bl_label = "Animate"
+    bl_options = {"REGISTER", "UNDO"}
+
+    frames_per_step: IntProperty(
+        name="Frames per Step", description="How long a step takes", default=24, min=1, max=10_000
+    )
+
+    def run(self, context: Any) -> str:
+        sheet = context.object
+        rig = rig_fold(sheet, frames_per_step=self.frames_per_step)
+        sheet.hide_set(True)
+        sheet.hide_render = True
+        return f"'{rig.name}' plays from frame 1. '{sheet.name}' is hidden."
+
+
+class FLATWORK_OT_fold_along_edges(Operator):
+    """Fold each straight run of selected edges. The side with the active face stays, else the larger side"""
+
+    bl_idname = "flatwork.fold_along_edges"
+    bl_label = "Fold Along Selected Edges"
+
+    angle: FloatProperty(**RIGHT_ANGLE)
+    together: BoolProperty(name="Together", description="Turn all these flaps at the same time")
+
+    @classmethod
+    def unavailable(cls, context: Context) -> str | None:
+        return None if context.object and context.object.type == "MESH" else "Select a mesh to fold"
+
+    def run(self, context: Any) -> None:
+        keep_in_undo()
+        fold_along_edges(context.object, together=self.together, **self.given("angle"))
+
+
+class FLATWORK_OT_sheet_from_dieline(Operator):
+    """Make a sheet from the selected curves: closed ones are cuts, and open ones creases, which come selected"""
+
+    bl_idname = "flatwork.sheet_from_dieline"
+    bl_label = "Sheet from Dieline"
+
+    @classmethod
+    def unavailable(cls, context: Context) -> str | None:
+        return (
+            None
+            if any(obj.type == "CURVE" for obj in context.selected_objects or ())
+            else "Select the dieline's curves"
+        )
+
+    def run(self, context: Any) -> str:
+        curves = [obj for obj in context.selected_objects if obj.type == "CURVE"]
+        with meshes.object_mode():
+            select_only([sheet_from_curves(curves)])
+        context.tool_settings.mesh_select_mode = (False, True, False)  # vertices would select the edges between creases
+        for curve in curves:
+            curve.hide_set(True)
+            curve.hide_render = True
+        return "Made a sheet with its creases selected, and hid the curves."
+
+
+CLASSES = (
+    FLATWORK_OT_remove_fold_step,
+    FLATWORK_OT_apply_folds,
+    FLATWORK_OT_discard_fold_edits,
+    FLATWORK_OT_unfold,
+    FLATWORK_OT_edit_flat_sheet,
+    FLATWORK_OT_rig_fold,
+    FLATWORK_OT_fold_along_edges,
+    FLATWORK_OT_sheet_from_dieline,
+)

@@ -15,9 +15,11 @@ class FLATWORK_UL_fold_steps(bpy.types.UIList):
     ) -> None:
         row = layout.row(align=True)
         row.alert, row.active = bool(item.problem), not item.mute
-        text = f"{index + 1}  {'Valley' if item.angle >= 0 else 'Mountain'}"
-        row.label(text=text, icon="ERROR" if item.problem or item.warning else "NONE")
-        row.prop(item, "angle", text="", emboss=False)
+        kind = f"Unfold {item.opens + 1}" if item.kind == "UNFOLD" else "Valley" if item.angle >= 0 else "Mountain"
+        row.label(text=f"{index + 1}  {kind}", icon="ERROR" if item.problem or item.warning else "NONE")
+        if item.kind != "UNFOLD":
+            row.prop(item, "angle", text="", emboss=False)
+        row.prop(item, "together", text="", icon="LINKED" if item.together else "UNLINKED", emboss=False)
         row.prop(item, "mute", text="", icon="HIDE_ON" if item.mute else "HIDE_OFF", emboss=False)
 
 
@@ -28,8 +30,15 @@ class FLATWORK_PT_fold(Panel):
         row, obj = main_button(layout), context.object
         row.operator("flatwork.fold", text="Fold").gesture = "CREASE"
         row.operator("flatwork.fold", text="Drag a Point").gesture = "DRAG"
+        layout.operator("flatwork.fold_along_edges")
+        if any(other.type == "CURVE" for other in context.selected_objects):
+            layout.operator("flatwork.sheet_from_dieline", icon="CURVE_DATA")
         if not is_folded(obj):
             note(layout, "Select a flat mesh, or some of its faces. Press Fold and draw a line across it.")
+        elif obj.flatwork_fold.editing_flat:
+            row = note(layout, "This is the flat sheet.").row()
+            row.operator("flatwork.edit_flat_sheet", text="Fold It Up")
+            row.operator("flatwork.discard_fold_edits")
         elif obj.mode == "OBJECT" and edited(obj):
             row = note(layout, "The mesh was edited by hand, so the steps no longer rebuild it.", "ERROR").row()
             row.operator("flatwork.apply_folds")
@@ -37,7 +46,7 @@ class FLATWORK_PT_fold(Panel):
         elif obj.flatwork_fold.problem:
             note(layout, obj.flatwork_fold.problem, "ERROR")
         if obj and obj.type == "MESH":
-            props(layout, obj.flatwork_fold, "thickness", "solid", *["progress"] * is_folded(obj))
+            props(layout, obj.flatwork_fold, "thickness", "solid", "back_material", *["progress"] * is_folded(obj))
         example_button(layout, "FOLD")
 
 
@@ -52,20 +61,23 @@ class FLATWORK_PT_fold_steps(Panel):
     def fill(self, layout: UILayout, context: Any) -> None:
         settings = context.object.flatwork_fold
         layout.template_list("FLATWORK_UL_fold_steps", "", settings, "steps", settings, "active_step", rows=3)
-        row = layout.row()
-        row.operator("flatwork.remove_fold_step")
-        row.operator("flatwork.apply_folds")
+        for names in (("unfold", "remove_fold_step"), ("edit_flat_sheet", "apply_folds"), ("rig_fold",)):
+            row = layout.row(align=True)
+            for name in names:
+                row.operator(f"flatwork.{name}")
         if 0 <= settings.active_step < len(settings.steps):
             step = settings.steps[settings.active_step]
             if step.problem or step.warning:
                 note(layout, step.problem or step.warning, "ERROR")
-            props(layout, step, "layers", *{"TOP": ["count"], "FLAP": ["at"]}.get(step.layers, []), "a", "b")
+            if step.kind == "LINE":
+                props(layout, step, "layers", *{"TOP": ["count"], "FLAP": ["at"]}.get(step.layers, []), "a", "b")
 
 
 def draw_mesh_menu(menu: Any, _: Any) -> None:
     menu.layout.separator()
     menu.layout.operator_context = "INVOKE_DEFAULT"
     menu.layout.operator("flatwork.fold")
+    menu.layout.operator("flatwork.fold_along_edges")
 
 
 CLASSES = (FLATWORK_UL_fold_steps, FLATWORK_PT_fold, FLATWORK_PT_fold_steps)

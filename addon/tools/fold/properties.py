@@ -25,6 +25,11 @@ LAYERS = (
     ("FLAP", "Flap", "Fold the piece under a point, with all that is joined to it on the moving side"),
     ("SELECTED", "Selected", "Fold the selected faces, cut free from the others"),
 )
+KINDS = (
+    ("LINE", "Line", "A drawn line"),
+    ("EDGES", "Edges", "Edges of the sheet"),
+    ("UNFOLD", "Unfold", "An earlier step's"),
+)
 GESTURES = (
     ("CREASE", "Crease", "Draw the crease. What lies to the right of the stroke moves"),
     ("DRAG", "Drag", "Carry one point of the sheet onto another"),
@@ -47,6 +52,11 @@ THICKNESS = 1e-3
 
 
 class FoldStep(PropertyGroup):
+    kind: EnumProperty(description="How the step's crease is given", items=KINDS, options=HIDDEN)
+    opens: IntProperty(
+        description="The step that an Unfold step opens, from 0; -1 once that is deleted", options=HIDDEN
+    )
+    together: BoolProperty(name="With Previous", description="Turn at the same time as the step before", **LIVE)
     a: FloatVectorProperty(
         name="From", description="A point of the crease, on the flat sheet", subtype="TRANSLATION", **LIVE
     )
@@ -100,6 +110,13 @@ class FoldSettings(PropertyGroup):
         get=_thickness,
         set=_set_thickness,
         **LIVE,
+    )
+    editing_flat: BoolProperty(description="The object shows its flat sheet, to be edited", options=HIDDEN)
+    back_material: PointerProperty(
+        name="Back",
+        description="A material for the back, with its UVs mirrored to read the right way round",
+        type=bpy.types.Material,
+        update=LIVE["update"],
     )
     solid: BoolProperty(name="Solid", description="Give the paper two faces and a rim", **LIVE)
     progress: FloatProperty(

@@ -11,7 +11,7 @@ from ...core.errors import FlatworkError
 from ...core.fold import outline, turn
 from ...core.fold.sheet import Sheet
 from ...core.fold.steps import FoldRefused
-from ...core.geometry import basis, dot, length, nearest_on_segments, transform, unit
+from ...core.geometry import basis, cross, dot, length, nearest_on_segments, transform, unit
 from ...host import overlay
 from ...host.views import Pointer
 from .build import State
@@ -75,6 +75,16 @@ class Stroke:
     def point_on_flap(self, a: Floats, b: Floats) -> Floats:
         """A world point just to the right of the middle of a crease a->b."""
         return (a + b) / 2 + np.cross(b - a, self.state.frame.world_normal(self.normal)) / 100
+
+    def measured(self, a: Floats, b: Floats, distance: float, gesture: str) -> tuple[Floats, Floats]:
+        """A world line at an exact distance: the length of a drag, or how deep the flap of a crease is."""
+        if gesture == "DRAG":
+            return a, a + unit(b - a) * distance
+        sheet, frame = self.state.sheet, self.state.frame
+        right = unit(cross(b - a, frame.world_normal(self.normal)))
+        corners = self._edges[sheet.in_plane(sheet.centre[self.panel], self.normal)[self._edge_panel], 0]
+        shift = right * (((transform(frame.to_world, corners) - a) @ right).max() - distance)
+        return a + shift, b + shift
 
     def shown(self, points: Floats) -> Floats:
         """Points of ideal paper, in the world, on the layer that is drawn on."""

@@ -6,19 +6,21 @@ from typing import Any
 import numpy as np
 from bpy.types import Mesh
 
-from ...core.arrays import Array, Bools, Floats, marked
+from ...core.arrays import Array, Bools, Floats, Ints, group, marked
 from ...core.fold.paper import Paper
 from ...core.fold.pattern import Pattern, extend
 from ...core.geometry import transform
 from ...host import mesh as meshes
 from ...host.mesh import Attribute
+from .history import LAYER
 
 STRIP = "flatwork_crease"
 # Custom normals describe the flat sheet, and would be wrong on the folded one.
-DROPPED = ("custom_normal", STRIP)
+DROPPED = ("custom_normal", STRIP, LAYER)
 
 
-def write(obj: Any, source: Mesh, pattern: Pattern, paper: Paper, to_object: Floats) -> None:
+def write(obj: Any, settings: Any, pattern: Pattern, paper: Paper, to_object: Floats) -> None:
+    source = settings.source
     mesh, origins = meshes.own_data(obj), paper.origins
     groups = [(group.name, group.lock_weight) for group in obj.vertex_groups]
     meshes.write(mesh, replace(paper.mesh, vertices=transform(to_object, paper.mesh.vertices)))
@@ -47,6 +49,8 @@ def write(obj: Any, source: Mesh, pattern: Pattern, paper: Paper, to_object: Flo
         (STRIP, "FACE", paper.is_strip),
     ):
         meshes.put(mesh, name, Attribute(domain, "BOOLEAN", values))
+    if settings.back_material:
+        _dress_back(mesh, paper, settings.back_material)
     _keep_active_layers(source, mesh)
     if groups:
         _write_groups(obj, groups, carried("POINT", _weights(source, len(groups))))
@@ -83,11 +87,31 @@ def _weights(mesh: Any, count: int) -> Floats:
 
 
 def _write_groups(obj: Any, groups: list[tuple[str, bool]], weights: Floats) -> None:
-    for (name, locked), column in zip(groups, weights.T):
-        group = obj.vertex_groups.get(name) or obj.vertex_groups.new(name=name)
-        order = np.argsort(column, kind="stable")
-        values, starts = np.unique(column[order], return_index=True)
-        for value, members in zip(values, np.split(order, starts[1:])):
-            if value > 0:
-                group.add(members.tolist(), float(value), "REPLACE")
-        group.lock_weight = locked
+    made = [obj.vertex_groups.get(name) or obj.vertex_groups.new(name=name) for name, _ in groups]
+    vertex, number = np.nonzero(weights)
+    add_weights(made, number, vertex, weights[vertex, number])
+    for own, (_, locked) in zip(made, groups):
+        own.lock_weight = locked
+
+
+def add_weights(groups: list[Any], number: Ints, vertex: Ints, weight: Floats) -> None:
+    """Blender takes one weight a call, so vertices are added in sets of equal weight."""
+    kind, first = group(np.column_stack([number, weight.astype(np.float32)]))
+    members = np.split(vertex[np.argsort(kind, kind="stable")], np.cumsum(np.bincount(kind))[:-1])
+    for row, own in zip(first, members):
+        groups[number[row]].add(own.tolist(), float(weight[row]), "ADD")
+
+
+def _dress_back(mesh: Any, paper: Paper, material: Any) -> None:
+    if not mesh.materials:
+        mesh.materials.append(None)
+    if material not in list(mesh.materials):
+        mesh.materials.append(material)
+    index = meshes.values(mesh, "material_index")
+    index = np.where(paper.is_back, list(mesh.materials).index(material), 0 if index is None else index[:, 0])
+    meshes.put(mesh, "material_index", Attribute("FACE", "INT", index))
+    back = paper.is_back[paper.mesh.face]
+    for name in mesh.uv_layers.keys():  # noqa: SIM118
+        uv: Any = meshes.values(mesh, name)
+        uv[back, 0] = uv[:, 0].min() + uv[:, 0].max() - uv[back, 0]
+        meshes.put(mesh, name, Attribute("CORNER", "FLOAT2", uv))

@@ -1,0 +1,84 @@
+"""FOLD files in and out, and SVG out."""
+
+from os import PathLike
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...core.errors import FlatworkError, whole
+from ...core.fold import diagram as diagrams
+from ...core.geometry import basis
+from ...formats import files, svg
+from ...formats import fold as fold_format
+from ...host import mesh as meshes
+from ...host import scene
+from ...host.mesh import Attribute
+from ...host.storage import check_version, quietly, resolve
+from .build import EDITED, begin, build, edited, state_of
+from .history import ANGLE, ASSIGNMENT, LAYER
+
+
+def import_fold(path: str | PathLike[str], *, frame: int | None = None) -> Object:
+    """Add a FOLD file's mesh as it is stored: its first frame with coordinates, or `frame`, where 0 is the top level.
+
+    Mountain and valley edges come selected. Layers are set apart if the file orders them without a cycle.
+    """
+    file = resolve(path)
+    diagram = fold_format.read(file, None if frame is None else whole("frame", frame))
+    mesh, size = bpy.data.meshes.new(file.stem), np.maximum(np.ptp(diagram.mesh.vertices, axis=0), 1e-30)
+    meshes.write(mesh, diagram.mesh)
+    mesh.shade_flat()
+    edge = diagrams.matching_edges(meshes.edges(mesh), diagram.edges)
+    assignments = np.append(diagram.assignments, 0)[edge]
+    meshes.put(mesh, ASSIGNMENT, Attribute("EDGE", "INT", assignments))
+    meshes.put(mesh, ANGLE, Attribute("EDGE", "FLOAT", np.append(diagram.angles, 0)[edge]))
+    uv = ((diagram.mesh.vertices - diagram.mesh.vertices.min(axis=0)) / size)[:, np.sort(np.argsort(size)[1:])]
+    meshes.put(mesh, "UVMap", Attribute("CORNER", "FLOAT2", uv[diagram.mesh.corners]))
+    meshes.select_edges(mesh, np.isin(assignments, (diagrams.MOUNTAIN, diagrams.VALLEY)))
+    obj: Any = scene.add_object(file.stem, mesh)
+    scene.select_only([obj])
+
+    offsets = diagrams.layer_offsets(diagram)
+    if offsets is None:
+        obj.flatwork_fold.problem = "The file's layer order has a cycle, so its layers are not set apart."
+    elif offsets.any():
+        meshes.put(mesh, LAYER, Attribute("FACE", "FLOAT_VECTOR", offsets))
+        try:
+            with quietly():
+                begin(obj, state_of(obj))
+                build(obj)
+        except FlatworkError as error:
+            obj.flatwork_fold.problem = f"The layers are not set apart. {error}"
+    return obj
+
+
+def export_fold(obj: Object, path: str | PathLike[str]) -> None:
+    """Write a sheet as .fold, with its crease pattern and its folded state, or its crease pattern as .svg."""
+    sheet: Any = meshes.require_mesh(obj, "sheet")
+    file = resolve(path)
+    if file.suffix.lower() not in (".fold", ".svg"):
+        raise FlatworkError(f"'{file.name}' must end in .fold or .svg.")
+    check_version(sheet, sheet.flatwork_fold)
+    with meshes.object_mode(sheet):
+        if edited(sheet):
+            raise FlatworkError(EDITED)
+        state, source = state_of(sheet), sheet.flatwork_fold.source or sheet.data
+        known = [meshes.per_edge(source, name) for name in (ASSIGNMENT, ANGLE)]
+    folded, rest = diagrams.describe(state.sheet, known[0].astype(np.int64) % len(diagrams.ASSIGNMENTS), known[1])
+    metres, normals = bpy.context.scene.unit_settings.scale_length, state.flat.rest_normal
+    folded.mesh.vertices[:] *= metres
+    is_flat = state.flat.in_plane(state.flat.centre[0], normals[0]).all() and (normals @ normals[0] > 0).all()
+    pattern = rest @ basis(normals[0])[:2].T * metres if is_flat else None
+    if file.suffix.lower() == ".fold":
+        data = fold_format.write(folded, pattern, sheet.name)
+    elif pattern is None:
+        raise FlatworkError(f"'{sheet.name}' was not flat before its folds, so it has no crease pattern. Export .fold.")
+    else:
+        letters = np.array(list(diagrams.ASSIGNMENTS))[folded.assignments]
+        kinds = {"cut": ("B", "C"), "mountain": ("M",), "valley": ("V",)}
+        data = svg.write(
+            {name: pattern[folded.edges[np.isin(letters, own)]] for name, own in kinds.items()}, sheet.name
+        )
+    files.write({file: data})

@@ -1,0 +1,86 @@
+"""The fold tool's import and export operators."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.types import Context
+
+from ...formats.files import safe_name
+from ...host import views
+from ...host.operators import FILE_PATH, FileOperator
+from .exchange import export_fold, import_fold
+
+
+class FLATWORK_OT_import_fold(FileOperator):
+    """Import an origami crease pattern or folded state"""
+
+    bl_idname = "flatwork.import_fold"
+    bl_label = "Import FOLD"
+
+    filepath: StringProperty(**FILE_PATH)
+    filter_glob: StringProperty(default="*.fold", options={"HIDDEN"})
+    frame: IntProperty(
+        name="Frame", description="0 is the top level; -1 the first with coordinates", default=-1, min=-1
+    )
+
+    def run(self, context: Context) -> None:
+        obj: Any = import_fold(self.filepath, frame=None if self.frame < 0 else self.frame)
+        if obj.flatwork_fold.problem:
+            self.report({"WARNING"}, obj.flatwork_fold.problem)
+        if views.in_viewport(context):
+            views.frame_selected(context.area)
+
+
+class FLATWORK_FH_fold(bpy.types.FileHandler):
+    bl_label = "FOLD"
+    bl_import_operator = "flatwork.import_fold"
+    bl_file_extensions = ".fold"
+
+    @classmethod
+    def poll_drop(cls, context: Context) -> bool:
+        return views.in_viewport(context)
+
+
+class FLATWORK_OT_export_fold(FileOperator):
+    """Export the active sheet's creases and folded state as FOLD, or its crease pattern as SVG at true size"""
+
+    bl_idname = "flatwork.export_fold"
+    bl_label = "Export Folds"
+    bl_options = set()
+
+    filepath: StringProperty(**FILE_PATH)
+    filter_glob: StringProperty(default="*.fold;*.svg", options={"HIDDEN"})
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+    format: EnumProperty(
+        description="For a name without an ending", items=(("FOLD", "FOLD", ""), ("SVG", "SVG", "")), options={"HIDDEN"}
+    )
+
+    @classmethod
+    def unavailable(cls, context: Context) -> str | None:
+        return None if context.object and context.object.type == "MESH" else "Select a sheet to export"
+
+    def suggest(self, context: Context) -> None:
+        self.filepath = f"{safe_name(context.object.name)}.{self.format.lower()}"
+
+    def run(self, context: Any) -> str:
+        path = (
+            self.filepath
+            if Path(self.filepath).suffix or not self.filepath
+            else f"{self.filepath}.{self.format.lower()}"
+        )
+        export_fold(context.object, path)
+        return f"Wrote {Path(path).name}."
+
+
+def draw_import_menu(menu: Any, _: Context) -> None:
+    menu.layout.operator("flatwork.import_fold", text="Origami (.fold)")
+
+
+def draw_export_menu(menu: Any, _: Context) -> None:
+    menu.layout.operator("flatwork.export_fold", text="Origami (.fold)").format = "FOLD"
+    menu.layout.operator("flatwork.export_fold", text="Crease Pattern (.svg)").format = "SVG"
+
+
+CLASSES = (FLATWORK_OT_import_fold, FLATWORK_FH_fold, FLATWORK_OT_export_fold)
