@@ -11,6 +11,7 @@ from .tools.fog.viewers import add_viewer
 from .tools.fold.armature import rig_fold
 from .tools.fold.exchange import export_fold, import_fold
 from .tools.fold.folding import fold, fold_along_edges, unfold
+from .tools.pick.bulk import bake_hit_map, tag_points
 from .tools.pick.query import pick
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "add_discs",
     "add_viewer",
     "bake_fog",
+    "bake_hit_map",
     "export_fog",
     "export_fold",
     "export_player_map",
@@ -30,5 +32,6 @@ __all__ = [
     "import_uvtt",
     "pick",
     "rig_fold",
+    "tag_points",
     "unfold",
 ]

@@ -11,7 +11,7 @@ from bpy.types import Collection, Image, Material, Object
 from ..core.arrays import Floats
 from ..host import mesh as meshes
 from ..host import scene
-from ..host.nodes import material_graph
+from ..host.nodes import MaterialGraph
 from .art import linear
 
 
@@ -30,15 +30,17 @@ def building_in(name: str) -> Iterator[Collection]:
 def paint(look: str | Image, lit: bool = True) -> Material:
     """A material of an image, or of a colour in hexadecimal."""
     material: Any = bpy.data.materials.new(look.name if isinstance(look, Image) else "Paint")
-    graph = material_graph(material)
+    graph = MaterialGraph(material)
     if isinstance(look, Image):
         colour = graph.out("ShaderNodeTexImage", image=look, extension="EXTEND")
     else:
         colour = graph.out("ShaderNodeRGB")
         colour.default_value = material.diffuse_color = linear(look)
     inputs = {"Base Color": colour, "Roughness": 0.8, "Specular IOR Level": 0.1}
-    graph.unlit(graph.out("ShaderNodeBsdfPrincipled", inputs) if lit else colour)
-    graph.arrange()
+    if lit:
+        graph.finish(graph.out("ShaderNodeBsdfPrincipled", inputs))
+    else:
+        graph.finish_unlit(colour)
     return material
 
 

@@ -41,12 +41,6 @@ class Graph:
     def mix(self, factor: Any, a: Any, b: Any, data_type: str = "RGBA", **settings: Any) -> Any:
         return self.out("ShaderNodeMix", {"Factor": factor, "A": a, "B": b}, data_type=data_type, **settings)
 
-    def unlit(self, colour: Any, alpha: Any = None) -> None:
-        """End a material in a colour that light does not change, in the form that glTF exports as unlit."""
-        if alpha is not None:
-            colour = self.out("ShaderNodeMixShader", {0: alpha, 1: self.out("ShaderNodeBsdfTransparent"), 2: colour})
-        self.node("ShaderNodeOutputMaterial", {"Surface": colour})
-
     def arrange(self) -> None:
         """Lay the nodes out in columns, each left of all that it feeds. A node is made after its inputs."""
         column: Counter[str] = Counter()
@@ -58,10 +52,32 @@ class Graph:
             rows[column[node.name]] += 1
 
 
-def material_graph(material: Material) -> Graph:
-    if bpy.app.version < (5, 0):
-        material.use_nodes = True
-    return Graph(material.node_tree)
+class MaterialGraph(Graph):
+    def __init__(self, material: Material) -> None:
+        if bpy.app.version < (5, 0):
+            material.use_nodes = True
+        super().__init__(material.node_tree)
+        self._material: Any = material
+
+    def finish(self, shader: Any) -> None:
+        self.node("ShaderNodeOutputMaterial", {"Surface": shader})
+        self.arrange()
+
+    def finish_unlit(self, colour: Any, alpha: Any = None) -> None:
+        """End in a colour that only the camera sees, so that it neither lights nor shades anything.
+
+        These are the nodes that glTF export knows as an unlit material, with its tint.
+        """
+        shader = self.out("ShaderNodeEmission", {"Color": colour})
+        for factor in (self.node("ShaderNodeLightPath").outputs["Is Camera Ray"], alpha):
+            if factor is not None:
+                shader = self.out(
+                    "ShaderNodeMixShader", {0: factor, 1: self.out("ShaderNodeBsdfTransparent"), 2: shader}
+                )
+        self._material.use_transparent_shadow = True
+        if hasattr(self._material, "cycles"):
+            self._material.cycles.emission_sampling = "NONE"  # or Cycles spends light samples on it
+        self.finish(shader)
 
 
 def _named(sockets: Any, name: str) -> Any:

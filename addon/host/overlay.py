@@ -58,7 +58,8 @@ def label(pixel: Sequence[float], rows: list[str]) -> None:
     blf.size(0, 11 * scale)
     step, pad = 15 * scale, 6 * scale
     width, height = max(blf.dimensions(0, row)[0] for row in rows) + 2 * pad, step * len(rows) + 1.5 * pad
-    left = min(pixel[0] + 18 * scale, region.width - width)
+    sidebars = [other.x - region.x for other in bpy.context.area.regions if other.type == "UI" and other.width > 1]
+    left = min(pixel[0] + 18 * scale, min([region.width, *(x for x in sidebars if x > 0)]) - width)
     top = max(pixel[1] - 18 * scale, height)
     triangles(quad_triangles(box_corners(np.array([[left, top - height, left + width, top]]))), (0.05, 0.05, 0.05, 0.8))
     blf.color(0, 1, 1, 1, 1)

@@ -78,6 +78,11 @@ def resolve(path: Any, library: Any = None) -> Path:
     return Path(os.path.abspath(os.path.expanduser(bpy.path.abspath(str(path), library=library))))
 
 
+def png_path(path: Any) -> Path:
+    file = resolve(path)
+    return file if file.suffix.lower() == ".png" else Path(f"{file}.png")
+
+
 def portable(path: Path) -> str:
     """The path relative to the .blend file, if that is saved and on the same drive."""
     try:

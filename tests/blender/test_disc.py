@@ -7,8 +7,12 @@ import pytest
 from pytest import approx
 
 from flatwork import api
+from flatwork.examples import disc as hud
+from flatwork.formats import png
 from support.data import shared
+from support.fog import key
 from support.scenes import (
+    EEVEE,
     area,
     as_bmesh,
     census,
@@ -246,3 +250,106 @@ def test_many_files_make_a_grid_or_nothing():
     bpy.ops.flatwork.add_discs(directory=str(folder), files=[{"name": "building1.json"}, {"name": "spritesheet.png"}])
     places = {tuple(obj.location) for obj in bpy.context.selected_objects}
     assert places == {(x, y, 0) for x in (-2.25, 0, 2.25) for y in (-1.125, 1.125)}
+
+
+def ramp():
+    """Red is u and green is v."""
+    v, u = (np.mgrid[:256, :256] + 0.5) / 256
+    return image_of(np.stack([u, v, 0 * u, 1 + 0 * u], axis=2))
+
+
+@pytest.mark.parametrize("keyed", [False, True])
+@pytest.mark.parametrize("repeat", [1, 3])
+def test_a_polar_image_wraps_around_the_turn(repeat, keyed):
+    disc = set_all(
+        api.add_disc(ramp(), shape="RING", width=0.5, mapping="POLAR", segments=256, fill=0.9), repeat=repeat
+    )
+    if keyed:
+        disc.keyframe_insert("flatwork_disc.fill")
+    top_camera()
+    y, x = (np.mgrid[:64, :64] - 31.5) / 32
+    turn, v = np.arctan2(y, x) % tau / tau, 2 * np.hypot(x, y) - 1
+    inside = (np.abs(v - 0.5) < 0.48) & (np.abs(turn * repeat % 1 - 0.5) < 0.48) & (turn < 0.89)
+    assert render()[inside, :2] == approx(np.stack([turn * repeat % 1, v], axis=2)[inside], abs=0.015)
+
+
+@pytest.mark.parametrize("keyed", [False, True])
+def test_pan_zoom_and_rotation_move_the_image_and_show_nothing_beyond_it(keyed):
+    disc = set_all(api.add_disc(ramp()), pan=(0.1, 0), zoom=0.5, rotation=pi / 2)
+    if keyed:
+        disc.keyframe_insert("flatwork_disc.fill")
+    top_camera()
+    y, x = (np.mgrid[:64, :64] - 31.5) / 32
+    uv, picture = np.stack([0.5 + y, 0.5 - (x - 0.2)], axis=2), render()
+    inside = (np.abs(uv - 0.5) < 0.5).all(axis=2)
+    assert np.array_equal(picture[..., 3] > 0, inside)
+    assert picture[inside, :2] == approx(uv[inside], abs=0.01)
+
+
+def test_gaps_have_parallel_sides_and_caps_are_round():
+    x, y, _ = points(set_all(api.add_disc(shape="RING", width=0.4), parts=4, gap=0.2)).T
+    assert sorted(np.abs(y))[:8] == approx([0.1] * 8)
+    x, y, _ = points(set_all(api.add_disc(shape="RING", width=0.4, fill=0.5), round_caps=True)).T
+    cap = (x > 0) & (np.arctan2(y, x) < np.arcsin(0.25) + 1e-6)
+    assert (cap.sum(), np.hypot(x[cap] - 0.6**0.5, y[cap] - 0.2)) == (16, approx(0.2, abs=1e-6))
+
+
+@pytest.mark.parametrize("kind", ["SEQUENCE", "MOVIE"])
+def test_movies_and_sequences_play(tmp_path, kind):
+    disc, scene = api.add_disc(), bpy.context.scene
+    top_camera()
+    if kind == "MOVIE":
+        if bpy.app.version >= (5, 0):
+            scene.render.image_settings.media_type = "VIDEO"
+        scene.render.image_settings.file_format = "FFMPEG"
+    key(disc, "location", {5: (0, 0, 0), 6: (9, 0, 0), 7: (0, 0, 0)})
+    scene.frame_start, scene.frame_end, scene.render.filepath = 5, 7, str(tmp_path / "blink_")
+    bpy.ops.render.render(animation=True)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    image = bpy.data.images.load(str(min(tmp_path.iterdir())))
+    image.source = kind
+    api.add_disc(image)
+    top_camera()
+    blue = [bpy.context.scene.frame_set(frame) or render()[32, 32, 2] > 0.5 for frame in (1, 2, 3, 5)]
+    assert blue == [True, False, True, False]
+
+
+def test_only_the_fill_offers_a_keyframe():
+    shown = [p for p in api.add_disc().flatwork_disc.bl_rna.properties if not p.is_hidden]
+    assert [p.identifier for p in shown if p.is_animatable and p.type not in ("STRING", "POINTER")] == ["fill"]
+
+
+def test_the_hud_looks_the_same_in_both_engines_and_after_gltf_and_fbx(tmp_path):
+    hud.build()
+    top_camera(width=12.4, size=(496, 320))
+    cycles, faces = render(), sum(len(mesh.polygons) for mesh in bpy.data.meshes)
+    top_camera(width=12.4, size=(496, 320), engine=EEVEE)
+    eevee = render()
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "hud.glb"))
+    bpy.ops.export_scene.fbx(filepath=str(tmp_path / "hud.fbx"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "hud.glb"))
+    top_camera(width=12.4, size=(496, 320))
+    for picture, differing in ((eevee, 0.015), (render(), 0.001)):  # EEVEE's mipmaps soften the pictures' edges
+        assert (np.abs(picture - cycles).max(axis=2) > 0.1).mean() < differing < 0.3 < picture[..., 3].mean()
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.fbx(filepath=str(tmp_path / "hud.fbx"))
+    assert sum(len(mesh.polygons) for mesh in bpy.data.meshes) == faces
+    assert all(any(node.type == "TEX_IMAGE" for node in m.node_tree.nodes) for m in bpy.data.materials)
+
+
+def test_the_operator_aligns_like_blenders_primitives():
+    bpy.context.scene.cursor.location, bpy.context.scene.cursor.rotation_euler = (1, 2, 3), (0.3, 0.2, 1)
+    bpy.ops.mesh.primitive_circle_add(align="CURSOR")
+    circle = bpy.context.object
+    bpy.ops.flatwork.add_disc(align="CURSOR")
+    assert np.array(bpy.context.object.matrix_basis) == approx(np.array(circle.matrix_basis), abs=1e-6)
+
+
+def test_phaser_atlases_and_an_image_path_from_another_machine(tmp_path):
+    (tmp_path / "sheet.png").write_bytes(png.encode(np.zeros((8, 16, 3), np.uint8)))
+    frames = [{"filename": "b", "frame": {"x": "4", "y": 0, "w": 4.0, "h": 2}}]
+    page = {"image": "C:\\art\\sheet.png", "size": {"w": 8, "h": 4}, "frames": frames}
+    (tmp_path / "pack.json").write_text(json.dumps({"textures": [page]}), "utf-8-sig")
+    uvs = corners(set_all(api.add_disc(atlas=tmp_path / "pack.json", fit="STRETCH"), filtering="NEAREST"))[1]
+    assert (*uvs.min(axis=0), *uvs.max(axis=0)) == approx((0.5, 0.5, 1, 1))

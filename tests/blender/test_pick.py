@@ -1,3 +1,4 @@
+import json
 from math import pi
 
 import bmesh
@@ -8,8 +9,10 @@ from mathutils import Vector
 from pytest import approx
 
 from flatwork import api
-from support.acceptance import cubes_and_suzanne
-from support.scenes import evaluated, grid, image_of, mesh_object, top_camera, tree_of
+from flatwork.tools.pick import picker
+from support.acceptance import countries, cubes_and_suzanne
+from support.fog import key
+from support.scenes import evaluated, grid, image_of, mesh_object, pixels_of, top_camera, tree_of
 
 
 def names(pixels, **options):
@@ -149,3 +152,84 @@ def test_bad_input_is_named(arguments, cause):
     top_camera()
     with pytest.raises(api.FlatworkError, match=cause):
         api.pick(**{"pixels": [(1, 1)]} | arguments)
+
+
+def test_a_frame_change_an_undo_and_a_loaded_file_are_followed(tmp_path):
+    sheet, pixels = grid(), [(48, 48), (16, 48)]
+    top_camera()
+    key(sheet, "location", {1: (0, 0, 0), 2: (-1, 0, 0)})
+    for frame, expected in ((1, ["Sheet", None]), (2, [None, "Sheet"])):
+        bpy.context.scene.frame_set(frame)
+        assert names(pixels) == expected
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend"))
+    bpy.ops.ed.undo_push()
+    bpy.data.objects.remove(sheet)
+    bpy.ops.ed.undo_push()
+    assert names(pixels) == [None, None]
+    bpy.ops.ed.undo()
+    assert names(pixels) == [None, "Sheet"]
+    bpy.data.objects["Sheet"].name = "Other"
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "scene.blend"))
+    assert names(pixels) == [None, "Sheet"]
+
+
+def test_only_what_changed_is_indexed_again():
+    still, moving = grid(1, 1, 30, 30), api.add_disc(segments=8)
+    top_camera()
+    api.pick([(40, 40)])
+    screen, indexed = picker.shared().screen, picker.shared().screen._layers.next_id
+    moving.location.z = 1
+    assert names([(40, 40), (62, 62)]) == [moving.name, still.name]
+    assert (picker.shared().screen, screen._layers.next_id - indexed) == (screen, 8)
+
+
+def test_a_folded_sheets_layers_are_listed_front_first():
+    sheet = grid(4, 1)
+    for x in (2, 1):
+        api.fold(sheet, (x, 0), (x, 1))
+    top_camera()
+    bpy.ops.flatwork.pick(pixel=(48, 48))
+    heights = [sheet.data.polygons[entry.face].center.z for entry in bpy.context.window_manager.flatwork_pick.stack]
+    assert heights == approx([0.012, 0.008, 0.004, 0], abs=1e-6)
+
+
+def test_points_are_tagged_with_their_country():
+    world, country = countries()
+    towns = mesh_object([(28.2, -29.5, 3), (24, -30, -1), (0, 0, 0), (2.3, 48.8, 0)], [])
+    world.location.x, towns.location.x = 100, 100
+    world.select_set(True)
+    towns.select_set(True)
+    bpy.context.view_layer.objects.active = world
+    bpy.ops.flatwork.tag_points(name="country")
+    faces = [item.value for item in evaluated(towns).data.attributes["country"].data]
+    assert [country[face] if face >= 0 else None for face in faces] == ["Lesotho", "South Africa", None, "France"]
+    with pytest.raises(api.FlatworkError, match="another kind"):
+        api.tag_points(towns, world, name="position")
+
+
+def test_a_point_cloud_is_tagged_on_upright_regions():
+    regions, cloud = grid(2, 1, 2, 1), mesh_object([(0.5, 7, 0.5), (1, 0, 0.5), (0.5, 0, 2)], [])
+    regions.rotation_euler.x = pi / 2
+    cloud.select_set(True)
+    if "POINTCLOUD" not in bpy.ops.object.convert.get_rna_type().properties["target"].enum_items:
+        pytest.skip("this Blender cannot make a point cloud object")
+    bpy.ops.object.convert(target="POINTCLOUD")
+    api.tag_points(cloud, regions)
+    assert (cloud.type, [item.value for item in cloud.data.attributes["region"].data]) == ("POINTCLOUD", [0, 1, -1])
+
+
+@pytest.mark.parametrize("by", ["OBJECT", "FACE"])
+def test_a_hit_map_holds_what_ray_casting_finds(tmp_path, by):
+    things = [grid(0.93, 0.91, 20, 20), api.add_disc(shape="RING", location=(0.003, 0.001, 1), name='"Ring" <1>')]
+    top_camera()
+    bpy.ops.flatwork.bake_hit_map(filepath=str(tmp_path / "hits.png"), by=by)
+    legend = {entry["id"]: entry for entry in json.loads((tmp_path / "hits.json").read_text())["ids"]}
+    ids, (tree, owners) = np.rint(pixels_of(tmp_path / "hits.png")[..., :3] * 255) @ (65536, 256, 1), tree_of(things)
+    assert len(legend) == 2 if by == "OBJECT" else len(legend) > 256
+    for row, column in np.ndindex(64, 64):
+        triangle = tree.ray_cast(((column - 31.5) / 32, (row - 31.5) / 32, 5), (0, 0, -1))[2]
+        if triangle is None:
+            assert ids[row, column] == 0
+        else:
+            entry, (obj, face) = legend[ids[row, column]], owners[triangle]
+            assert (entry["object"], entry.get("face")) == (obj.name, face if by == "FACE" else None)

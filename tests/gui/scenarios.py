@@ -7,10 +7,12 @@ import bmesh
 import bpy
 import numpy as np
 import window as user
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 from pytest import approx
 
 from flatwork import api
 from flatwork.tools.fog import watch
+from flatwork.tools.pick import hover
 from support.acceptance import check_baked_sight, check_folded_three_times, countries, cubes_and_suzanne, picture_sheet
 from support.data import shared
 from support.scenes import pixels_of, points
@@ -266,3 +268,58 @@ def test_adjust_last_operation_replaces_a_fold_in_edit_mode():
         bpy.ops.ed.undo_redo()
     yield from user.tap("TAB")
     assert (len(active().flatwork_fold.steps), points(active())[:, 2].max()) == (1, approx(2, abs=0.01))
+
+
+def test_the_pick_tool_hovers_extends_and_shows_a_fixed_grid():
+    without_cube()
+    behind = api.add_disc(name="Behind", radius=1.5)
+    sprite = api.add_disc(shared("atlas/multi-pack-1.png"), location=(0, 0, 0.2), segments=12)
+    options = bpy.context.window_manager.flatwork_pick
+    options.show_grid, options.fixed_grid, options.grid_size = True, True, 4
+    user.area().spaces.active.shading.color_type = "TEXTURE"
+    yield from user.show_panel("pick")
+    yield from user.look_down((0.6, 0), 6)
+    yield from user.take_tool("flatwork.pick_tool")
+    yield from user.move(user.place((-0.1, -0.3)))
+    front = hover.shared().front
+    assert (front.name, front.details[0][:6]) == (sprite.name, "UV 0.4")
+    yield from user.screenshot("pick_tool")
+    yield from user.click(user.place((0.85, 0.3)))  # a transparent texel of the sprite
+    assert list(bpy.context.view_layer.objects.selected) == [behind]
+    yield from user.click(user.place((-0.1, -0.3)), shift=True)
+    assert set(bpy.context.view_layer.objects.selected) == {behind, sprite}
+    sprite.location.x = 5
+    yield from user.move(user.place((-0.1, -0.3)))
+    assert hover.shared().front.name == "Behind"
+    yield from user.take_tool("builtin.select_box")
+
+
+def test_pick_works_in_local_view_camera_view_and_quad_view():
+    cube = active()
+    bpy.ops.mesh.primitive_cube_add(size=3)
+    cover = active()
+    cover.select_set(False)
+    cube.select_set(True)
+    bpy.context.scene.camera.data.shift_x = 0.2
+    yield from user.take_tool("flatwork.pick_tool")
+    for switch, expected in (
+        (bpy.ops.view3d.localview, cube),
+        (bpy.ops.view3d.localview, cover),
+        (bpy.ops.view3d.view_camera, cover),
+    ):
+        with user.viewport():
+            switch()
+        yield from user.wait()
+        yield from user.move(user.place((0.2, -0.3, expected.dimensions.z / 2)))
+        front = hover.shared().front
+        assert (front.name, expected.data.polygons[front.face].normal.z) == (expected.name, 1)
+    with user.viewport():
+        bpy.ops.screen.region_quadview()
+    yield from user.wait()
+    faces = set()
+    for region in [region for region in user.area().regions if region.type == "WINDOW"][:3]:
+        x, y = location_3d_to_region_2d(region, region.data, (0.1, 0.1, 0.1))
+        yield from user.move((int(region.x + x), int(region.y + y)))
+        faces.add(hover.shared().front.face)
+    assert faces == {2, 3, 5}  # right, front and top
+    yield from user.take_tool("builtin.select_box")

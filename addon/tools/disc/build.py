@@ -17,6 +17,10 @@ from .source import Source, source_of
 EDITED = "The mesh was edited by hand, so the settings no longer rebuild it."
 
 
+# The tint of a disc that is made without an image. It goes when the disc gets one.
+PLAIN = (0.0625, 0.375, 0.875, 1.0)
+
+
 def is_disc(obj: Any) -> bool:
     return bool(obj and obj.type == "MESH" and obj.is_property_set("flatwork_disc") and obj.flatwork_disc.version)
 
@@ -61,6 +65,8 @@ def build(obj: Any) -> None:
         material.needed_alpha(source, settings.tint[3]) if settings.alpha_mode == "AUTO" else settings.alpha_mode
     )
     repeats = picture.polar and source.whole and settings.repeat > 1
+    if source.image and tuple(settings.tint) == PLAIN:
+        settings.tint = (1, 1, 1, 1)
     look = material.Look(tuple(settings.tint), settings.shading, alpha_mode, settings.filtering, repeats, window)
 
     _write(obj, disc)

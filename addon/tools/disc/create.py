@@ -13,7 +13,7 @@ from ...core.errors import FlatworkError, choice, number, point, whole
 from ...host import images, scene
 from ...host.storage import portable, quietly, resolve
 from . import source
-from .build import build
+from .build import PLAIN, build
 from .properties import FITS, MAPPINGS, SHAPES
 
 # From one disc's centre to the next in a grid, in radii.
@@ -63,6 +63,8 @@ def add_disc(
     place = bpy.context.scene.cursor.location if location is None else point("location", location)
     values |= _picture(image, atlas, sprite)
 
+    if not (atlas or values["image"]):
+        values["tint"] = PLAIN
     shown = values.get("sprite") or (values["image"] and values["image"].name)
     name = str(name or (bpy.path.display_name_from_filepath(shown) if shown else shape.title()))
     obj: Any = scene.add_object(name, bpy.data.meshes.new(name), collection)

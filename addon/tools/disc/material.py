@@ -10,7 +10,7 @@ import bpy
 from bpy.types import Image, Material, Object
 
 from ...host import images
-from ...host.nodes import Graph, material_graph
+from ...host.nodes import Graph, MaterialGraph
 from ...host.scene import release
 from ...host.storage import FORMAT, resolve
 from .source import Source
@@ -72,7 +72,7 @@ def _image(material: Material) -> Image | None:
 
 def _make(image: Image | None, look: Look, key: str) -> Material:
     material: Any = bpy.data.materials.new(bpy.path.display_name_from_filepath(image.name) if image else "Disc")
-    graph = material_graph(material)
+    graph = MaterialGraph(material)
     solid_tint = (*look.tint[:3], 1)
     if image:
         texture = _texture(graph, image, look)
@@ -95,10 +95,9 @@ def _make(image: Image | None, look: Look, key: str) -> Material:
         alpha = inside if alpha is None else graph.math("MULTIPLY", alpha, inside)
     if look.shading == "LIT":
         inputs = {"Base Color": colour, "Alpha": 1 if alpha is None else alpha, "Roughness": 0.7}
-        graph.node("ShaderNodeOutputMaterial", {"Surface": graph.out("ShaderNodeBsdfPrincipled", inputs)})
+        graph.finish(graph.out("ShaderNodeBsdfPrincipled", inputs))
     else:
-        graph.unlit(colour, alpha)
-    graph.arrange()
+        graph.finish_unlit(colour, alpha)
     material.surface_render_method = "BLENDED" if look.alpha_mode == "BLEND" else "DITHERED"
     material.diffuse_color = look.tint
     material[TAG], material[f"{TAG}_nodes"] = key, len(graph.tree.nodes)

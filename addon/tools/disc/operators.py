@@ -48,6 +48,14 @@ class DiscArguments(AddObjectHelper):
             self.width = min(self.width, self.radius)
         return {name: getattr(self, name) for name in SHARED}
 
+    def placement(self: Any, context: Any) -> Any:
+        """The new object's transform. Blender's helper overrules `align` unless `rotation` is set too."""
+        if self.align == "VIEW" and not views.in_viewport(context):
+            raise FlatworkError("Aligning to the view needs a 3D viewport.")
+        if self.given("align"):
+            self.rotation = tuple(self.rotation)
+        return add_object_align_init(context, self)
+
     def draw_arguments(self: Any, *placing: str) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
         panels.props(self.layout, self, *(name for name in SHARED if name != "width" or self.shape == "RING"), *placing)
@@ -77,7 +85,7 @@ class FLATWORK_OT_add_disc(Operator, DiscArguments):
         return self.execute(context)
 
     def run(self, context: Context) -> str:
-        matrix = add_object_align_init(context, self)
+        matrix = self.placement(context)
         disc: Any = add_disc(
             by_name(bpy.data.images, self.image, "image"),
             collection=by_name(bpy.data.collections, self.collection, "collection"),
@@ -122,7 +130,7 @@ class FLATWORK_OT_add_discs(FileOperator, DiscArguments):
         paths = [Path(self.directory, file.name) for file in self.files if file.name]
         if not paths:
             raise FlatworkError("Choose at least one image or atlas file.")
-        matrix = add_object_align_init(context, self)
+        matrix = self.placement(context)
         discs = add_discs(paths, location=(0, 0, 0), **self.arguments())
         for disc in discs:
             disc.matrix_world = matrix @ disc.matrix_basis

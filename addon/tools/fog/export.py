@@ -14,7 +14,7 @@ from ...core.geometry import transform
 from ...formats import document, exr, files, png
 from ...host import images
 from ...host import mesh as meshes
-from ...host.storage import FORMAT, check_version, resolve
+from ...host.storage import FORMAT, check_version, png_path, resolve
 from .display import palette_of
 from .material import TAG, UV_MAP
 from .plane import Plane
@@ -29,7 +29,7 @@ def export_fog(plane: Object, path: str | PathLike[str]) -> list[Path]:
     NAME.png has visible in red and explored in green. NAME_first_seen.exr has frame numbers. NAME_viewers.png counts
     the viewers that see each texel. NAME.json has the transform from the world to their UVs.
     """
-    record, frame, base = _record(plane), Plane.of(plane), _png_path(path)
+    record, frame, base = _record(plane), Plane.of(plane), png_path(path)
     knowledge = record.knowledge
     first_seen, viewers = (base.with_name(base.stem + end) for end in ("_first_seen.exr", "_viewers.png"))
     about = {
@@ -59,7 +59,7 @@ def export_fog(plane: Object, path: str | PathLike[str]) -> list[Path]:
 def export_player_map(plane: Object, path: str | PathLike[str]) -> Path:
     """Write the plane's picture with the fog applied, at the picture's own size, as a PNG. Returns its path."""
     obj: Any = plane
-    knowledge, target = _record(obj).knowledge, _png_path(path)
+    knowledge, target = _record(obj).knowledge, png_path(path)
     materials = (*(slot.material for slot in obj.material_slots), *obj.data.materials)
     node = next((node for m in materials if m and TAG not in m and (node := images.image_node(m))), None)
     if node is None:
@@ -93,11 +93,6 @@ def _record(plane: Any) -> Record:
     if record := Record.load(plane.flatwork_fog):
         return record
     raise FlatworkError(f"'{plane.name}' has no fog yet. Bake it first.")
-
-
-def _png_path(path: Any) -> Path:
-    file = resolve(path)
-    return file if file.suffix.lower() == ".png" else Path(f"{file}.png")
 
 
 def _picture_to_fog(obj: Any) -> list[list[float]]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...core.fog.picture import Palette
 from ...host import animation
-from ...host.nodes import Graph, material_graph
+from ...host.nodes import Graph, MaterialGraph
 
 UV_MAP = "Flatwork Fog"
 TAG = "flatwork_fog"
@@ -13,7 +13,7 @@ TAG = "flatwork_fog"
 def show_still(material: Any, image: Any) -> None:
     graph = _start(material)
     texture = _texture(graph, graph.out("ShaderNodeUVMap", uv_map=UV_MAP), image, "Linear")
-    _finish(graph, texture.outputs["Color"], texture.outputs["Alpha"])
+    graph.finish_unlit(texture.outputs["Color"], texture.outputs["Alpha"])
 
 
 def show_animation(material: Any, settings: Any, frames: tuple[int, int], fade: int, palette: Palette) -> None:
@@ -39,16 +39,14 @@ def show_animation(material: Any, settings: Any, frames: tuple[int, int], fade: 
     light = graph.mix(visible, graph.mix(explored, dark, dim), clear)
     alpha = graph.mix(visible, graph.mix(explored, colours[0][3], colours[1][3], "FLOAT"), colours[2][3], "FLOAT")
     _texture(graph, uv, settings.image, "Linear").label = "Last Frame, for Solid Shading"
-    _finish(graph, graph.mix(1, light, alpha, blend_type="DIVIDE"), alpha)
+    graph.finish_unlit(graph.mix(1, light, alpha, blend_type="DIVIDE"), alpha)
 
 
-def _start(material: Any) -> Graph:
-    graph = material_graph(material)
+def _start(material: Any) -> MaterialGraph:
+    graph = MaterialGraph(material)
     graph.tree.animation_data_clear()
-    material.surface_render_method, material.use_transparent_shadow = "BLENDED", True
+    material.surface_render_method = "BLENDED"
     material.specular_intensity, material.roughness = 0, 1  # black stays black in Solid shading
-    if hasattr(material, "cycles"):
-        material.cycles.emission_sampling = "NONE"  # or Cycles spends its light samples on fog that gives none
     material[TAG] = True
     return graph
 
@@ -59,9 +57,3 @@ def _texture(graph: Graph, uv: Any, image: Any, interpolation: str) -> Any:
     )
     graph.tree.nodes.active = node
     return node
-
-
-def _finish(graph: Graph, colour: Any, alpha: Any) -> None:
-    # Only the camera sees the fog, so it neither shades the map nor lights it.
-    graph.unlit(colour, graph.math("MULTIPLY", alpha, graph.node("ShaderNodeLightPath").outputs["Is Camera Ray"]))
-    graph.arrange()

@@ -18,7 +18,7 @@ from ...core.geometry import length
 from ...formats import uvtt
 from ...host import images, scene
 from ...host import mesh as meshes
-from ...host.nodes import material_graph
+from ...host.nodes import MaterialGraph
 from ...host.storage import resolve
 from .viewers import add_viewer
 
@@ -69,9 +69,8 @@ def _plane(name: str, size: tuple[float, float], picture: Image | None, home: Co
     meshes.put(mesh, "UVMap", meshes.Attribute("CORNER", "FLOAT2", square))
     mesh.materials.append(material := bpy.data.materials.new(name))
     if picture:
-        graph = material_graph(material)
-        graph.unlit(graph.out("ShaderNodeTexImage", image=picture, extension="EXTEND"))
-        graph.arrange()
+        graph = MaterialGraph(material)
+        graph.finish_unlit(graph.out("ShaderNodeTexImage", image=picture, extension="EXTEND"))
     return scene.add_object(name, mesh, home)
 
 

@@ -20,7 +20,6 @@ from .folding import fold_along_edges, unfold
 from .history import Frame
 from .properties import ANGLE
 
-
 RIGHT_ANGLE: dict[str, Any] = ANGLE | {"default": pi / 2, "options": {"SKIP_SAVE"}}
 
 

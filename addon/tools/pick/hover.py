@@ -1,5 +1,6 @@
 """Picking in a viewport, and drawing what is found."""
 
+from functools import cache
 from typing import Any
 
 import bpy
@@ -9,10 +10,14 @@ from ...core.pick.projection import View
 from ...host import changes, overlay
 from ...host.views import Pointer
 from .picker import Picker, pickable
-from .stack import Layer, stack_at
+from .stack import Layer, choose, stack_at
 
 # Unless its size is fixed, the grid that is shown has about this many triangles a cell, and this many columns at most.
 TRIANGLES_IN_CELL, MOST_COLUMNS = 4, 96
+
+
+# Holds one item while the panel's button has the pointer.
+running: list[object] = []
 
 
 def settings() -> Any:
@@ -45,6 +50,7 @@ class Hover:
         self.front: Layer | None = None
         self.chosen: Layer | None = None
         self._state: object = None
+        self._revision = -1
         self._loads: Any = None
         self._trace: Any = None
 
@@ -55,11 +61,21 @@ class Hover:
         if self._state != self._state_at(pointer):
             refresh(self.picker, pointer.view, pointer.area.spaces.active)
             self._state, self._loads = self._state_at(pointer), None
+            self.chosen = self.chosen if self._revision == changes.revision() else None
+            self._revision = changes.revision()
         self.front = next(iter(self.stack(1)), None)
         screen = self.picker.screen
         if screen and screen.shape:
             self._loads = screen.loads() if self._loads is None else self._loads
             self._trace = screen.trace(np.array(pointer.pixel))
+
+    def click(self, pointer: Pointer, extend: bool) -> Layer | None:
+        """Select what is there, or what is behind the last choice."""
+        self.move(pointer)
+        chosen = choose(self.stack(), extend, step=self.chosen is not None and not extend)
+        self.move(pointer)  # selecting counts as a change to the scene
+        self.chosen = chosen
+        return chosen
 
     def stack(self, most: int | None = None) -> list[Layer]:
         return (
@@ -69,6 +85,8 @@ class Hover:
         )
 
     def draw_world(self) -> None:
+        if self._revision != changes.revision():
+            return
         for layer, colour, alpha in ((self.front, "object_selected", 0.2), (self.chosen, "object_active", 0.45)):
             if layer:
                 overlay.triangles(layer.triangles, overlay.theme(colour, alpha))
@@ -77,6 +95,8 @@ class Hover:
     def draw_pixels(self) -> None:
         pointer, screen = self.pointer, self.picker.screen
         if not pointer or not screen or pointer.region != bpy.context.region or not screen.view.same_as(pointer.view):
+            return
+        if self._revision != changes.revision():
             return
         rows = [self.front.title, *self.front.details] if self.front else []
         if screen.shape and self._loads is not None:
@@ -94,7 +114,7 @@ class Hover:
         size = np.array(view.size) / (columns, rows)
         full = np.argwhere(self._loads)[:, ::-1] * size
         share = np.sqrt(self._loads[self._loads > 0] / max(self._loads.max(), 1)).repeat(2)
-        shades = np.column_stack([np.tile(overlay.theme("axis_z")[:3], (len(share), 1)), 0.08 + 0.5 * share])
+        shades = np.column_stack([np.tile(overlay.theme("axis_z")[:3], (len(share), 1)), 0.05 + 0.3 * share])
         overlay.triangles(overlay.quad_triangles(overlay.box_corners(np.hstack([full, full + size]))), shades)
         upright = [[(x, 0), (x, view.size[1])] for x in np.arange(columns) * size[0]]
         level = [[(0, y), (view.size[0], y)] for y in np.arange(rows) * size[1]]
@@ -111,3 +131,8 @@ class Hover:
             f"In their box: {len(trace.in_box)}",
             f"Hit: {len(trace.hits)}",
         ]
+
+
+@cache
+def shared() -> Hover:
+    return Hover()

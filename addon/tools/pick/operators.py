@@ -1,14 +1,15 @@
-"""The Pick operator: it takes a pixel, or lets the user click."""
+"""The pick tool's operators. Pick itself takes a pixel, or lets the user click."""
 
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
 from bpy.types import Context, Event
 
 from ...host import changes, views
-from ...host.operators import NAVIGATION, Operator, by_name
+from ...host.operators import FILE_PATH, NAVIGATION, FileOperator, Operator, by_name
 from . import hover
+from .bulk import bake_hit_map, tag_points
 from .picker import shared
 from .query import view_of
 from .stack import Layer, choose, stack_at
@@ -39,6 +40,7 @@ class FLATWORK_OT_pick(Operator):
     alpha: FloatProperty(name="Alpha", description="Texels with less alpha are a miss", min=0, max=1, options=FRESH)
     backfaces: BoolProperty(name="Back Faces", description="Hit faces that look away", default=True, options=FRESH)
     extend: BoolProperty(name="Extend", description="Add to the selection", options=FRESH)
+    pressed: BoolProperty(description="Pick once, at this very click", options={"HIDDEN", "SKIP_SAVE"})
 
     @classmethod
     def unavailable(cls, context: Context) -> str | None:
@@ -51,10 +53,14 @@ class FLATWORK_OT_pick(Operator):
     def invoke(self, context: Context, event: Event) -> set[str]:
         if self.given("pixel") or bpy.app.background:
             return self.execute(context)
-        self._hover, self._session, self._clicked = hover.Hover(), changes.session(), None
+        if self.pressed:
+            pointer = views.pointer(context, event, context.region)
+            return self._click(pointer, event) if pointer else {"CANCELLED"}
+        self._session, self._clicked = changes.session(), False
+        hover.shared().chosen = None
+        hover.running.append(self._session)
+        self._session.on_close(hover.running.remove, self._session)
         self._session.on_close(views.redraw)
-        self._session.drawing(self._hover.draw_world, "POST_VIEW")
-        self._session.drawing(self._hover.draw_pixels, "POST_PIXEL")
         self._session.on_close(context.workspace.status_text_set, None)
         views.show_keys(context, KEYS)
         context.window_manager.modal_handler_add(self)
@@ -64,25 +70,25 @@ class FLATWORK_OT_pick(Operator):
         pressed = event.value == "PRESS"
         if (event.type in ("ESC", "RIGHTMOUSE", "RET") and pressed) or self.unavailable(context):
             self.cancel(context)
-            return {"CANCELLED" if self._clicked is None else "FINISHED"}
+            return {"FINISHED" if self._clicked else "CANCELLED"}
         if event.type.startswith(NAVIGATION):
             return {"PASS_THROUGH"}
         pointer = views.pointer(context, event)
         if event.type == "G" and pressed and pointer:
             hover.settings().show_grid ^= True
-        if self.attempt(lambda: self._hover.move(pointer)) == {"CANCELLED"}:
+        if self.attempt(lambda: hover.shared().move(pointer)) == {"CANCELLED"}:
             self.cancel(context)
             return {"CANCELLED"}
         views.redraw()
         if pointer is None or event.alt:  # the panels stay in use, and Alt with a click may turn the view
-            if pressed and event.type == "LEFTMOUSE":
-                self._hover.chosen = None
             return {"PASS_THROUGH"}
         if event.type == "LEFTMOUSE" and pressed:
-            again = self._clicked is not None and not event.shift
-            self._hover.chosen, self._clicked = choose(self._hover.stack(), event.shift, again), pointer.pixel
-            self.report({"INFO"}, _describe(self._hover.chosen))
+            self._clicked |= self._click(pointer, event) == {"FINISHED"}
         return {"RUNNING_MODAL"}
+
+    def _click(self, pointer: views.Pointer, event: Event) -> set[str]:
+        views.redraw()
+        return self.attempt(lambda: _describe(hover.shared().click(pointer, event.shift)))
 
     def cancel(self, context: Context) -> None:
         self._session.close()
@@ -92,4 +98,55 @@ def _describe(layer: Layer | None) -> str:
     return f"Picked {layer.title}." if layer else "Nothing is there."
 
 
-CLASSES = (FLATWORK_OT_pick,)
+class FLATWORK_OT_tag_points(Operator):
+    """Write on each point of the other selected object which face of the active mesh it lies over"""
+
+    bl_idname = "flatwork.tag_points"
+    bl_label = "Tag Points by Region"
+
+    name: StringProperty(name="Attribute", description="The integer attribute to write", default="region")
+
+    @classmethod
+    def unavailable(cls, context: Context) -> str | None:
+        ready = context.object and context.object.type == "MESH" and len(_point_objects(context)) == 1
+        return None if ready else "Select one mesh or point cloud, and then the mesh of regions"
+
+    def run(self, context: Any) -> str:
+        faces = tag_points(_point_objects(context)[0], context.object, name=self.name)
+        return f"{(faces >= 0).sum():,} of {len(faces):,} points lie in a region."
+
+
+class FLATWORK_OT_bake_hit_map(FileOperator):
+    """Write an image through the camera in which each pixel holds the id of what is there, with a JSON legend"""
+
+    bl_idname = "flatwork.bake_hit_map"
+    bl_label = "Bake Hit Map"
+    bl_options = set()
+
+    filepath: StringProperty(**FILE_PATH)
+    filter_glob: StringProperty(default="*.png", options={"HIDDEN"})
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+    by: EnumProperty(
+        name="Ids",
+        description="What gets an id",
+        items=(("OBJECT", "Objects", "One for each object and instance"), ("FACE", "Faces", "One for each face")),
+    )
+
+    @classmethod
+    def unavailable(cls, context: Context) -> str | None:
+        return None if context.scene.camera else "The scene needs a camera"
+
+    def suggest(self, context: Context) -> None:
+        self.filepath = "hit_map.png"
+
+    def run(self, context: Context) -> str:
+        options = hover.settings()
+        written = bake_hit_map(self.filepath, by=self.by, alpha=options.alpha, backfaces=options.backfaces)
+        return f"Wrote {' and '.join(path.name for path in written)}."
+
+
+def _point_objects(context: Any) -> list[Any]:
+    return [obj for obj in context.selected_objects if obj != context.object and obj.type in ("MESH", "POINTCLOUD")]
+
+
+CLASSES = (FLATWORK_OT_pick, FLATWORK_OT_tag_points, FLATWORK_OT_bake_hit_map)

@@ -39,4 +39,14 @@ class FLATWORK_PT_pick_options(Panel):
         props(layout, settings, "fixed_grid", *["grid_size"] * settings.fixed_grid).active = settings.show_grid
 
 
-CLASSES = (FLATWORK_PT_pick, FLATWORK_PT_pick_options)
+class FLATWORK_PT_pick_bulk(Panel):
+    bl_label = "In Bulk"
+    bl_parent_id = "FLATWORK_PT_pick"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill(self, layout: UILayout, context: Any) -> None:
+        layout.operator("flatwork.tag_points", icon="GROUP_VERTEX")
+        layout.operator("flatwork.bake_hit_map", icon="EXPORT")
+
+
+CLASSES = (FLATWORK_PT_pick, FLATWORK_PT_pick_options, FLATWORK_PT_pick_bulk)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import bpy
@@ -107,15 +108,7 @@ def pickable(viewport: Any = None) -> Callable[[Object], bool]:
     return {obj for obj in open_to_clicks if not obj.hide_select and obj.visible_get(viewport=viewport)}.__contains__
 
 
-_kept: list[Picker] = []
-
-
+@cache
 def shared() -> Picker:
     """The picker for scripts."""
-    if not _kept:
-        _kept.append(Picker())
-    return _kept[0]
-
-
-def forget(*_: object) -> None:
-    _kept.clear()
+    return Picker()

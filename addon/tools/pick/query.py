@@ -11,7 +11,7 @@ from ...core.errors import FlatworkError, floats, number, query_points
 from ...core.geometry import unit
 from ...core.pick.projection import View
 from ...host.scene import objects_in, world_matrix
-from .picker import Hits, pickable, shared
+from .picker import Hits, Picker, pickable, shared
 
 
 def pick(
@@ -30,13 +30,17 @@ def pick(
     size by default). With `alpha`, a texel of the material's image with less alpha than that is a miss.
     """
     points = query_points("pixels", pixels)
-    threshold = None if alpha is None else number("alpha", alpha, 0, 1)
-    looking, allowed = view_of(camera, view, size), pickable()
-    listed = None if objects is None else set(objects_in("objects", objects))
+    return prepared(view_of(camera, view, size), objects, alpha).hits(points, alpha, backfaces)
+
+
+def prepared(view: View, objects: Any, alpha: float | None) -> Picker:
+    """The scripts' picker, brought up to date for a view of some objects, or of all."""
+    number("alpha", alpha or 0, 0, 1)
+    listed, allowed = None if objects is None else set(objects_in("objects", objects)), pickable()
     picker = shared()
     picker.read(lambda obj: allowed(obj) and (listed is None or obj in listed))
-    picker.look(looking)
-    return picker.hits(points, threshold, backfaces)
+    picker.look(view)
+    return picker
 
 
 def view_of(camera: Any = None, view: Any = None, size: Any = None) -> View:
