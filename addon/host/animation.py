@@ -1,5 +1,7 @@
 """F-curves, across Blender's versions."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -30,6 +32,31 @@ def all_curves(block: Any) -> list[Any]:
     data = block.animation_data
     users = [data, *(strip for track in data.nla_tracks for strip in track.strips)] if data else []
     return [curves for user in users if (curves := curves_of(user)) is not None]
+
+
+def curves_on(block: Any, *paths: str) -> list[Any]:
+    """The F-curves and drivers of some properties."""
+    groups = (*all_curves(block), block.animation_data.drivers) if block.animation_data else ()
+    return [curve for curves in groups for path in paths if (curve := curves.find(path))]
+
+
+@contextmanager
+def enabled_in_viewports(objects: list[Any]) -> Iterator[None]:
+    """Blender does not move an object that is disabled in viewports, so lift that, and its keys, for a while."""
+    hidden = [obj for obj in objects if obj.hide_viewport and not obj.library]
+    curves = [curve for obj in objects for curve in curves_on(obj, "hide_viewport") if not curve.mute]
+
+    def lift(on: bool) -> None:
+        for curve in curves:
+            curve.mute = on
+        for obj in hidden:
+            obj.hide_viewport = not on
+
+    lift(True)
+    try:
+        yield
+    finally:
+        lift(False)
 
 
 def own_curves(block: Any) -> Any:

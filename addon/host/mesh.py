@@ -14,6 +14,7 @@ from bpy.types import Mesh, Object
 from ..core.arrays import Array, Bools, Floats, Ints, marked
 from ..core.errors import FlatworkError
 from ..core.geometry import Polygons
+from .scene import existing
 
 # An attribute's type: the name of its value, how many numbers that has, and their type.
 TYPES: dict[str, tuple[str, int, Any]] = {
@@ -138,24 +139,42 @@ def write(mesh: Mesh, faces: Polygons) -> None:
     mesh.update(calc_edges=True)
 
 
-def fingerprint(mesh: Mesh) -> str:
+def fingerprint(obj: Any) -> str:
     """Changes with any hand edit that a rebuild would lose, but not with a visit to Edit Mode or a save."""
+    mesh = obj.data
     total = zlib.crc32(per_corner(mesh, ".corner_vert").data, zlib.crc32(positions(mesh).data))
     for name, attribute in attributes(mesh).items():
         # Blender adds and drops attributes that are all zero as it likes, and reorders them.
         if attribute.values.any():
             total += zlib.crc32(attribute.values.data, zlib.crc32(name.lstrip(".").encode()))
-    return f"{len(mesh.edges)}:{total:x}"
+    if obj.vertex_groups:
+        total += zlib.crc32(weights(mesh, len(obj.vertex_groups)).data)
+    return f"{len(mesh.edges)}:{total + bool(mesh.shape_keys):x}"
+
+
+def weights(mesh: Any, count: int) -> Floats:
+    """(V, count): each vertex's weight in each vertex group."""
+    result = np.zeros((len(mesh.vertices), count), np.float32)
+    for vertex in mesh.vertices:
+        for member in vertex.groups:
+            if member.group < count:
+                result[vertex.index, member.group] = member.weight
+    return result
+
+
+def rewrite(obj: Object, faces: Polygons) -> Any:
+    """Give an object new geometry in a mesh of its own, and return that. Shape keys would no longer fit it."""
+    mesh = own_data(obj)
+    if mesh.shape_keys:
+        obj.shape_key_clear()
+    write(mesh, faces)
+    return mesh
 
 
 def require_mesh(obj: Any, role: str) -> Object:
-    try:
-        if isinstance(obj, Object) and obj.type == "MESH":
-            return obj
-        name = getattr(obj, "name", obj)
-    except ReferenceError:
-        raise FlatworkError(f"The {role} has been deleted.") from None
-    raise FlatworkError(f"The {role} must be a mesh object, and {name!r} is not.")
+    if isinstance(existing(role, obj), Object) and obj.type == "MESH":
+        return obj
+    raise FlatworkError(f"The {role} must be a mesh object, and {getattr(obj, 'name', obj)!r} is not.")
 
 
 def own_data(obj: Object) -> Any:

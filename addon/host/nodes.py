@@ -60,7 +60,7 @@ class MaterialGraph(Graph):
         self._material: Any = material
 
     def finish(self, shader: Any) -> None:
-        self.node("ShaderNodeOutputMaterial", {"Surface": shader})
+        self.node("ShaderNodeOutputMaterial", {"Surface": shader}, is_active_output=True)
         self.arrange()
 
     def finish_unlit(self, colour: Any, alpha: Any = None) -> None:

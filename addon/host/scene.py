@@ -65,9 +65,18 @@ def select_only(objects: list[Object]) -> None:
         layer.objects.active = obj
 
 
+def existing(name: str, block: Any) -> Any:
+    """An argument, unless it is a data-block that has been deleted."""
+    try:
+        getattr(block, "name", None)
+    except ReferenceError:
+        raise FlatworkError(f"The {name} has been deleted.") from None
+    return block
+
+
 def objects_in(name: str, group: Any) -> list[Object]:
     """The objects of a collection or a list, each once."""
-    if isinstance(group, Collection):
+    if isinstance(existing(f"collection of {name}", group), Collection):
         return list(group.all_objects)
     items: list[Any] = list(group) if isinstance(group, Iterable) and not isinstance(group, str) else [group]
     if not all(isinstance(item, Object) for item in items):
@@ -80,7 +89,11 @@ def objects_in(name: str, group: Any) -> list[Object]:
 
 def world_matrix(obj: Object) -> Floats:
     """The object's transform as the scene now is."""
-    matrix = np.array(obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).matrix_world, np.float64)
+    now = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    matrix = np.array(now.matrix_world, np.float64)
+    if obj.hide_viewport or not now.is_evaluated:  # Blender leaves such an object's matrix as it last was
+        above = world_matrix(obj.parent) @ np.array(obj.matrix_parent_inverse) if obj.parent else np.eye(4)
+        matrix = above @ np.array(obj.matrix_basis)
     if not np.isfinite(matrix).all():
         raise FlatworkError(f"The transform of '{obj.name}' is NaN or infinite.")
     return matrix

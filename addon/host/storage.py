@@ -17,6 +17,8 @@ from ..core.arrays import Array
 from ..core.errors import FlatworkError
 
 FORMAT = 1
+# On the node group that plays a disc's keyed fill, which places every vertex anew.
+SWEEP_TAG = "flatwork_sweep"
 _quiet = 0
 
 

@@ -107,17 +107,17 @@ def test_every_sprite_renders_upright_and_alone(name):
     path = shared(f"atlas/{name}.json")
     frames, sheet = json.loads(path.read_text())["frames"], pixels_of(path.with_suffix(".png"))[::-1]
     disc, camera = api.add_disc(atlas=path, fit="CONTAIN"), top_camera()
-    for key, frame in frames.items() if isinstance(frames, dict) else ((f["filename"], f) for f in frames):
+    for sprite, frame in frames.items() if isinstance(frames, dict) else ((f["filename"], f) for f in frames):
         (x, y, w, h), full, at = (frame["frame"][k] for k in "xywh"), frame["sourceSize"], frame["spriteSourceSize"]
         expected = np.zeros((full["h"], full["w"], 4))
         stored = np.rot90(sheet[y : y + w, x : x + h]) if frame["rotated"] else sheet[y : y + h, x : x + w]
         expected[at["y"] : at["y"] + h, at["x"] : at["x"] + w] = stored
-        set_all(disc, sprite=key, filtering="NEAREST", zoom=0.7)
+        set_all(disc, sprite=sprite, filtering="NEAREST", zoom=0.7)
         camera.data.ortho_scale = 1.4
         bpy.context.scene.render.resolution_x, bpy.context.scene.render.resolution_y = full["w"], full["h"]
         picture, expected = render(), expected[::-1]
-        assert np.abs(picture - expected)[expected[..., 3] == 1].max(initial=0) < 0.01, key
-        assert not picture[expected[..., 3] == 0, 3].any(), key
+        assert np.abs(picture - expected)[expected[..., 3] == 1].max(initial=0) < 0.01, sprite
+        assert not picture[expected[..., 3] == 0, 3].any(), sprite
 
 
 def test_linear_filtering_shows_nothing_of_a_neighbouring_cell():

@@ -58,7 +58,7 @@ def hinged_flap(sheet: Sheet, spans: Floats) -> tuple[Flap, float]:
 def steps_along(sheet: Sheet, chosen: Bools, angles: Floats, staying_face: int | None) -> list[Step]:
     """A step for each straight run of the `chosen` joints that holds a flap.
 
-    As a carton is put together: first the creases parallel to that of the largest flap, and smaller flaps before larger.
+    As in a carton: first the creases parallel to that of the largest flap, and smaller flaps before larger.
 
     The side with `staying_face` stays, else the larger one. `angles` has each joint's.
     """

@@ -23,17 +23,17 @@ LEVEL = 1e-4
 
 
 def fold(sheet: Sheet, step: Step, thickness: float) -> Sheet:
-    """The sheet after one more step. `thickness` only tells how near a stack the step's line must be."""
+    """The sheet after one more step. `thickness` tells how near a stack its line must be, and what collides."""
     sheet = replace(sheet, cut_edges=0)
     if step.opens is not None:
         if not 0 <= step.opens < len(sheet.turns) or not (earlier := sheet.turns[step.opens]):
             raise FoldRefused("The step to unfold is gone, muted, or cannot be made.")
         flap, bend = hinged_flap(sheet, earlier.spans)
-        return _turned(flap, exact_angle(-bend))
+        return _turned(flap, exact_angle(-bend), thickness)
     flap = (
         find_flap(sheet, in_space(sheet, step), thickness) if step.spans is None else hinged_flap(sheet, step.spans)[0]
     )
-    return _turned(flap, exact_angle(step.angle))
+    return _turned(flap, exact_angle(step.angle), thickness)
 
 
 def skip(sheet: Sheet) -> Sheet:
@@ -54,7 +54,7 @@ def anchored(before: Sheet, after: Sheet, step: Step) -> Step:
     return carried(step, back, transform(back, before.centre[hinged[0]]))
 
 
-def _turned(flap: Flap, angle: float) -> Sheet:
+def _turned(flap: Flap, angle: float, thickness: float) -> Sheet:
     sheet, crease = flap.sheet, flap.crease
     zero = np.zeros_like(sheet.offset)
     pattern = sheet.pattern
@@ -85,9 +85,8 @@ def _turned(flap: Flap, angle: float) -> Sheet:
     lift, squeezed = _lifts(landed, step, block)
     moving_quads = flap.moves[sheet.rest_quads[1]]
     flat = stack.all() and abs(angle) == pi
-    crossed = not flat and len(
-        outline.crossings(landed.quads[moving_quads], landed.quads[~moving_quads], 4 * sheet.tolerance)
-    )
+    thick = landed.quads + thickness * (offset + lift)[sheet.rest_quads[1], None]
+    crossed = not flat and len(outline.crossings(thick[moving_quads], thick, sheet.tolerance / 4))
     warning = "The paper passes through itself." if blocked.any() or squeezed or crossed else ""
     return replace(landed, offset=offset + lift, turns=(*sheet.turns, replace(step, lift=lift, warning=warning)))
 

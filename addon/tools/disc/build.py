@@ -26,7 +26,7 @@ def is_disc(obj: Any) -> bool:
 
 
 def edited(obj: Any) -> bool:
-    return obj.flatwork_disc.fingerprint not in ("", meshes.fingerprint(obj.data))
+    return obj.flatwork_disc.fingerprint not in ("", meshes.fingerprint(obj))
 
 
 def refill(obj: Any) -> None:
@@ -76,7 +76,7 @@ def build(obj: Any) -> None:
     else:
         keyed.detach(obj)
     settings.image = source.image
-    settings.version, settings.fingerprint, settings.problem = FORMAT, meshes.fingerprint(obj.data), ""
+    settings.version, settings.fingerprint, settings.problem = FORMAT, meshes.fingerprint(obj), ""
 
 
 def _shape(settings: Any) -> shape.Shape:
@@ -106,8 +106,7 @@ def _picture(settings: Any, source: Source) -> mesh.Picture:
 
 
 def _write(obj: Object, disc: mesh.DiscMesh) -> None:
-    data = meshes.own_data(obj)
-    meshes.write(data, disc.polygons)
+    data = meshes.rewrite(obj, disc.polygons)
     meshes.put(data, keyed.UV_MAP, Attribute("CORNER", "FLOAT2", disc.uv))
     meshes.put(data, keyed.SWEEP_MAP, Attribute("CORNER", "FLOAT2", disc.sweep))
     data.uv_layers.active_index = 0

@@ -1,6 +1,6 @@
 """Making new discs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import ceil, sqrt
 from os import PathLike
 from typing import Any
@@ -58,10 +58,10 @@ def add_disc(
     }
     if shape == "RING" and values["width"] > radius * (1 + 1e-6):
         raise FlatworkError(f"A ring's width ({values['width']:.6g}) cannot be more than its radius ({radius:.6g}).")
-    if collection is not None and not isinstance(collection, Collection):
+    if collection is not None and not isinstance(scene.existing("collection", collection), Collection):
         raise FlatworkError(f"collection must be a collection, not {collection!r}.")
     place = bpy.context.scene.cursor.location if location is None else point("location", location)
-    values |= _picture(image, atlas, sprite)
+    values |= _picture(scene.existing("image", image), atlas, sprite)
 
     if not (atlas or values["image"]):
         values["tint"] = PLAIN
@@ -87,6 +87,8 @@ def add_discs(pictures: Sequence[Any], **settings: Any) -> list[Object]:
     Each picture is an image, an image file, or an atlas JSON file, which gives all its sprites. `settings` are those of
     `add_disc`. If one picture is refused, no disc is made.
     """
+    if isinstance(pictures, str) or not isinstance(pictures, Iterable):
+        raise FlatworkError(f"pictures must be a list of images or paths, not {pictures!r}.")
     jobs: list[dict[str, Any]] = []
     for picture in pictures:
         if not isinstance(picture, Image) and resolve(picture).suffix.lower() == ".json":

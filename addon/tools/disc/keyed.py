@@ -16,24 +16,22 @@ from ...host import animation
 from ...host import mesh as meshes
 from ...host.mesh import Attribute
 from ...host.nodes import Graph
-from ...host.storage import FORMAT
+from ...host.storage import FORMAT, SWEEP_TAG
 
 UV_MAP, SWEEP_MAP = "UVMap", "Sweep"
 CORNER, ARC = "flatwork_corner", "flatwork_arc"
 FILL, TWIN = "flatwork_disc.fill", "flatwork_fill"
 TWIN_PATH = f'["{TWIN}"]'
-TAG = "flatwork_sweep"
 NUMBERS = ("Fill", "Radius", "Inner Radius", "Start", "Direction", "Cap Angle", "Closes", "Polar")
 VECTORS = ("To U", "To V")
 
 
 def is_animated(obj: Any) -> bool:
-    data = obj.animation_data
-    return bool(data) and any(curves.find(FILL) for curves in (data.drivers, *animation.all_curves(obj)))
+    return bool(animation.curves_on(obj, FILL))
 
 
 def modifier_of(obj: Any) -> Any:
-    return next((m for m in obj.modifiers if m.type == "NODES" and m.node_group and TAG in m.node_group), None)
+    return next((m for m in obj.modifiers if m.type == "NODES" and m.node_group and SWEEP_TAG in m.node_group), None)
 
 
 def attach(obj: Any, shape: Shape, faces: Corners, picture: Picture) -> None:
@@ -46,7 +44,7 @@ def attach(obj: Any, shape: Shape, faces: Corners, picture: Picture) -> None:
     modifier = modifier_of(obj)
     if modifier is None:
         modifier = obj.modifiers.new("Flatwork Fill", "NODES")
-        modifier.node_group = next((g for g in bpy.data.node_groups if g.get(TAG) == FORMAT), None) or _group()
+        modifier.node_group = next((g for g in bpy.data.node_groups if g.get(SWEEP_TAG) == FORMAT), None) or _group()
         modifier.show_expanded = False
         obj.modifiers.move(len(obj.modifiers) - 1, 0)
         obj[TWIN] = obj.flatwork_disc.fill
@@ -107,7 +105,7 @@ def _input(modifier: Any, name: str) -> tuple[Any, str]:
 def _group() -> Any:
     """The sums of `core.disc.shape.sweep`, as nodes."""
     tree: Any = bpy.data.node_groups.new("Flatwork Fill", "GeometryNodeTree")
-    tree[TAG] = FORMAT
+    tree[SWEEP_TAG] = FORMAT
     for direction in ("INPUT", "OUTPUT"):
         tree.interface.new_socket("Geometry", in_out=direction, socket_type="NodeSocketGeometry")
     for name in (*NUMBERS, *VECTORS):

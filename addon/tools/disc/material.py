@@ -52,17 +52,26 @@ def assign(obj: Object, image: Image | None, look: Look) -> None:
     """Give the disc the material for this look, unless the user has given it another."""
     mesh: Any = obj.data
     old = mesh.materials[0] if mesh.materials else None
-    if old and TAG not in old:
+    if old and not _is_ours(old):
         return
     key = json.dumps({"version": FORMAT, **asdict(look)})
     candidates = (material for material in (old, *bpy.data.materials) if material and material.get(TAG) == key)
-    material = next((m for m in candidates if _image(m) == image and not m.library), None) or _make(image, look, key)
+    material = next((m for m in candidates if _image(m) == image and _is_ours(m) and not m.library), None) or _make(
+        image, look, key
+    )
     if not mesh.materials:
         mesh.materials.append(material)
     elif material != old:
         mesh.materials[0] = material
-        if old and len(old.node_tree.nodes) == old.get(f"{TAG}_nodes"):  # one that the user has built on is kept
-            release(old)
+        release(old)
+
+
+def _is_ours(material: Any) -> bool:
+    """Whether it is as it was made here. One that the user has copied or built on is the user's."""
+    if TAG not in material or len(material.node_tree.nodes) != material.get(f"{TAG}_nodes"):
+        return False
+    original = bpy.data.materials.get(material.get(f"{TAG}_name", ""))
+    return original in (None, material) or original.get(TAG) != material[TAG] or _image(original) != _image(material)
 
 
 def _image(material: Material) -> Image | None:
@@ -77,6 +86,11 @@ def _make(image: Image | None, look: Look, key: str) -> Material:
     if image:
         texture = _texture(graph, image, look)
         colour, alpha = texture.outputs["Color"], texture.outputs["Alpha"]
+        # FBX export takes the first Principled BSDF with an output, and only a texture that is linked straight to it.
+        plain = {"Base Color": colour} | ({} if look.alpha_mode == "OPAQUE" else {"Alpha": alpha})
+        graph.node(
+            "ShaderNodeOutputMaterial", {"Surface": graph.out("ShaderNodeBsdfPrincipled", plain, label="For FBX")}
+        )
         if solid_tint != (1, 1, 1, 1):
             colour = graph.mix(1, colour, solid_tint, blend_type="MULTIPLY")
         if look.tint[3] < 1:
@@ -100,7 +114,7 @@ def _make(image: Image | None, look: Look, key: str) -> Material:
         graph.finish_unlit(colour, alpha)
     material.surface_render_method = "BLENDED" if look.alpha_mode == "BLEND" else "DITHERED"
     material.diffuse_color = look.tint
-    material[TAG], material[f"{TAG}_nodes"] = key, len(graph.tree.nodes)
+    material[TAG], material[f"{TAG}_nodes"], material[f"{TAG}_name"] = key, len(graph.tree.nodes), material.name
     return material
 
 

@@ -18,7 +18,7 @@ from ...core.fog.picture import Knowledge, fade
 from ...core.fog.texels import MAX_FRAMES, Spans, coverage
 from ...core.fog.timeline import Eyes, Pace, between
 from ...core.jobs import Job, finish, within
-from ...host import changes
+from ...host import animation, changes
 from ...host import mesh as meshes
 from ...host.storage import check_writable, quietly
 from . import display, sequence
@@ -87,7 +87,11 @@ def bake(plane: Any, frames: Any = None, directory: Any = None, **given: Any) ->
     else:
         first, last = frame_range(frames)
         folder = sequence.choose_folder(plane, directory)
-        with keeping_frame(), sequence.replacing(folder, first, last) as draft:
+        with (
+            keeping_frame(),
+            animation.enabled_in_viewports(setup.viewers),
+            sequence.replacing(folder, first, last) as draft,
+        ):
             record, digests, warning = yield from _animated(setup, first, last, draft)
         first_file = sequence.frame_file(folder, 1)
     with quietly():
@@ -135,6 +139,10 @@ def _still(setup: Setup) -> Job[tuple[Record, Digests, str]]:
     earlier = Record.load(settings) if settings.accumulate else None
     if earlier and earlier.knowledge.first_seen.shape != (texels.rows, texels.columns):
         raise FlatworkError("What is explored was baked at another resolution. Reset the fog, or go back to that one.")
+    if earlier and not np.allclose(earlier.knowledge.texels.size, texels.size, rtol=1e-4):
+        raise FlatworkError(
+            "What is explored was baked at another size of the plane. Reset the fog, or undo the scaling."
+        )
     viewers = coverage((yield from look(setup, eyes)), texels)
     first_seen = np.where(viewers > 0, np.float32(bpy.context.scene.frame_current), np.float32(np.inf))
     if earlier:

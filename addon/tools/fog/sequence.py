@@ -39,7 +39,14 @@ def choose_folder(obj: Any, directory: Any) -> Path:
     taken = {resolve(image.filepath, image.library).parent for image in images}
     stem = files.safe_name(f"{Path(bpy.data.filepath).stem} {obj.name}") + "_fog"
     folders = (resolve(directory) / (f"{stem}_{number}" if number > 1 else stem) for number in count(1))
-    return next(f for f in folders if f not in taken and (not os.path.lexists(f) or os.path.isfile(f / MANIFEST)))
+    own = obj.flatwork_fog.sequence and resolve(obj.flatwork_fog.sequence.filepath).parent
+
+    def free(folder: Path) -> bool:
+        # An unsaved file has no name to tell its folder from another project's.
+        replaceable = os.path.isfile(folder / MANIFEST) and (bool(bpy.data.filepath) or folder == own)
+        return folder not in taken and (replaceable or not os.path.lexists(folder))
+
+    return next(filter(free, folders))
 
 
 @contextmanager

@@ -58,7 +58,6 @@ class Setup:
 
     def eyes(self) -> Eyes:
         """Each viewer as it now is, or None while it is off or on another team."""
-        depsgraph = bpy.context.evaluated_depsgraph_get()
         self.plane = plane = self.plane.following(self.obj)
         eyes: list[Eye | None] = []
         for viewer in self.viewers:
@@ -69,7 +68,7 @@ class Setup:
                 if self._listed
                 else settings.enabled and settings.team == self.team
             )
-            eyes.append(eye_of(viewer, plane, depsgraph) if on else None)
+            eyes.append(eye_of(viewer, plane) if on else None)
         return tuple(eyes)
 
     def read(self) -> None:

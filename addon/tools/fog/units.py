@@ -35,51 +35,33 @@ def key_units(plane: Any, objects: Any, frames: Any) -> Job[list[Object]]:
         raise FlatworkError("There is nothing to hide. Choose a collection under Hidden Until Seen.")
     if not setup.viewers:
         raise setup.no_viewer()
-    first, last = frame_range(frames or (now.frame_start, now.frame_end))
+    first, last = frame_range((now.frame_start, now.frame_end) if frames is None else frames)
     listed = list(dict.fromkeys(member for obj in listed for member in (obj, *obj.children_recursive)))
     units = [obj for obj in listed if _is_free(obj)]
     # The parts of a unit show and hide with the whole.
     leaders = [[o for o in scene.ancestry(obj) if o in listed][-1] for obj in units]
     setup.obstacles = [obj for obj in setup.obstacles if obj not in listed]
 
-    # Blender does not move a hidden object, so earlier keys are set aside for now.
-    earlier = [curve for obj in units for curve in _curves(obj)]
-    hidden = [obj.hide_viewport for obj in units]
     seen = np.zeros((last - first + 1, len(units)), bool)
     with keeping_frame():
-        try:
-            _set_aside(earlier, True, units, [False] * len(units))
+        with animation.enabled_in_viewports([*units, *setup.viewers]):
             for done in range(len(seen)):
                 now.frame_set(first + done)
                 sights = yield from within(look(setup, setup.eyes()), done / len(seen), (done + 1) / len(seen))
                 origins = np.array([scene.world_matrix(obj)[:3, 3] for obj in leaders]).reshape(-1, 3)
                 texel = setup.rules.texels.at(transform(setup.plane.from_world, origins)[:, :2])
                 seen[done] = np.any([sight.holds(texel) for sight in sights], axis=0)
-        finally:
-            _set_aside(earlier, False, units, hidden)
         for obj, shows in zip(units, seen.T):
             _write(obj, first, shows)
     return [obj for obj in listed if obj not in units]
 
 
-def _set_aside(curves: list[Any], mute: bool, units: list[Any], hidden: list[bool]) -> None:
-    for curve in curves:
-        curve.mute = mute
-    for obj, value in zip(units, hidden):
-        obj.hide_viewport = value
-
-
-def _curves(obj: Any) -> list[Any]:
-    groups = (*animation.all_curves(obj), obj.animation_data.drivers) if obj.animation_data else ()
-    return [curve for curves in groups for path in PATHS if (curve := curves.find(path))]
-
-
 def _digest(obj: Any) -> str:
-    return f"{zlib.crc32(b''.join(animation.key_values(curve) for curve in _curves(obj))):x}"
+    return f"{zlib.crc32(b''.join(animation.key_values(curve) for curve in animation.curves_on(obj, *PATHS))):x}"
 
 
 def _is_free(obj: Any) -> bool:
-    return not obj.library and (not _curves(obj) or obj.get(TAG) == _digest(obj))
+    return not obj.library and (not animation.curves_on(obj, *PATHS) or obj.get(TAG) == _digest(obj))
 
 
 def _write(obj: Any, first: int, shows: Any) -> None:

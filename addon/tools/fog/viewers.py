@@ -39,20 +39,19 @@ def add_viewer(
 
 def is_viewer(obj: Any) -> bool:
     """Whether the object is a viewer now, or its switch is animated."""
-    if obj.is_property_set("flatwork_viewer") and obj.flatwork_viewer.enabled:
-        return True
-    data = obj.animation_data
-    return bool(data) and any(curves.find(ENABLED) for curves in (data.drivers, *animation.all_curves(obj)))
+    return (obj.is_property_set("flatwork_viewer") and obj.flatwork_viewer.enabled) or bool(
+        animation.curves_on(obj, ENABLED)
+    )
 
 
 def scene_viewers() -> list[Any]:
     return [obj for obj in bpy.context.scene.objects if is_viewer(obj)]
 
 
-def eye_of(obj: Any, plane: Plane, depsgraph: Any) -> Eye:
+def eye_of(obj: Any, plane: Plane) -> Eye:
     """A viewer as it now is, whether it is on or off."""
     # Settings are read from the original, which animation writes back to. Changing one does not refresh the copy.
-    settings, matrix = obj.flatwork_viewer, plane.from_world @ np.array(obj.evaluated_get(depsgraph).matrix_world)
+    settings, matrix = obj.flatwork_viewer, plane.from_world @ scene.world_matrix(obj)
     x, y, z = transform(matrix, np.zeros(3)).tolist()
     sign, axis = settings.forward
     forward = turn(matrix, np.eye(3)["XYZ".index(axis)]) * (1 if sign == "+" else -1)

@@ -48,6 +48,8 @@ def rig_fold(obj: Object, *, frames_per_step: int = 24) -> Object:
 
     skin: Any = scene.add_object(f"{sheet.name} Skin", sheet.data.copy(), parent=armature)
     transfer.write(skin, settings, state.sheet.pattern, rig.paper, np.eye(4))
+    for index, shown in enumerate(sheet.material_slots):
+        skin.data.materials[index] = shown.material
     vertex, slot = np.nonzero(rig.weights)
     groups = [skin.vertex_groups.new(name=name) for name in names]
     transfer.add_weights(groups, rig.bones[vertex, slot], vertex, rig.weights[vertex, slot])

@@ -41,7 +41,7 @@ def is_folded(obj: Any) -> bool:
 
 def edited(obj: Any) -> bool:
     return is_folded(obj) and (
-        obj.flatwork_fold.editing_flat or obj.flatwork_fold.fingerprint != meshes.fingerprint(obj.data)
+        obj.flatwork_fold.editing_flat or obj.flatwork_fold.fingerprint != meshes.fingerprint(obj)
     )
 
 
@@ -88,5 +88,5 @@ def build(obj: Any) -> tuple[State, Paper]:
     transfer.write(obj, settings, state.sheet.pattern, result, np.linalg.inv(state.frame.stretch))
     for stored, problem, turn in zip(settings.steps, state.problems, state.sheet.turns):
         stored.problem, stored.warning = problem, turn.warning if turn else ""
-    settings.fingerprint, settings.problem, settings.editing_flat = meshes.fingerprint(obj.data), "", False
+    settings.fingerprint, settings.problem, settings.editing_flat = meshes.fingerprint(obj), "", False
     return state, result

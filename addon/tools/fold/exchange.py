@@ -68,9 +68,12 @@ def export_fold(obj: Object, path: str | PathLike[str]) -> None:
         known = [meshes.per_edge(source, name) for name in (ASSIGNMENT, ANGLE)]
     folded, rest = diagrams.describe(state.sheet, known[0].astype(np.int64) % len(diagrams.ASSIGNMENTS), known[1])
     metres, normals = bpy.context.scene.unit_settings.scale_length, state.flat.rest_normal
-    folded.mesh.vertices[:] *= metres
+    _, scales, axes = np.linalg.svd(state.frame.to_world[:3, :3])
+    # What it was scaled by since its first fold. Rounding keeps a scale of 1 exact.
+    to_metres = (axes.T * scales @ axes).round(7) * metres
+    folded.mesh.vertices[:] = folded.mesh.vertices @ to_metres
     is_flat = state.flat.in_plane(state.flat.centre[0], normals[0]).all() and (normals @ normals[0] > 0).all()
-    pattern = rest @ basis(normals[0])[:2].T * metres if is_flat else None
+    pattern = rest @ to_metres @ basis(normals[0])[:2].T if is_flat else None
     if file.suffix.lower() == ".fold":
         data = fold_format.write(folded, pattern, sheet.name)
     elif pattern is None:

@@ -16,7 +16,7 @@ from ...core.fold.paper import Paper
 from ...core.fold.steps import MAX_STEPS, Step
 from ...core.geometry import length
 from ...host import mesh as meshes
-from ...host.storage import check_writable, quietly
+from ...host.storage import SWEEP_TAG, check_writable, quietly
 from . import history, transfer
 from .build import EDITED, State, begin, build, edited, is_folded, state_of
 from .properties import GESTURES, LAYERS
@@ -131,6 +131,8 @@ def foldable(obj: Any) -> Any:
     check_writable(obj, obj.flatwork_fold)
     if obj.data.shape_keys:
         raise FlatworkError(f"'{obj.name}' has shape keys, which a fold cannot keep. Apply or remove them first.")
+    if any(modifier.type == "NODES" and SWEEP_TAG in (modifier.node_group or ()) for modifier in obj.modifiers):
+        raise FlatworkError(f"'{obj.name}' has a keyed fill, which would lay it flat again. Clear those keys first.")
     if len(obj.flatwork_fold.steps) >= MAX_STEPS:
         raise FlatworkError(f"'{obj.name}' has reached the limit of {MAX_STEPS:,} steps.")
     return obj

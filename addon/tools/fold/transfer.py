@@ -21,9 +21,9 @@ DROPPED = ("custom_normal", STRIP, LAYER)
 
 def write(obj: Any, settings: Any, pattern: Pattern, paper: Paper, to_object: Floats) -> None:
     source = settings.source
-    mesh, origins = meshes.own_data(obj), paper.origins
+    origins = paper.origins
     groups = [(group.name, group.lock_weight) for group in obj.vertex_groups]
-    meshes.write(mesh, replace(paper.mesh, vertices=transform(to_object, paper.mesh.vertices)))
+    mesh = meshes.rewrite(obj, replace(paper.mesh, vertices=transform(to_object, paper.mesh.vertices)))
     corner_edge = meshes.per_corner(mesh, ".corner_edge")
     edge_origin = np.full(len(mesh.edges), -1)
     along = np.flatnonzero(origins.edge >= 0)
@@ -53,7 +53,7 @@ def write(obj: Any, settings: Any, pattern: Pattern, paper: Paper, to_object: Fl
         _dress_back(mesh, paper, settings.back_material)
     _keep_active_layers(source, mesh)
     if groups:
-        _write_groups(obj, groups, carried("POINT", _weights(source, len(groups))))
+        _write_groups(obj, groups, carried("POINT", meshes.weights(source, len(groups))))
     mesh.update()
 
 
@@ -75,15 +75,6 @@ def _keep_active_layers(source: Any, mesh: Any) -> None:
     for role in ("active_color_name", "default_color_name"):
         if name := getattr(source.attributes, role):
             setattr(mesh.attributes, role, name)
-
-
-def _weights(mesh: Any, count: int) -> Floats:
-    weights = np.zeros((len(mesh.vertices), count), np.float32)
-    for vertex in mesh.vertices:
-        for member in vertex.groups:
-            if member.group < count:
-                weights[vertex.index, member.group] = member.weight
-    return weights
 
 
 def _write_groups(obj: Any, groups: list[tuple[str, bool]], weights: Floats) -> None:

@@ -15,7 +15,7 @@ from ...core.grid import Grid, Outlines
 from ...formats import document, files, png
 from ...host import mesh as meshes
 from ...host.evaluated import Reader
-from ...host.scene import world_matrix
+from ...host.scene import existing, world_matrix
 from ...host.storage import FORMAT, png_path
 from .query import prepared, view_of
 
@@ -28,7 +28,7 @@ def tag_points(obj: Object, regions: Object, *, name: str = "region") -> Ints:
 
     Points are dropped onto the regions along their mean normal. On a border the highest face wins.
     """
-    if not isinstance(obj, Object) or obj.type not in ("MESH", "POINTCLOUD"):
+    if not isinstance(existing("object", obj), Object) or obj.type not in ("MESH", "POINTCLOUD"):
         raise FlatworkError("The points must be a mesh or a point cloud.")
     data: Any = obj.data
     if obj.library:

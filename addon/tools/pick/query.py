@@ -10,7 +10,7 @@ from bpy.types import Collection, Object
 from ...core.errors import FlatworkError, floats, number, query_points
 from ...core.geometry import unit
 from ...core.pick.projection import View
-from ...host.scene import objects_in, world_matrix
+from ...host.scene import existing, objects_in, world_matrix
 from .picker import Hits, Picker, pickable, shared
 
 
@@ -63,7 +63,7 @@ def view_of(camera: Any = None, view: Any = None, size: Any = None) -> View:
             )
         return View(matrices[0], matrices[1], (width, height))
 
-    camera = camera or scene.camera
+    camera = existing("camera", camera) or scene.camera
     if not isinstance(camera, Object) or camera.type != "CAMERA":
         raise FlatworkError("There is no camera to pick through. Give the scene one, or pass camera or view.")
     matrix, depsgraph = world_matrix(camera), bpy.context.evaluated_depsgraph_get()
