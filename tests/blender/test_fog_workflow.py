@@ -247,3 +247,23 @@ def test_geometry_nodes_instances_block_and_a_camera_looks_along_minus_z():
     viewer.enabled, viewer.cone, viewer.eye_height = True, 2, 0
     seen = api.bake_fog(floor, obstacles=[seeds], resolution=80, blur=0).visible
     assert [at(seen, x, y) for x, y in ((8, 0), (6, 6), (7, -4), (-5, 0))] == [0, 0, 1, 0]
+
+
+def test_the_overlay_marks_the_ends_that_weld_leaves_open():
+    floor, walls = plane(), bpy.data.collections.new("Walls")
+    for wall in (line((2, -5), (2, 0)), line((2, 0.001), (2, 5))):
+        walls.objects.link(wall)
+    api.add_viewer((0, 0, 0), sight_range=3, cone=1)
+    floor.flatwork_fog.obstacles, floor.flatwork_fog.show_overlay = walls, True
+    drawing = watch.update(floor).drawing
+    assert drawing.gaps.reshape(2, -1, 3).mean(axis=1) == approx(np.array([(2, -5, 0.5), (2, 5, 0.5)]), abs=1e-6)
+    assert drawing.fields[..., :2].max(axis=(0, 1)) == approx((3 * np.sin(0.5), 3))
+
+
+def test_a_plane_that_is_upright_in_its_own_mesh_is_a_2d_scene():
+    bpy.ops.mesh.primitive_plane_add(size=20, rotation=(np.pi / 2, 0, 0))
+    bpy.ops.object.transform_apply()
+    floor, ledge = bpy.context.object, box((-2, -1, 2), (2, 1, 3))
+    api.add_viewer((0, 0, 0), eye_height=0)
+    seen = api.bake_fog(floor, obstacles=[ledge], resolution=40).visible
+    assert (at(seen, 0, 6), at(seen, 0, -6)) == (0, 1)

@@ -322,3 +322,17 @@ def test_a_curved_mesh_is_refused_with_the_reason():
     bpy.ops.mesh.primitive_monkey_add()
     with pytest.raises(api.FlatworkError, match="curved"):
         right_over(bpy.context.object, 0)
+
+
+def test_ten_halvings_give_1024_layers_of_convex_faces_with_their_colours():
+    obj = sheet(32, 32, thickness=0.001)
+    colours = obj.data.color_attributes.new("Ink", "FLOAT_COLOR", "CORNER")
+    colours.data.foreach_set("color", np.pad(corners(obj)[1], ((0, 0), (0, 2))).ravel().tolist())
+    for half in (16, 8, 4, 2, 1):
+        right_over(obj, half)
+        api.fold(obj, (1, half, 0), (0, half, 0))
+    faces = panel_faces(obj)
+    assert sorted(face.center.z for face in faces) == approx(np.arange(1024) * 0.001, abs=1e-5)
+    assert [face.area for face in faces] == approx([1] * 1024, abs=1e-4)
+    ink = obj.data.color_attributes["Ink"].data
+    assert np.array([ink[n].color[:2] for n in range(4096)]) == approx(corners(obj)[1][:4096])

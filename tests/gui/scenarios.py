@@ -323,3 +323,47 @@ def test_pick_works_in_local_view_camera_view_and_quad_view():
         faces.add(hover.shared().front.face)
     assert faces == {2, 3, 5}  # right, front and top
     yield from user.take_tool("builtin.select_box")
+
+
+def test_keys_flip_a_fold_and_a_refusal_is_drawn_where_it_tears():
+    without_cube()
+    sheet = picture_sheet()
+    yield from user.show_panel("fold")
+    yield from user.look_down((2.6, 2), 9)
+    yield from user.press("gesture='CREASE'")
+    yield from user.click(user.place((2, 0)))
+    for key in "FV":
+        yield from user.tap(key, user.place((2, 4)))
+    yield from user.click(user.place((2, 4)))
+    assert points(sheet).min(axis=0) == approx((2, 0, -0.004), abs=0.003)
+
+    yield from user.press("gesture='CREASE'")
+    yield from user.click(user.place((3, 4)))
+    yield from user.tap("L", user.place((3, 0)))
+    shot = yield from user.screenshot("fold_refused")
+    red, green, _ = max(
+        (user.colour(shot, (2 + step, 3)) for step in (-0.01, 0, 0.01)), key=lambda rgb: rgb[0] - rgb[1]
+    )
+    assert red > 2 * green + 40
+    yield from user.tap("ESC")
+
+
+def test_every_subpanel_draws():
+    user.open_subpanels()
+    without_cube()
+    disc = api.add_disc(atlas=shared("atlas/building1.json"), sprite="star1.png", shape="RING", width=0.9)
+    yield from user.show_panel("disc")
+    yield from user.look_down((0.3, 0), 5)
+    yield from user.drag(user.place((-1, 0)), user.place((-1.3, 0)))
+    assert disc.flatwork_disc.radius == approx(1.3, abs=0.02)
+    yield from user.screenshot("panels_disc")
+    yield from user.show_panel("pick")
+    yield from user.screenshot("panels_pick")
+    bpy.ops.flatwork.add_example(tool="FOG")
+    yield from user.show_panel("fog")
+    yield from user.screenshot("panels_fog")
+    for menu in ("VIEW3D_MT_mesh_add", "TOPBAR_MT_file_import", "TOPBAR_MT_file_export"):
+        with user.viewport():
+            bpy.ops.wm.call_menu(name=menu)
+        yield from user.screenshot(menu)
+        yield from user.tap("ESC")

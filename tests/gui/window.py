@@ -144,6 +144,16 @@ def show_panel(tool):
     yield from wait()
 
 
+def open_subpanels():
+    """For good: Blender has no other way for a script to open them."""
+    for name in dir(bpy.types):
+        panel = getattr(bpy.types, name) if name.startswith("FLATWORK_PT") else None
+        if panel and "DEFAULT_CLOSED" in getattr(panel, "bl_options", ()):
+            bpy.utils.unregister_class(panel)
+            panel.bl_options = set()
+            bpy.utils.register_class(panel)
+
+
 def screenshot(name):
     """The screen as (H, W, 3) bytes with row 0 at the bottom, also saved as a PNG."""
     yield from wait(4)

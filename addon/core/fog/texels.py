@@ -71,7 +71,8 @@ class Spans:
         )
         real = start < stop
         # Each start crosses into a shadow and each stop out of one. Where they balance, there is a gap.
-        start, stop = np.sort(start[real]), np.sort(stop[real])
+        # The stable sort merges runs, and each shadow is one.
+        start, stop = np.sort(start[real], kind="stable"), np.sort(stop[real], kind="stable")
         gap = np.flatnonzero(start[1:] > stop[:-1])
         return Spans(np.append(start[:1], start[gap + 1]), np.append(stop[gap], stop[-1:]))
 

@@ -1,5 +1,6 @@
 """Turning a disc's settings into its mesh and material."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -52,10 +53,8 @@ def build(obj: Any) -> None:
     for value in (*settings.pan, *settings.tint):
         number("pan and tint", value)
     form, source = _shape(settings), source_of(settings)
-    picture = _picture(settings, source)
-    animated = keyed.is_animated(obj)
-    faces = shape.corners(form, 1 if animated else settings.fill)
-    disc = mesh.whole(form, faces, picture) if animated else mesh.still(form, faces, settings.fill, picture)
+    picture, animated = _picture(settings, source), keyed.is_animated(obj)
+    faces, disc = _geometry(form, None if animated else settings.fill, picture)
 
     window = None
     if animated and picture.bounded and mesh.overhang(mapping.apply(np.linalg.inv(picture.to_image), disc.uv)):
@@ -79,6 +78,13 @@ def build(obj: Any) -> None:
     settings.version, settings.fingerprint, settings.problem = FORMAT, meshes.fingerprint(obj), ""
 
 
+@lru_cache(maxsize=4)
+def _geometry(form: shape.Shape, fill: float | None, picture: mesh.Picture) -> tuple[shape.Corners, mesh.DiscMesh]:
+    """Without a fill, the whole disc for a keyed one. Discs come in runs of the same, so the last few are kept."""
+    faces = shape.corners(form, 1 if fill is None else fill)
+    return faces, mesh.whole(form, faces, picture) if fill is None else mesh.still(form, faces, fill, picture)
+
+
 def _shape(settings: Any) -> shape.Shape:
     inner = max(settings.radius - settings.width, 0.0) if settings.shape == "RING" else 0.0
     ring = (settings.parts, settings.gap, settings.round_caps) if inner else ()
@@ -97,12 +103,21 @@ def _picture(settings: Any, source: Source) -> mesh.Picture:
     inset = 0.0 if source.whole or settings.filtering == "NEAREST" else 0.5
     if source.image:
         inset *= source.size[0] / images.size(source.image)[0]
-    return mesh.Picture(
-        mapping.to_sprite(placement, source.sprite, settings.radius),
-        mapping.to_image(source.sprite, source.size, inset),
-        polar,
-        bounded=source.image is not None and not (polar and source.whole),
-    )
+    bounded = source.image is not None and not (polar and source.whole)
+    return _maps(placement, source.sprite, source.size, settings.radius, inset, bounded)
+
+
+@lru_cache(maxsize=4)
+def _maps(
+    placement: mapping.Placement,
+    sprite: mapping.Sprite,
+    size: tuple[float, float],
+    radius: float,
+    inset: float,
+    bounded: bool,
+) -> mesh.Picture:
+    to_sprite, to_image = mapping.to_sprite(placement, sprite, radius), mapping.to_image(sprite, size, inset)
+    return mesh.Picture(to_sprite, to_image, placement.mapping == "POLAR", bounded)
 
 
 def _write(obj: Object, disc: mesh.DiscMesh) -> None:
