@@ -1,0 +1,76 @@
+"""Fold beside bmesh, and discs beside a bare loop."""
+
+from collections.abc import Iterator
+from math import pi
+from typing import Any
+
+import bmesh
+import bpy
+import numpy as np
+from mathutils import Matrix
+from measure import Row, agree, best, ours
+
+from flatwork import api
+from flatwork.host.mesh import positions
+from flatwork.tools.fold import history
+
+CREASE = 0.3011
+
+
+def fold() -> Iterator[Row]:
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=316, y_subdivisions=316)
+    obj, flat = bpy.context.object, bpy.context.object.data.copy()
+
+    def reset() -> None:
+        obj.property_unset("flatwork_fold")
+        obj.data = flat.copy()
+        history.forget()
+        bpy.context.view_layer.update()
+
+    def peer() -> Any:
+        work, result = bmesh.new(), bpy.data.meshes.new("Peer")
+        work.from_mesh(flat)
+        bmesh.ops.bisect_plane(
+            work, geom=[*work.verts, *work.edges, *work.faces], plane_co=(CREASE, 0, 0), plane_no=(1, 0, 0)
+        )
+        moving = [vertex for vertex in work.verts if vertex.co.x > CREASE + 1e-6]
+        bmesh.ops.rotate(work, cent=(CREASE, 0, 0), matrix=Matrix.Rotation(pi, 3, "Y"), verts=moving)
+        work.to_mesh(result)
+        work.free()
+        return result
+
+    time, _, peak = ours(lambda: api.fold(obj, (CREASE, 0, 0), (CREASE, 1, 0)), 3, reset)
+    theirs, expected = best(peer)
+    yield Row("one fold of 100k faces, mesh to mesh", "bmesh `bisect_plane` and `rotate`", time, theirs, 1, peak)
+    values = iter(np.linspace(0.1, 0.9, 30))
+    time, _, peak = ours(lambda: setattr(obj.flatwork_fold, "progress", next(values)), 10)
+    obj.flatwork_fold.progress, obj.flatwork_fold.thickness = 1, 0
+    agree(np.isclose(*(np.sort(positions(mesh), axis=0) for mesh in (obj.data, expected)), atol=1e-5).mean())
+    yield Row("scrubbing `progress` on that sheet", "that bmesh fold", time, theirs, 25, peak)
+
+
+def discs() -> Iterator[Row]:
+    turns = np.arange(64) * pi / 32
+    vertices = [*np.column_stack([np.cos(turns), np.sin(turns), 0 * turns]).tolist(), (0, 0, 0)]
+    faces = [(n, (n + 1) % 64, 64) for n in range(64)]
+    uvs = (np.array(vertices)[np.ravel(faces), :2] / 2 + 0.5).astype(np.float32).ravel()
+
+    def reset() -> None:
+        bpy.ops.wm.read_homefile(use_empty=True)
+        bpy.data.images.new("Picture", 256, 256)
+
+    def peer() -> None:
+        material = bpy.data.materials.new("Picture")
+        for number in range(1000):
+            mesh = bpy.data.meshes.new("Disc")
+            mesh.from_pydata(vertices, [], faces)
+            mesh.uv_layers.new().data.foreach_set("uv", uvs)
+            mesh.materials.append(material)
+            bpy.context.collection.objects.link(obj := bpy.data.objects.new("Disc", mesh))
+            obj.location.x = number
+
+    time, made, peak = ours(
+        lambda: [api.add_disc(bpy.data.images[0], location=(n, 0, 0)) for n in range(1000)], 2, reset
+    )
+    agree(np.isclose(np.ravel([item.uv for item in made[-1].data.uv_layers[0].data]), uvs, atol=1e-6).mean())
+    yield Row("1,000 textured discs", "a `from_pydata` loop with UVs", time, best(peer, 2, reset)[0], 1 / 3, peak)
