@@ -1,5 +1,7 @@
 """Images: loading, reading, and packing exact pixels."""
 
+import os
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +39,17 @@ def size(image: Any) -> tuple[int, int]:
     if not (width and height):
         raise FlatworkError(f"The image '{image.name}' cannot be read: its file is missing, damaged or not an image.")
     return width, height
+
+
+def state(image: Any) -> object:
+    """A value that differs whenever the image's pixels may, or None while it has unsaved changes."""
+    if image.is_dirty:
+        return None
+    if image.packed_file:
+        return image.session_uid, zlib.crc32(image.packed_file.data)
+    path = bpy.path.abspath(image.filepath, library=image.library)
+    changed = os.path.getmtime(path) if os.path.isfile(path) else None
+    return image.session_uid, path, changed, image.generated_type, tuple(image.generated_color)
 
 
 def pixels(image: Any) -> Array:

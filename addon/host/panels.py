@@ -1,10 +1,13 @@
 """What all sidebar panels share."""
 
 import textwrap
+from collections.abc import Callable
 from typing import Any
 
 import bpy
 from bpy.types import Context, UILayout
+
+from . import changes
 
 # The mean width of a letter, and the room that a box and an icon take, in pixels at UI scale 1.
 LETTER, FRAME = 5.9, 84
@@ -51,6 +54,17 @@ def props(layout: UILayout, data: Any, *names: str) -> UILayout:
     for name in names:
         column.prop(data, name)
     return column
+
+
+_answers: dict[Callable[[Any], bool], tuple[object, bool]] = {}
+
+
+def between_changes(question: Callable[[Any], bool], obj: Any) -> bool:
+    """Ask a slow question about an object once for each change to the scene, not for each redraw."""
+    key = obj.session_uid, changes.revision()
+    if question not in _answers or _answers[question][0] != key:
+        _answers[question] = key, question(obj)
+    return _answers[question][1]
 
 
 def example_button(layout: UILayout, tool: str) -> None:

@@ -353,3 +353,13 @@ def test_phaser_atlases_and_an_image_path_from_another_machine(tmp_path):
     (tmp_path / "pack.json").write_text(json.dumps({"textures": [page]}), "utf-8-sig")
     uvs = corners(set_all(api.add_disc(atlas=tmp_path / "pack.json", fit="STRETCH"), filtering="NEAREST"))[1]
     assert (*uvs.min(axis=0), *uvs.max(axis=0)) == approx((0.5, 0.5, 1, 1))
+
+
+def test_the_alpha_mode_follows_an_image_that_is_painted_on():
+    image = image_of(noise(4, 4))
+    disc = api.add_disc(image)
+    assert disc.active_material.surface_render_method == "DITHERED"
+    image.pixels[3] = 0.5
+    image.pack()
+    disc.flatwork_disc.radius = 2
+    assert disc.active_material.surface_render_method == "BLENDED"

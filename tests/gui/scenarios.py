@@ -7,6 +7,7 @@ import bmesh
 import bpy
 import numpy as np
 import window as user
+from bl_ui.space_toolsystem_common import ToolSelectPanelHelper
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from pytest import approx
 
@@ -15,6 +16,7 @@ from flatwork.tools.fog import watch
 from flatwork.tools.pick import hover
 from support.acceptance import check_baked_sight, check_folded_three_times, countries, cubes_and_suzanne, picture_sheet
 from support.data import shared
+from support.installed import MODULE
 from support.scenes import pixels_of, points
 
 
@@ -367,3 +369,21 @@ def test_every_subpanel_draws():
             bpy.ops.wm.call_menu(name=menu)
         yield from user.screenshot(menu)
         yield from user.tap("ESC")
+
+
+def test_disabling_with_a_tool_in_hand_leaves_nothing_in_the_window():
+    def tools():
+        toolbar = ToolSelectPanelHelper._tool_class_from_space_type("VIEW_3D")
+        found = (ToolSelectPanelHelper._tools_flatten(toolbar._tools[mode]) for mode in ("OBJECT", "EDIT_MESH"))
+        return [tool.idname for group in found for tool in group if "flatwork" in getattr(tool, "idname", "")]
+
+    yield from user.show_panel("pick")
+    yield from user.take_tool("flatwork.pick_tool")
+    yield from user.press("flatwork.pick")
+    yield from user.move(user.place((0, 0, 1)))
+    for switch, count in ((bpy.ops.preferences.addon_disable, 0), (bpy.ops.preferences.addon_enable, 4)):
+        with user.viewport():
+            switch(module=MODULE)
+        yield from user.move(user.place((0, 0.5, 1)))
+        assert (len(tools()), hover.running) == (count, [])
+    yield from user.take_tool("builtin.select_box")

@@ -96,7 +96,7 @@ def add_discs(pictures: Sequence[Any], **settings: Any) -> list[Object]:
         else:
             jobs.append({"image": picture})
     layer = bpy.context.view_layer
-    selected, active = list(layer.objects.selected), layer.objects.active
+    selected, active = list(filter(None, layer.objects.selected)), layer.objects.active
     known = {*bpy.data.images, *bpy.data.materials}
     discs: list[Any] = []
     try:

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from math import ceil
 from typing import Any
 
@@ -33,13 +34,21 @@ class Look:
 
 def needed_alpha(source: Source, tint_alpha: float) -> str:
     """The cheapest alpha mode that shows the picture as it is."""
-    image, sprite = source.image, source.sprite
+    image = source.image
     if tint_alpha < 1:
         return "BLEND"
     if image is None or image.alpha_mode == "NONE" or image.depth in (8, 24, 96):
         return "OPAQUE"
     if image.source in ("MOVIE", "SEQUENCE"):  # any frame may be partly transparent
         return "BLEND"
+    state = images.state(image)
+    return _alpha_of(source, object() if state is None else state)
+
+
+@lru_cache(maxsize=8)
+def _alpha_of(source: Source, _state: object) -> str:
+    """Reading a large image takes too long to repeat while a slider is dragged."""
+    image, sprite = source.image, source.sprite
     scale = images.size(image)[0] / source.size[0]
     left, top, width, height = (value * scale for value in (sprite.x, sprite.y, *sprite.stored_size))
     alpha = images.pixels(image)[::-1][int(top) : ceil(top + height), int(left) : ceil(left + width), 3]

@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import UILayout
 
-from ...host.panels import Panel, example_button, main_button, note, props
+from ...host.panels import Panel, between_changes, example_button, main_button, note, props
 from .build import EDITED, edited, is_disc
 from .properties import SHAPES
 from .source import active_image
@@ -40,7 +40,7 @@ class FLATWORK_PT_disc_shape(DiscPanel):
 
     def fill(self, layout: UILayout, context: Any) -> None:
         settings = context.object.flatwork_disc
-        if context.object.mode == "OBJECT" and edited(context.object):
+        if context.object.mode == "OBJECT" and between_changes(edited, context.object):
             row = note(layout, EDITED, "ERROR").row()
             row.operator("flatwork.settle_disc", text="Apply").action = "APPLY"
             row.operator("flatwork.settle_disc", text="Discard Edits").action = "DISCARD"

@@ -1,6 +1,6 @@
 """Which picture a disc shows: the active image, a sprite of an atlas, or a cell of a sheet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from ...host.storage import resolve
 
 @dataclass(frozen=True)
 class Source:
-    image: Image | None
+    image: Image | None = field(compare=False)  # so that a remembered source never touches a deleted image
     sprite: Sprite
     size: tuple[float, float]  # of the image, in the sprite's pixels
 

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import UILayout
 
-from ...host.panels import Panel, example_button, main_button, note, props
+from ...host.panels import Panel, between_changes, example_button, main_button, note, props
 from .build import edited, is_folded
 
 
@@ -39,7 +39,7 @@ class FLATWORK_PT_fold(Panel):
             row = note(layout, "This is the flat sheet.").row()
             row.operator("flatwork.edit_flat_sheet", text="Fold It Up")
             row.operator("flatwork.discard_fold_edits")
-        elif obj.mode == "OBJECT" and edited(obj):
+        elif obj.mode == "OBJECT" and between_changes(edited, obj):
             row = note(layout, "The mesh was edited by hand, so the steps no longer rebuild it.", "ERROR").row()
             row.operator("flatwork.apply_folds")
             row.operator("flatwork.discard_fold_edits")
