@@ -42,8 +42,11 @@ class Polygons:
     @cached_property
     def areas(self) -> Floats:
         """(F, 3): each face's normal times its area."""
-        points = self.vertices[self.corners] - self.vertices[self.corners[self.starts[:-1]]][self.face]
-        return np.add.reduceat(np.cross(points, points[self.next]), self.starts[:-1]) / 2
+        first = np.repeat(self.corners[self.starts[:-1]], self.sizes)
+        here = [column.take(self.corners) - column.take(first) for column in np.ascontiguousarray(self.vertices.T)]
+        ahead = [column.take(self.next) for column in here]
+        parts = (here[j] * ahead[k] - here[k] * ahead[j] for j, k in ((1, 2), (2, 0), (0, 1)))
+        return np.stack([np.add.reduceat(part, self.starts[:-1]) for part in parts], axis=1) / 2
 
     def reversed_corners(self) -> Ints:
         """The order of corners that turns every face over."""

@@ -76,9 +76,10 @@ class Sheet:
         """(P, 3): a point of each panel, well inside it."""
         panel = self.rest_quads[1]
         order = np.argsort(length(np.cross(self.quads[:, 2] - self.quads[:, 0], self.quads[:, 3] - self.quads[:, 1])))
-        result = np.zeros((self.count, 3))
         mesh = self.pattern.mesh
-        result[self.panel] = mesh.vertices[mesh.corners[mesh.starts[:-1]]]  # for a panel too thin to have a quad
+        face = np.zeros(self.count, np.int64)
+        face[self.panel] = np.arange(mesh.face_count)
+        result = mesh.vertices[mesh.corners[mesh.starts[face]]]  # for a panel too thin to have a quad
         result = transform(self.ideal, result)
         result[panel[order]] = self.quads[order].mean(axis=1)
         return result

@@ -57,6 +57,8 @@ class Crossings:
 
     def front_to_back(self) -> "Crossings":
         """The crossings of a single pixel, starting with the one that `nearest` gives."""
+        if len(self.depth) < 2:
+            return self
         ordered = self.take(np.argsort(self.depth))
         level = np.cumsum(np.diff(ordered.depth, prepend=-np.inf) > DEPTH_TIE * np.abs(ordered.depth))
         return ordered.take(np.lexsort((-ordered.triangle, -ordered.part, level)))

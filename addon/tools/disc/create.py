@@ -68,11 +68,11 @@ def add_disc(
     shown = values.get("sprite") or (values["image"] and values["image"].name)
     name = str(name or (bpy.path.display_name_from_filepath(shown) if shown else shape.title()))
     obj: Any = scene.add_object(name, bpy.data.meshes.new(name), collection)
-    obj.location = place
+    obj.location, settings = place, obj.flatwork_disc
     try:
         with quietly():
             for key, value in values.items():
-                setattr(obj.flatwork_disc, key, value)
+                setattr(settings, key, value)
             build(obj)
     except FlatworkError:
         scene.remove_object(obj)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import lru_cache
 from math import ceil
 from typing import Any
@@ -63,7 +63,7 @@ def assign(obj: Object, image: Image | None, look: Look) -> None:
     old = mesh.materials[0] if mesh.materials else None
     if old and not _is_ours(old):
         return
-    key = json.dumps({"version": FORMAT, **asdict(look)})
+    key = json.dumps({"version": FORMAT, **vars(look)})
     candidates = (material for material in (old, *bpy.data.materials) if material and material.get(TAG) == key)
     material = next((m for m in candidates if _image(m) == image and _is_ours(m) and not m.library), None) or _make(
         image, look, key

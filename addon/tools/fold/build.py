@@ -1,5 +1,6 @@
 """Turning a sheet's source mesh and steps into its mesh."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +27,7 @@ class State:
     sheet: Sheet
     problems: list[str]
     thickness: float
+    key: Hashable  # of `sheet`, in `history`
 
     def stock(self, settings: Any) -> Stock:
         return Stock.of(self.sheet, self.thickness, settings.solid, bool(settings.back_material))
@@ -52,9 +54,9 @@ def state_of(obj: Any) -> State:
     else:
         with meshes.readable(obj) as mesh:
             flat, key = history.flat_sheet(obj.name, mesh, frame.stretch)
-    thickness = number("thickness", settings.thickness)
-    sheet, problems = history.replay(flat, key, settings.steps if settings.source else (), thickness)
-    return State(frame, flat, sheet, problems, thickness)
+    thickness = float(np.float32(number("thickness", settings.thickness)))
+    sheet, problems, key = history.replay(flat, key, settings.steps if settings.source else (), thickness)
+    return State(frame, flat, sheet, problems, thickness, key)
 
 
 def begin(obj: Any, state: State) -> None:

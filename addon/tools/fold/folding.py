@@ -13,6 +13,7 @@ from ...core.arrays import Bools, Floats, marked
 from ...core.errors import FlatworkError, choice, number, point, whole
 from ...core.fold import hinges, turn
 from ...core.fold.paper import Paper
+from ...core.fold.sheet import Sheet
 from ...core.fold.steps import MAX_STEPS, Step
 from ...core.geometry import length
 from ...host import mesh as meshes
@@ -50,10 +51,11 @@ def add_step(obj: Any, a: Point, b: Point, **options: Any) -> State:
         selection = None
         if (shown := meshes.flags(obj.data, ".select_poly", len(obj.data.polygons))).any():
             selection = selected_faces(obj, before, shown)
-        step = plan(before, selection, a, b, **options)
+        step = history.as_stored(plan(before, selection, a, b, **options))
         after = turn.fold(before.sheet, step, before.thickness)
 
-        state, paper = _record(obj, before, [turn.anchored(before.sheet, after, step)])
+        tied = turn.anchored(before.sheet, after, step)
+        state, paper = _record(obj, before, [tied], known=after if tied is step else None)
         if selection is None or selection.all():
             transfer.select_faces(obj.data, np.full(paper.mesh.face_count, selection is not None))
         else:
@@ -116,12 +118,17 @@ def _adding(obj: Any) -> Iterator[State]:
         yield state_of(obj)
 
 
-def _record(obj: Any, before: State, steps: list[Step], together: bool = False) -> tuple[State, Paper]:
+def _record(
+    obj: Any, before: State, steps: list[Step], together: bool = False, known: Sheet | None = None
+) -> tuple[State, Paper]:
+    """Store steps and build the result. `known` is that of a single step, where it has been worked out already."""
     begin(obj, before)
     settings = obj.flatwork_fold
     for place, step in enumerate(steps):
         history.store(step, stored := settings.steps.add())
         stored.together = together and place > 0
+        if known:
+            history.foresee(before.key, stored, before.thickness, known)
     settings.active_step, settings.progress = len(settings.steps) - 1, len(settings.steps)
     return build(obj)
 

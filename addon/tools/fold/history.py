@@ -19,6 +19,7 @@ from ...host.scene import world_matrix
 
 # Attributes of a source mesh: an edge's place in `diagram.ASSIGNMENTS` and its angle, and a face's offset in its stack.
 ASSIGNMENT, ANGLE, LAYER = "flatwork_assignment", "flatwork_fold_angle", "flatwork_layer"
+VECTORS = ("a", "b", "normal", "at")
 # Remembered sheets, oldest first, and how many corners they may hold in all.
 _remembered: dict[Hashable, tuple[Sheet, str]] = {}
 MAX_CORNERS = 4_000_000
@@ -74,17 +75,33 @@ def flat_sheet(name: str, mesh: Mesh, stretch: Floats) -> tuple[Sheet, Hashable]
     return _remember(key, lambda: (unfolded(faces, edges, layers), ""))[0], key
 
 
-def replay(sheet: Sheet, key: Hashable, steps: Any, thickness: float) -> tuple[Sheet, list[str]]:
-    """The sheet after the stored steps, and for each why it could not be made, or an empty text."""
+def replay(sheet: Sheet, key: Hashable, steps: Any, thickness: float) -> tuple[Sheet, list[str], Hashable]:
+    """The sheet after the stored steps; for each, why it could not be made, or an empty text; and the result's key."""
     problems = []
     for stored in steps:
-        vectors = (tuple(getattr(stored, name)) for name in ("a", "b", "normal", "at"))
-        # Python gives some different numbers one hash, so it is their text that is hashed.
-        values = [getattr(stored, name) for name in ("kind", "opens", "angle", "layers", "count", "mute", "arrays")]
-        key = hash(repr((key, *vectors, *values, thickness)))
+        key = _key_after(key, stored, thickness)
         sheet, problem = _remember(key, lambda sheet=sheet, stored=stored: _attempt(sheet, stored, thickness))
         problems.append(problem)
-    return sheet, problems
+    return sheet, problems, key
+
+
+def foresee(key: Hashable, stored: Any, thickness: float, result: Sheet) -> None:
+    """Save `replay` a step whose result is known already."""
+    _remember(_key_after(key, stored, thickness), lambda: (result, ""))
+
+
+def as_stored(step: Step) -> Step:
+    """The step with its numbers rounded as its properties will round them."""
+    vectors = {name: value for name in VECTORS if (value := getattr(step, name)) is not None}
+    rounded = {name: value.astype(np.float32).astype(np.float64) for name, value in vectors.items()}
+    return replace(step, angle=float(np.float32(step.angle)), **rounded)
+
+
+def _key_after(key: Hashable, stored: Any, thickness: float) -> Hashable:
+    vectors = (tuple(getattr(stored, name)) for name in VECTORS)
+    values = (getattr(stored, name) for name in ("kind", "opens", "angle", "layers", "count", "mute", "arrays"))
+    # Python gives some different numbers one hash, so it is their text that is hashed.
+    return hash(repr((key, *vectors, *values, thickness)))
 
 
 def store(step: Step, stored: Any) -> None:
@@ -101,7 +118,7 @@ def _attempt(sheet: Sheet, stored: Any, thickness: float) -> tuple[Sheet, str]:
     if stored.mute:
         return turn.skip(sheet), ""
     try:
-        a, b, normal, at = (point(name, tuple(getattr(stored, name))) for name in ("a", "b", "normal", "at"))
+        a, b, normal, at = (point(name, tuple(getattr(stored, name))) for name in VECTORS)
         angle = number("angle", stored.angle)
         opens = stored.opens if stored.kind == "UNFOLD" else None
         step = Step(a, b, normal, angle, stored.layers, stored.count, at, opens=opens, **storage.unpack(stored.arrays))

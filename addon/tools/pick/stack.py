@@ -44,15 +44,15 @@ def stack_at(picker: Picker, pixel: Any, alpha: float, backfaces: bool, most: in
 def _layer(piece: Piece, face: int, triangle: Any, weights: Floats) -> Layer:
     first, stop = np.searchsorted(piece.shape.faces, np.array([face, face + 1], piece.shape.faces.dtype))
     triangles = piece.shape.triangles[first:stop]
-    sides = np.sort(np.stack([triangles, np.roll(triangles, 1, axis=1)], axis=2).reshape(-1, 2), axis=1)
-    sides, uses = np.unique(sides, axis=0, return_counts=True)
+    sides = {side for a, b, c in triangles.tolist() for side in ((a, b), (b, c), (c, a))}
+    rim = np.array([(a, b) for a, b in sides if (b, a) not in sides], np.int64).reshape(-1, 2)
     details = []
     if np.isfinite(uv := textures.uv_at(piece, triangle, weights)[0]).all():
         details.append(f"UV {uv[0]:.3f}, {uv[1]:.3f}")
         node = piece.materials and textures.texture_of(piece.materials[textures.slots_at(piece, triangle)[0]])
         if node and (texel := textures.texels_at(node, piece, triangle, weights)[0])[0] >= 0:
             details.append(f"Texel {texel[0]}, {texel[1]}")
-    corners, border = (transform(piece.matrix, piece.shape.vertices[part]) for part in (triangles, sides[uses == 1]))
+    corners, border = (transform(piece.matrix, piece.shape.vertices[part]) for part in (triangles, rim))
     return Layer(piece.owner.name, piece.instance, face, corners, border, details)
 
 
