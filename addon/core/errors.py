@@ -28,14 +28,6 @@ def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf
     return min(max(result, low), high)
 
 
-def positive(name: str, value: Any) -> float:
-    """`value` as a finite float above zero."""
-    result = number(name, value)
-    if result <= 0:
-        raise FlatworkError(f"{name} must be more than 0, not {result:g}.")
-    return result
-
-
 def whole(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> int:
     """`value` as an integer from `low` to `high`."""
     result = number(name, value, low, high)

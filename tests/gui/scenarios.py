@@ -150,7 +150,7 @@ def test_factory_scene_disc():
 def test_factory_scene_fold():
     yield from user.show_panel("fold")
     yield from user.press("flatwork.fold")
-    yield from user.drag(user.place((0.3, -0.7, 1)), user.place((0.5, 0.7, 1)))
+    yield from user.drag(user.place((0.3, -0.7, 1)), user.place((0.5, 0.7, 1)), "factory_fold_preview")
     yield from user.screenshot("factory_fold")
     assert len(active().flatwork_fold.steps) == 1
     assert 1 < points(active())[:, 2].max() < 1.01

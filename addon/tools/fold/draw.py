@@ -166,18 +166,12 @@ class FLATWORK_OT_fold(Operator):
         self._show_keys(context)
 
     def _select_drawn_face(self, obj: Any) -> bool:
-        """On a solid such as a cube, a drawn fold of everything can only mean the side that it was drawn on."""
         stroke = getattr(self, "_stroke", None)
-        if (
-            stroke is None
-            or self.layers not in ("ALL", "SELECTED")
-            or np.ptp(stroke.state.flat.rest_normal, axis=0).max() < 1e-6
-        ):
+        if stroke is None or (side := stroke.side_to_free(self.layers)) is None:
             return False
-        state = stroke.state
         with meshes.object_mode(obj):
-            origin = state.paper(obj.flatwork_fold).origins.face if is_folded(obj) else slice(None)
-            transfer.select_faces(obj.data, (state.sheet.panel == stroke.panel)[origin])
+            origin = stroke.state.paper(obj.flatwork_fold).origins.face if is_folded(obj) else slice(None)
+            transfer.select_faces(obj.data, side[origin])
         return True
 
     def _show_keys(self, context: Context) -> None:

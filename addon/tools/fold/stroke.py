@@ -10,7 +10,7 @@ from ...core.arrays import Bools, Floats
 from ...core.errors import FlatworkError
 from ...core.fold import outline, turn
 from ...core.fold.sheet import Sheet
-from ...core.fold.steps import FoldRefused
+from ...core.fold.steps import FoldRefused, FoldTears
 from ...core.geometry import basis, cross, dot, length, nearest_on_segments, transform, unit
 from ...host import overlay
 from ...host.views import Pointer
@@ -90,10 +90,21 @@ class Stroke:
         """Points of ideal paper, in the world, on the layer that is drawn on."""
         return transform(self.state.frame.to_world, points + self._lift)
 
+    def side_to_free(self, layers: str) -> Bools | None:
+        """On a solid such as a cube, a fold of everything can only mean the faces of the side that it is drawn on."""
+        is_solid = np.ptp(self.state.flat.rest_normal, axis=0).max() > 1e-6
+        return self.state.sheet.panel == self.panel if is_solid and layers in ("ALL", "SELECTED") else None
+
     def preview(self, **arguments: Any) -> Preview:
         state = self.state
         try:
-            after = turn.fold(state.sheet, plan(state, self.selection, **arguments), state.thickness)
+            try:
+                after = turn.fold(state.sheet, plan(state, self.selection, **arguments), state.thickness)
+            except FoldTears:
+                if (side := self.side_to_free(arguments["layers"])) is None:
+                    raise
+                arguments["layers"] = "SELECTED"
+                after = turn.fold(state.sheet, plan(state, side, **arguments), state.thickness)
         except FlatworkError as error:
             where = error.where if isinstance(error, FoldRefused) else np.empty((0, 2, 3))
             return Preview(np.empty((0, 4, 3)), self.shown(where), str(error))
