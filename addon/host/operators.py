@@ -9,12 +9,14 @@ from bpy.types import Context, Event
 
 from ..core.errors import FlatworkError
 from ..core.jobs import Job, finish
-from . import changes
+from . import changes, views
 
 # Events that a modal tool leaves to Blender, so that the view can still be moved.
 NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "MOUSESMARTZOOM", "NDOF", "NUMPAD_", "HOME", "TIMER")
 # Seconds of work between two redraws.
 SLICE = 0.08
+# For an operator's property that is not remembered from one call to the next.
+FRESH: Any = {"SKIP_SAVE"}
 FILE_PATH: dict[str, Any] = {
     "name": "File Path",
     "description": "The file",
@@ -75,6 +77,14 @@ class FileOperator(Operator):
 
     def suggest(self, context: Context) -> None:
         """Fill in a file name before the browser opens."""
+
+
+class ViewportDrop(bpy.types.FileHandler):
+    """Takes files that are dropped on a 3D viewport."""
+
+    @classmethod
+    def poll_drop(cls, context: Context) -> bool:
+        return views.in_viewport(context)
 
 
 class JobOperator(Operator):

@@ -13,14 +13,12 @@ from ...core.errors import FlatworkError
 from ...core.geometry import transform
 from ...host import mesh as meshes
 from ...host import panels, views
-from ...host.operators import FileOperator, Operator, by_name
+from ...host.operators import FRESH, FileOperator, Operator, ViewportDrop, by_name
 from ...host.storage import check_writable, quietly
 from . import keyed
 from .build import build, is_disc
 from .create import add_disc, add_discs
 from .properties import SHARED, shared
-
-FRESH: Any = {"SKIP_SAVE"}
 
 
 class DiscArguments(AddObjectHelper):
@@ -140,14 +138,10 @@ class FLATWORK_OT_add_discs(FileOperator, DiscArguments):
         self.draw_arguments("align")
 
 
-class FLATWORK_FH_discs(bpy.types.FileHandler):
+class FLATWORK_FH_discs(ViewportDrop):
     bl_label = "Discs"
     bl_import_operator = "flatwork.add_discs"
     bl_file_extensions = ".png;.jpg;.jpeg;.webp;.tga;.tif;.tiff;.bmp;.exr;.json"
-
-    @classmethod
-    def poll_drop(cls, context: Context) -> bool:
-        return views.in_viewport(context)
 
 
 class FLATWORK_OT_settle_disc(Operator):

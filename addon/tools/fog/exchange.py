@@ -8,7 +8,7 @@ from bpy.types import Context
 
 from ...formats.files import safe_name
 from ...host import views
-from ...host.operators import FILE_PATH, FileOperator
+from ...host.operators import FILE_PATH, FileOperator, ViewportDrop
 from .arrange import plane_of
 from .export import export_fog, export_player_map
 from .tabletop import import_uvtt
@@ -30,14 +30,10 @@ class FLATWORK_OT_import_uvtt(FileOperator):
         return f"Imported '{plane.name}'. Press Bake in the Fog panel." + views.show_textures(context)
 
 
-class FLATWORK_FH_uvtt(bpy.types.FileHandler):
+class FLATWORK_FH_uvtt(ViewportDrop):
     bl_label = "Universal VTT"
     bl_import_operator = "flatwork.import_uvtt"
     bl_file_extensions = ".dd2vtt;.uvtt;.df2vtt"
-
-    @classmethod
-    def poll_drop(cls, context: Context) -> bool:
-        return views.in_viewport(context)
 
 
 class Export:

@@ -9,7 +9,7 @@ from bpy.types import Context
 from ...core.errors import FlatworkError
 from ...core.jobs import Job
 from ...host import scene, views
-from ...host.operators import JobOperator, Operator, by_name
+from ...host.operators import FRESH, JobOperator, Operator, by_name
 from ...host.storage import check_writable
 from . import arrange, display
 from .arrange import plane_of
@@ -18,7 +18,6 @@ from .properties import SIGHTS
 from .units import key_units
 from .viewers import scene_viewers
 
-FRESH: Any = {"SKIP_SAVE"}
 FROM_PLANE: dict[str, Any] = {"description": "For this bake only. By default the plane's setting", "options": FRESH}
 
 

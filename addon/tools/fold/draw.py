@@ -12,7 +12,7 @@ from ...core.fold.steps import FoldTears
 from ...core.geometry import length
 from ...host import changes, overlay, panels, views
 from ...host import mesh as meshes
-from ...host.operators import NAVIGATION, Operator, keep_in_undo
+from ...host.operators import FRESH, NAVIGATION, Operator, keep_in_undo
 from . import transfer
 from .build import EDITED, edited, is_folded, state_of
 from .folding import add_step, foldable, selected_faces
@@ -20,7 +20,6 @@ from .properties import ANGLE, COUNT, GESTURES, LAYERS
 from .stroke import Preview, Stroke
 from .typing_in import Typed
 
-FRESH: Any = {"SKIP_SAVE"}
 # A press and release closer than this, in pixels, is a click: the line then ends at the next click.
 CLICK = 6
 

@@ -3,13 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context
 
 from ...formats.files import safe_name
 from ...host import views
-from ...host.operators import FILE_PATH, FileOperator
+from ...host.operators import FILE_PATH, FileOperator, ViewportDrop
 from .exchange import export_fold, import_fold
 
 
@@ -33,14 +32,10 @@ class FLATWORK_OT_import_fold(FileOperator):
             views.frame_selected(context.area)
 
 
-class FLATWORK_FH_fold(bpy.types.FileHandler):
+class FLATWORK_FH_fold(ViewportDrop):
     bl_label = "FOLD"
     bl_import_operator = "flatwork.import_fold"
     bl_file_extensions = ".fold"
-
-    @classmethod
-    def poll_drop(cls, context: Context) -> bool:
-        return views.in_viewport(context)
 
 
 class FLATWORK_OT_export_fold(FileOperator):

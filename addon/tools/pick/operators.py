@@ -7,14 +7,13 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProp
 from bpy.types import Context, Event
 
 from ...host import changes, views
-from ...host.operators import FILE_PATH, NAVIGATION, FileOperator, Operator, by_name
+from ...host.operators import FILE_PATH, FRESH, NAVIGATION, FileOperator, Operator, by_name
 from . import hover
 from .bulk import bake_hit_map, tag_points
 from .picker import shared
 from .query import view_of
 from .stack import Layer, choose, stack_at
 
-FRESH: Any = {"SKIP_SAVE"}
 KEYS = (
     ("MOUSE_LMB", "Select; Again for the One Behind"),
     ("EVENT_SHIFT", "Extend"),
