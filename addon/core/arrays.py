@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
+Complexes = NDArray[np.complex128]  # points of a plane
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Array = NDArray[Any]
@@ -15,19 +16,25 @@ Array = NDArray[Any]
 def offsets(counts: Ints) -> Ints:
     """Where each of N runs starts, and at [N] where the last one ends."""
     result = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, out=result[1:])
+    counts.cumsum(out=result[1:])
     return result
 
 
 def owners(counts: Ints) -> Ints:
     """For each item of runs laid end to end, the number of its run."""
-    return np.repeat(np.arange(len(counts)), counts)
+    return np.arange(len(counts)).repeat(counts)
+
+
+def items(starts: Ints, counts: Ints) -> Ints:
+    """All of range(start, start + count), laid end to end."""
+    result = (starts - offsets(counts)[:-1]).repeat(counts)
+    result += np.arange(len(result))
+    return result
 
 
 def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
-    """All of range(start, start + count) laid end to end: each item's run, and the item."""
-    run = owners(counts)
-    return run, np.arange(len(run)) + (starts - offsets(counts)[:-1])[run]
+    """The run that each of the `items` is in, and the items."""
+    return owners(counts), items(starts, counts)
 
 
 def following(starts: Ints) -> Ints:
@@ -42,7 +49,7 @@ def batches(costs: Ints, budget: int) -> Iterator[slice]:
     total = offsets(costs)
     start = 0
     while start < len(costs):
-        stop = max(start + 1, int(np.searchsorted(total, total[start] + budget, "right")) - 1)
+        stop = max(start + 1, int(total.searchsorted(total[start] + budget, "right")) - 1)
         yield slice(start, stop)
         start = stop
 

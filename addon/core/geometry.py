@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Floats, Ints, batches, following, owners, ranges
+from .arrays import Complexes, Floats, Ints, batches, following, owners, ranges
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,3 +132,8 @@ def touching_boxes(low: Floats, high: Floats, other_low: Floats, other_high: Flo
                 found.append(np.array([j[meet], i[meet]] if flip else [i[meet], j[meet]]))
     pairs = np.concatenate(found, axis=1)
     return pairs[0], pairs[1]
+
+
+def as_complex(points: Floats) -> Complexes:
+    """The x and y of (..., 2) or (..., 3) points."""
+    return np.ascontiguousarray(points[..., :2], np.float64).view(np.complex128)[..., 0]

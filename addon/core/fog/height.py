@@ -3,73 +3,47 @@
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, batches, ranges
-from ..geometry import cross2, dot, length, lerp, unit
-from .shadows import Canvas, Eye, inside
-from .texels import Spans, Texels
+from ..geometry import as_complex, cross, dot, length, lerp, unit
+from .shadows import Canvas, inside, left_of
+from .texels import Spans
 
 BATCH = 1 << 18
 
 
-def ground_heights(texels: Texels, triangles: Floats) -> Floats:
-    """Flat (H W,): the highest of (T, 3, 3) triangles over each texel's centre, or 0 where there is none."""
-    heights = np.full(texels.count, -np.inf)
-    normal = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-    level = np.abs(normal[:, 2]) > 1e-9 * length(normal)
-    triangles, normal = triangles[level], normal[level]
-    a, b = triangles[..., :2], np.roll(triangles[..., :2], -1, axis=1)
-    lines = np.stack([a[..., 1] - b[..., 1], b[..., 0] - a[..., 0], cross2(a, b)], axis=2) * np.sign(
-        normal[:, 2:, None]
-    )
-    lines[..., 2] += length(b - a) * texels.step.min() * 1e-6  # a centre on an edge belongs to both triangles
-    canvas, slack = Canvas(texels, Eye(0, 0, 0, np.inf), np.inf), texels.step[1] * 1e-6
-    size = np.minimum(np.ptp(a, axis=1) / texels.step + 1, (texels.columns, texels.rows))
-    for part in batches(size.prod(axis=1).astype(np.int64), 4 * BATCH):
-        rows = canvas.rows(a[part, :, 1].min(axis=1) - slack, a[part, :, 1].max(axis=1) + slack)
-        spans = canvas.spans(rows.row, *inside(lines[part], rows))
-        span, texel = ranges(spans.start, np.maximum(spans.stop - spans.start, 0))
-        corner, slope = triangles[part][rows.shape[span], 0], normal[part][rows.shape[span]]
-        z = corner[:, 2] - dot(texels.centres(texel) - corner[:, :2], slope[:, :2]) / slope[:, 2]
-        order = np.argsort(z)
-        heights[texel[order]] = np.maximum(heights[texel[order]], z[order])
-    return np.where(np.isfinite(heights), heights, 0)
-
-
-def seen(texels: Texels, eye: Eye, field: Spans, triangles: Floats, targets: Floats | float, rounding: float) -> Spans:
-    """The part of `field` where no triangle lies between the eye and the target: a height, or one for each texel."""
+def seen(canvas: Canvas, field: Spans, triangles: Floats, ground: Floats | None, lift: float, rounding: float) -> Spans:
+    """The part of `field` where no triangle lies between the eye and a target `lift` above each texel's `ground`."""
+    texels, eye = canvas.texels, canvas.eye
     corners = triangles - eye.place
-    low, high = corners.min(axis=1), corners.max(axis=1)
-    corners = corners[((low[:, :2] <= eye.sight_range) & (high[:, :2] >= -eye.sight_range)).all(axis=1)]
-    volume = dot(corners[:, 0], np.cross(corners[:, 1], corners[:, 2]))
+    volume = dot(corners[:, 0], cross(corners[:, 1], corners[:, 2]))
     corners[volume < 0] = corners[volume < 0, ::-1]
-    normal = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normal = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     facing = np.abs(volume) > rounding * length(normal)  # a triangle seen edge-on hides nothing
     corners, normal = corners[facing], unit(normal[facing])
 
     # A shadow is four half-spaces: one through the eye and each edge, and the far side of the triangle.
     planes = np.zeros((len(corners), 4, 4))
-    planes[:, :3, :3], planes[:, 3, :3] = unit(np.cross(corners, np.roll(corners, -1, axis=1))), normal
+    planes[:, :3, :3], planes[:, 3, :3] = unit(cross(corners, np.roll(corners, -1, axis=1))), normal
     planes[:, :3, 3] = rounding  # no crack between triangles
     planes[:, 3, 3] = -dot(normal, corners[:, 0]) - 4 * rounding  # a target on a surface is not behind it
-    if isinstance(targets, np.ndarray):
+    if ground is not None:
         texel = field.indices()
         hidden = np.zeros(len(texel), bool)
         for start in range(0, len(texel), 8 * BATCH):
             part = texel[start : start + 8 * BATCH]
-            points = np.column_stack([texels.centres(part), targets[part]]) - eye.place
+            points = np.column_stack([texels.centres(part), ground[part] + lift]) - eye.place
             hidden[start : start + 8 * BATCH] = _hidden_points(points, corners, planes, rounding)
         return Spans.of(texel[~hidden])
-    return _on_level(Canvas(texels, eye, eye.sight_range), field, corners, planes, targets - eye.z)
+    return _on_level(canvas, field, corners, planes, lift - eye.z)
 
 
 def _on_level(canvas: Canvas, field: Spans, corners: Floats, planes: Floats, z: float) -> Spans:
     """On a level plane each shadow is a convex polygon."""
-    between = (corners[..., 2].max(axis=1) >= min(z, 0)) & (corners[..., 2].min(axis=1) <= max(z, 0))
-    corners, planes = corners[between], planes[between]
-    lines = np.stack([planes[..., 0], planes[..., 1], planes[..., 2] * z + planes[..., 3]], axis=2)
-    a, b = corners[..., :2].reshape(-1, 2), np.roll(corners[..., :2], -1, axis=1).reshape(-1, 2)
-    forward = cross2(a, b)[:, None] > 0
-    low, high = canvas.extent(np.where(forward, a, b), np.where(forward, b, a))
-    low, high = low.reshape(-1, 3).min(axis=1), high.reshape(-1, 3).max(axis=1)
+    lines = np.array([planes[..., 0].T, planes[..., 1].T, (planes[..., 2] * z + planes[..., 3]).T])
+    a = as_complex(corners).T
+    b = a[[1, 2, 0]]
+    forward = left_of(a, b)[2] > 0
+    low, high = canvas.extent(np.where(forward, a, b), np.where(forward, b, a), canvas.reach)
+    low, high = low.min(axis=0), high.max(axis=0)
     # A triangle wholly on the targets' side of the eye throws a shadow that ends.
     ends = (corners[..., 2] * z > 0).all(axis=1)
     thrown, slack = corners[ends, :, 1] * z / corners[ends, :, 2], canvas.texels.step[1]
@@ -77,9 +51,11 @@ def _on_level(canvas: Canvas, field: Spans, corners: Floats, planes: Floats, z: 
         np.maximum(low[ends], thrown.min(axis=1) - slack),
         np.minimum(high[ends], thrown.max(axis=1) + slack),
     )
-    for part in batches(np.full(len(lines), canvas.texels.rows), 8 * BATCH):
+    for part in batches(
+        np.maximum(np.minimum((high - low) / slack, canvas.texels.rows), 1).astype(np.int64), BATCH // 16
+    ):
         rows = canvas.rows(low[part], high[part])
-        field = field.without(canvas.spans(rows.row, *inside(lines[part], rows)))
+        field = field.without(canvas.spans(rows.row, *inside(lines[..., part], rows)))
     return field
 
 

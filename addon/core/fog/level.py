@@ -1,70 +1,119 @@
-"""Sight in the plane: the shadows of walls."""
+"""Sight in the plane.
 
-from math import pi
+The directions of the walls' ends divide the turn into gaps. The nearest wall of each gap makes a polygon that holds all
+that the eye sees. Only a wall that reaches into that polygon, where two cross or sight enters a solid, casts a shadow.
+"""
+
+from math import hypot, pi
 
 import numpy as np
 
-from ..arrays import Bools, Floats, batches, ranges
-from ..geometry import cross2, length, nearest_on_segments
-from .obstacles import Walls
-from .shadows import Canvas, Eye, lengthened, near
+from ..arrays import Bools, Complexes, Floats, batches, items, ranges
+from ..geometry import as_complex
+from .obstacles import Walls, boxes_near
+from .shadows import Canvas, Eye, near
 from .texels import Spans, Texels
 
-# Directions in which the nearest wall is tracked, to pass over the walls behind it.
-SECTORS = 512
-# With fewer walls than this, drawing them all is quicker than finding the hidden ones.
-FEW = 24
+# Among more walls than this, those that are plainly hidden are first passed over, by fixed sectors of the turn.
+MANY, SECTORS = 1500, 1024
+# Pairs of a wall and a gap, or of a wall and a row, that are held at once.
+PAIRS = 1 << 20
+# Four walls around the unit circle, so that every direction has one.
+FENCE: Complexes = 1.5 * np.array([1, 1j, -1, -1j, 1])
 
 
-def seen(texels: Texels, eye: Eye, walls: Walls, reveal: float, rounding: float) -> Spans:
-    """The texels whose centres the eye sees. Sight goes up to `reveal` into a solid, but never out of it."""
-    left, bottom, right, top = walls.boxes
-    reach = eye.sight_range
-    walls = walls.take(
-        (left <= eye.x + reach) & (right >= eye.x - reach) & (bottom <= eye.y + reach) & (top >= eye.y - reach)
-    )
+def seen(texels: Texels, eye: Eye, walls: Walls, rounding: float, reveal: float = 0, skin: float = 0) -> Spans:
+    """The texels whose centres the eye sees.
+
+    Sight goes up to `reveal` into a solid, but never out of it. It goes `skin` past every wall.
+    """
+    reach = min(eye.sight_range, hypot(abs(eye.x) + texels.size[0], abs(eye.y) + texels.size[1]))
+    close = boxes_near(walls.boxes, eye.x, eye.y, reach)
+    a, b = (as_complex(walls.ends).take(close, axis=0) - complex(eye.x, eye.y)).T
+    along = (b - a) / np.maximum(np.abs(b - a), 1e-300)
+    distance = a.real * along.imag - a.imag * along.real  # of the wall's line; positive if it runs counter-clockwise
+    entered = walls.solid[close] & (distance < 0) & (reveal > 0)
     # Walls that meet only within rounding must leave no crack.
-    a, b = lengthened(walls.ends[:, 0] - (eye.x, eye.y), walls.ends[:, 1] - (eye.x, eye.y), rounding)
-    winding = cross2(a, b)
-    a, b = np.where(winding[:, None] > 0, a, b), np.where(winding[:, None] > 0, b, a)
-    entered = walls.solid & (winding < 0) & (reveal > 0)
-    keep = np.abs(winding) > 1e-6 * rounding * length(b - a)  # a wall seen edge-on hides nothing
-    if len(a) > FEW:
-        unhidden, furthest = _unhidden(a, b, keep & ~entered)
-        keep, reach = keep & unhidden, min(reach, furthest + rounding)
-    a, b, entered = a[keep], b[keep], entered[keep]
+    ends = np.array([a - rounding * along, b + rounding * along])
+    ends, distance = np.where(distance > 0, ends, ends[::-1]), np.abs(distance)
+    keep = np.flatnonzero(distance > max(1e-6 * rounding, skin / 4))  # a wall seen edge-on hides nothing
+    # Without a skin, a centre that lies on a wall is hidden.
+    a, b = ends.take(keep, axis=1) * np.maximum(1 + (skin or -1e-3 * rounding) / distance[keep], 0.5)
+    entered = entered[keep]
+    if len(a) > MANY:
+        keep = _unhidden(a, b, ~entered)
+        a, b, entered = a[keep], b[keep], entered[keep]
 
     canvas = Canvas(texels, eye, reach)
-    visible = canvas.field
-    height = min(texels.rows, int(2 * reach / texels.step[1]) + 2)
-    for part in batches(np.full(len(a), height), 1 << 20):
-        rows, left, right = canvas.behind(a[part], b[part])
-        shadow = canvas.spans(rows.row, left, right)
-        if entered[part].any():
-            lit = np.flatnonzero(entered[part][rows.shape])
-            skin = canvas.spans(rows.row[lit], *near(a[part], b[part], reveal, rows.take(lit)))
-            lit, skin = (
-                lit[skin.start < skin.stop],
-                Spans(skin.start[skin.start < skin.stop], skin.stop[skin.start < skin.stop]),
+    corners, depth = _polygon(a, b, ~entered, reach, rounding)
+    visible, casting = canvas.fill(corners), np.flatnonzero(depth)
+    for part in batches(np.full(len(casting), texels.rows), PAIRS):
+        wall = casting[part]
+        rows, shadow = canvas.behind(a[wall], b[wall], depth[wall])
+        if entered[wall].any():
+            lit = canvas.spans(rows.row, *near(a[wall], b[wall], reveal, rows))
+            cuts = rows.spread(entered[wall]) & (lit.start < lit.stop)
+            shadow = Spans(
+                np.concatenate([shadow.start, np.maximum(lit.stop, shadow.start)[cuts]]),
+                np.concatenate([np.where(cuts, np.minimum(shadow.stop, lit.start), shadow.stop), shadow.stop[cuts]]),
             )
-            start, stop = np.maximum(skin.stop, shadow.start[lit]), shadow.stop[lit]
-            shadow.stop[lit] = np.minimum(stop, skin.start)
-            shadow = Spans(np.concatenate([shadow.start, start]), np.concatenate([shadow.stop, stop]))
         visible = visible.without(shadow)
     return visible
 
 
-def _unhidden(a: Floats, b: Floats, opaque: Bools) -> tuple[Bools, float]:
-    """Which walls are not certainly behind `opaque` ones, and how far the eye can see at most."""
-    start, stop = ((np.arctan2(p[:, 1], p[:, 0]) + pi) * (SECTORS / (2 * pi)) for p in (a, b))
+def _polygon(a: Complexes, b: Complexes, opaque: Bools, reach: float, rounding: float) -> tuple[Complexes, Floats]:
+    """The corners of the nearest `opaque` walls; and for each wall, how far they go behind it, or 0."""
+    a, b = np.concatenate([reach * FENCE[:-1], a]), np.concatenate([reach * FENCE[1:], b])
+    ends = np.concatenate([a, b])
+    angle = np.arctan2(ends.imag, ends.real)
+    order = angle.argsort()
+    place = np.empty_like(order)
+    place[order] = np.arange(len(order))
+    first, stop = place.reshape(2, -1)
+    turn = (angle[len(a) :] - angle[: len(a)]) % (2 * pi)
+    counts = (stop - first) % len(order) * ((turn > 0) & (turn < 4))
+    crowded = counts.cumsum() > max(PAIRS, 8 * len(order))
+    counts[crowded] = 0
+    gap = items(first, counts)
+    gap[gap >= len(order)] -= len(order)
+
+    # A wall's nearness in a direction is one over its distance there, which is linear in the direction.
+    rays = ends[np.concatenate([order, order[:1]])]
+    rays /= np.abs(rays)
+    along = b - a
+    normals = np.array([along.imag, -along.real]) / (a.real * along.imag - a.imag * along.real)
+    x, y = normals.repeat(counts, axis=1)
+    opening, closing = (x * side.real + y * side.imag for side in (rays[gap], rays[1:][gap]))
+    middle = (opening + closing) * np.concatenate([[True] * 4, opaque]).repeat(counts)
+    most = np.zeros(len(order))
+    np.maximum.at(most, gap, middle)
+    wins = np.flatnonzero(middle == most[gap])
+    winner, wall = np.zeros_like(order), np.arange(len(a)).repeat(counts)
+    winner[gap[wins]] = wins
+    nearest = wall[winner]
+    bounds = np.maximum([opening[winner], closing[winner]], 1 / np.maximum(np.abs(a), np.abs(b))[nearest])
+
+    change = np.flatnonzero(nearest != nearest[np.arange(-1, len(order) - 1)])
+    change = np.concatenate([change, change[:1]])
+    corners = (rays[change] / np.array([bounds[1][change - 1], bounds[0][change]])).T.ravel()[:-1]
+    furthest = 1 / bounds.min(axis=0)
+    # Two walls of one corner cross in a sliver of a gap, as they were lengthened.
+    bounds[:, np.abs(rays[1:] - rays[:-1]) * furthest < 4 * rounding] = np.inf
+    ahead = np.flatnonzero((opening > bounds[0][gap]) | (closing > bounds[1][gap]))
+    depth = crowded * reach
+    np.maximum.at(depth, wall[ahead], furthest[gap[ahead]])
+    return corners, depth[4:]
+
+
+def _unhidden(a: Complexes, b: Complexes, opaque: Bools) -> Bools:
+    """Which walls are not certainly behind `opaque` ones."""
+    start, stop = ((np.arctan2(p.imag, p.real) + pi) * (SECTORS / (2 * pi)) for p in (a, b))
     stop = np.where(stop < start - SECTORS / 4, stop + SECTORS, np.maximum(stop, start))
     first = np.ceil(start + 1e-6).astype(np.int64)
-    wall, sector = ranges(first, np.maximum(np.floor(stop - 1e-6).astype(np.int64) - first, 0) * opaque)
-    furthest = np.maximum(length(a), length(b))[wall]
-    order = np.argsort(-furthest)
+    counts = np.maximum(np.floor(stop - 1e-6).astype(np.int64) - first, 0) * opaque
     limit = np.full(SECTORS, np.inf)
-    limit[sector[order] % SECTORS] = furthest[order]  # the nearest is written last
+    np.minimum.at(limit, items(first, counts) % SECTORS, np.maximum(np.abs(a), np.abs(b)).repeat(counts))
     first = np.floor(start - 1e-6).astype(np.int64)
     wall, sector = ranges(first, np.floor(stop + 1e-6).astype(np.int64) - first + 1)
-    nearest = length(nearest_on_segments(0 * a, a, b))
-    return np.bincount(wall[nearest[wall] <= limit[sector % SECTORS]], minlength=len(a)) > 0, float(limit.max())
+    nearest = np.abs(a + (b - a) * np.clip((a / (a - b)).real, 0, 1))
+    return np.bincount(wall[nearest[wall] <= limit[sector % SECTORS]], minlength=len(a)) > 0

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array, Bools, Floats, Ints, components, extremes, group, marked, offsets, owners
-from ..geometry import dot, lerp, touching_boxes
+from ..geometry import cross2, dot, length, lerp, touching_boxes
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,11 @@ class Walls:
         return np.concatenate([self.ends.min(axis=1), self.ends.max(axis=1)], axis=1).T.copy()
 
 
+def boxes_near(boxes: Floats, x: float, y: float, reach: float) -> Ints:
+    left, bottom, right, top = boxes
+    return np.flatnonzero((left <= x + reach) & (right >= x - reach) & (bottom <= y + reach) & (top >= y - reach))
+
+
 class Obstacles:
     """Triangles and loose edges, in connected pieces."""
 
@@ -50,17 +55,33 @@ class Obstacles:
         self.triangles: Ints = triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
 
     @cached_property
-    def _sides(self) -> Ints:
+    def corners(self) -> Floats:
+        """(T, 3, 3)."""
+        return self.vertices[self.triangles]
+
+    @cached_property
+    def boxes(self) -> Floats:
+        """(4, T): the triangles' least x and y, and their greatest."""
+        x, y = (column[self.triangles.T] for column in self.vertices.T[:2])
+        return np.array([x.min(axis=0), y.min(axis=0), x.max(axis=0), y.max(axis=0)])
+
+    def near(self, x: float, y: float, reach: float) -> Ints:
+        """The triangles that may come within `reach` of a point of the plane."""
+        return boxes_near(self.boxes, x, y, reach)
+
+    @cached_property
+    def sides(self) -> Ints:
+        """(3 T, 2): the vertices of each triangle's three sides."""
         return np.stack([self.triangles, np.roll(self.triangles, -1, axis=1)], axis=2).reshape(-1, 2)
 
     @cached_property
-    def _edge_of_side(self) -> Ints:
-        return group(self._sides.min(axis=1) * len(self.vertices) + self._sides.max(axis=1))[0]
+    def edge_of_side(self) -> Ints:
+        return group(self.sides.min(axis=1) * len(self.vertices) + self.sides.max(axis=1))[0]
 
     @cached_property
     def piece(self) -> Ints:
         """Each vertex's connected piece."""
-        links = np.concatenate([self._sides, self.edges])
+        links = np.concatenate([self.sides, self.edges])
         return components(len(self.vertices), links[:, 0], links[:, 1])
 
     @cached_property
@@ -71,8 +92,8 @@ class Obstacles:
     def _outward(self) -> Floats:
         """Per piece: 1 if it is closed and its faces look out of the solid, -1 if they look in, 0 if it is open."""
         (low, high), piece = self._bounds, self.piece[self.triangles[:, 0]]
-        balance = np.bincount(self._edge_of_side, np.sign(self._sides[:, 1] - self._sides[:, 0]))
-        closed = ~marked(len(low), piece.repeat(3)[balance[self._edge_of_side] != 0])
+        balance = np.bincount(self.edge_of_side, np.sign(self.sides[:, 1] - self.sides[:, 0]))
+        closed = ~marked(len(low), piece.repeat(3)[balance[self.edge_of_side] != 0])
         corners = self.vertices[self.triangles] - low[piece, None]
         volume = closed * np.bincount(piece, dot(corners[:, 0], np.cross(corners[:, 1], corners[:, 2])), len(low))
         owner = np.zeros(len(low), np.int64)
@@ -99,11 +120,37 @@ class Obstacles:
         low, high = (bound[:, 2] for bound in self._bounds)
         slack = 2 * self.rounding
         flat = high - low <= 2 * slack
-        rim = np.bincount(self._edge_of_side)[self._edge_of_side] != 2
-        outlines = self._standing(self._sides[rim & flat[self.piece[self._sides[:, 0]]]])
+        rim = np.bincount(self.edge_of_side)[self.edge_of_side] != 2
+        outlines = self._standing(self.sides[rim & flat[self.piece[self.sides[:, 0]]]])
 
         # An eye level with a top, or with a bottom, is blocked.
         level = np.where(flat | (height < low - slack), np.inf, np.maximum(height - slack, low + slack))
+        return Walls.join([self._section(level, height), outlines, self.lines()])
+
+    def upright(self, low: float, high: float) -> tuple[Walls, Bools]:
+        """The walls of the pieces whose cross-section is the same from one height to another.
+
+        Also returns which triangles of the other pieces reach between those heights.
+        """
+        slack, piece = 4 * self.rounding, self.piece[self.triangles[:, 0]]
+        z = self.vertices[:, 2]
+        level = (np.sign(z - low + slack) + np.sign(z - high - slack))[self.triangles]  # -2 below, 2 above
+        between = np.abs(level.sum(axis=1)) < 6
+        here = self.corners[between]
+        along, third = (np.roll(here, shift, axis=1) - here for shift in (-1, 1))
+        run = length(along[..., :2])
+        leans = np.abs(cross2(along[:, 0], third[:, 0])) > self.rounding * run.max(axis=1, initial=0)
+        # A slanted side, such as a quad's diagonal, needs as many triangles above it as below it.
+        crosses = (level != np.roll(level, -1, axis=1))[between] & (run > self.rounding)
+        above = np.sign(third[..., 2] * run**2 - along[..., 2] * dot(third[..., :2], along[..., :2]))
+        edge = self.edge_of_side.reshape(-1, 3)[between]
+        free = (np.bincount(edge.ravel(), (above * crosses).ravel())[edge] != 0).any(axis=1)
+        changes = leans | free | (np.abs(level[between]) < 2).any(axis=1)
+        uneven = marked(len(self._bounds[0]), piece[between][changes])
+        return self._section(np.where(uneven, np.inf, (low + high) / 2), (low + high) / 2), between & uneven[piece]
+
+    def _section(self, level: Floats, height: float) -> Walls:
+        """The cut at `height` of the triangles that cross their piece's `level`, which is within rounding of it."""
         above = (self.vertices[:, 2] >= level[self.piece])[self.triangles]
         cut = np.flatnonzero(above.any(axis=1) & ~above.all(axis=1))
         above, triangles, row = above[cut], self.triangles[cut], np.arange(len(cut))
@@ -117,7 +164,7 @@ class Obstacles:
         piece, section = self.piece[triangles[:, 0]], np.stack(ends, axis=1)
         outward = self._outward[piece]
         section[outward < 0] = section[outward < 0, ::-1]
-        return Walls.join([Walls(section, outward != 0, piece), outlines, self.lines()])
+        return Walls(section, outward != 0, piece)
 
     def _standing(self, edges: Ints) -> Walls:
         return Walls(self.vertices[edges, :2], np.zeros(len(edges), bool), self.piece[edges[:, 0]])

@@ -1,14 +1,16 @@
-"""Convex shadows, cut into spans row by row. Coordinates are relative to the eye."""
+"""Shapes around an eye, cut into spans row by row. Points are complex numbers, counted from the eye."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from math import pi
 
 import numpy as np
 
-from ..arrays import Floats, Ints, ranges
-from ..geometry import cross2, length, unit
+from ..arrays import Array, Complexes, Floats, Ints, batches, items
 from .texels import Spans, Texels
+
+# Texels in one pass: few enough to stay in the processor's cache.
+BATCH = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -29,14 +31,15 @@ class Eye:
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Pairs of a shape and a row of texels that it may reach."""
+    """The rows of texels that each of N shapes may reach, one shape after another."""
 
-    shape: Ints
+    counts: Ints  # (N,)
     row: Ints
     y: Floats
 
-    def take(self, pairs: Ints) -> "Rows":
-        return Rows(self.shape[pairs], self.row[pairs], self.y[pairs])
+    def spread(self, values: Array) -> Array:
+        """From (..., N) values of the shapes, those of the rows."""
+        return values.repeat(self.counts, axis=-1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,76 +51,93 @@ class Canvas:
     reach: float
 
     def rows(self, low: Floats, high: Floats) -> Rows:
+        """The rows whose centres lie from low to high, both included."""
         first = self.texels.first_from(np.maximum(low, -self.reach) + self.eye.y, 1)
         stop = self.texels.first_after(np.minimum(high, self.reach) + self.eye.y, 1)
-        shape, row = ranges(first, np.maximum(stop - first, 0))
-        return Rows(shape, row, (row + 0.5) * self.texels.step[1] - self.eye.y)
+        return self._rows(first, np.maximum(stop - first, 0))
+
+    def _rows(self, first: Ints, counts: Ints) -> Rows:
+        row = items(first, counts)
+        return Rows(counts, row, (row + 0.5) * self.texels.step[1] - self.eye.y)
 
     def spans(self, row: Ints, left: Floats, right: Floats) -> Spans:
         """The texels whose centres lie from left to right, both included."""
         base, texels = row * self.texels.columns, self.texels
         return Spans(base + texels.first_from(left + self.eye.x, 0), base + texels.first_after(right + self.eye.x, 0))
 
-    @cached_property
-    def field(self) -> Spans:
-        """What is in range and in the cone."""
-        rows = self.rows(np.array([-np.inf]), np.array([np.inf]))
+    def raster(self, rows: Rows, spans: Spans, planes: Floats) -> Iterator[tuple[Ints, Floats]]:
+        """In batches, the texels within reach of shapes' spans, and A x + B y + C there. `planes` is (3, N)."""
         half = np.sqrt(np.maximum(self.reach**2 - rows.y**2, 0))
-        disc = Spans.union([self.spans(rows.row, -half, half)])
+        disc, step = self.spans(rows.row, -half, half), self.texels.step[0]
+        start = np.maximum(spans.start, disc.start)
+        counts = np.maximum(np.minimum(spans.stop, disc.stop) - start, 0)
+        a, b, c = rows.spread(planes)
+        first = a * ((start - rows.row * self.texels.columns + 0.5) * step - self.eye.x) + b * rows.y + c
+        for part in batches(counts, BATCH):
+            size = counts[part]
+            along = items(0 * size, size)
+            yield start[part].repeat(size) + along, first[part].repeat(size) + (a[part] * step).repeat(size) * along
+
+    def fill(self, corners: Complexes) -> Spans:
+        """What is in range, in the cone, and in a counter-clockwise polygon whose last corner repeats its first."""
+        reached = self.rows(np.array([-np.inf]), np.array([np.inf]))
+        if not len(reached.row):
+            return Spans.none()
+        half = np.sqrt(np.maximum(self.reach**2 - reached.y**2, 0))
+        disc, bottom = self.spans(reached.row, -half, half), reached.row[0]
+        level = np.minimum(
+            np.maximum(self.texels.first_from(corners.imag + self.eye.y, 1), bottom), reached.row[-1] + 1
+        )
+        rise, along = level[1:] - level[:-1], corners[1:] - corners[:-1]
+        rows = self._rows(np.minimum(level[1:], level[:-1]), np.abs(rise))
+        slope = along.real / np.where(rise, along.imag, 1)
+        x, y, slope = rows.spread(np.array([corners.real[:-1] + self.eye.x, corners.imag[:-1], slope]))
+        texel = rows.row * self.texels.columns + self.texels.first_from(x + (rows.y - y) * slope, 0)
+        texel = np.minimum(np.maximum(texel, disc.start[rows.row - bottom]), disc.stop[rows.row - bottom])
+        leaves = rows.spread(rise > 0)
+        result = Spans.between(texel[~leaves], texel[leaves])
         if self.eye.cone >= 2 * pi - 1e-6:
-            return disc
+            return result
         # The rest of the turn is the shadow of three tiny walls around the eye.
         turns = self.eye.heading + np.linspace(self.eye.cone / 2, 2 * pi - self.eye.cone / 2, 4)
-        posts = np.stack([np.cos(turns), np.sin(turns)], axis=1) * self.texels.step.min() * 1e-6
-        rows, left, right = self.behind(posts[:-1], posts[1:])
-        return disc.without(self.spans(rows.row, left, right))
+        posts: Complexes = np.exp(1j * turns) * self.texels.step.min() * 1e-6
+        return result.without(self.behind(posts[:-1], posts[1:], self.reach)[1])
 
-    def behind(self, a: Floats, b: Floats) -> tuple[Rows, Floats, Floats]:
-        """The shadows of walls that run counter-clockwise about the eye from (N, 2) a to b: each row's two ends."""
-        lines = np.stack([_left_of(0 * a, a), _left_of(b, 0 * b), _left_of(b, a)], axis=1)
-        rows = self.rows(*self.extent(a, b))
-        return rows, *inside(lines, rows)
+    def behind(self, a: Complexes, b: Complexes, reach: Floats | float) -> tuple[Rows, Spans]:
+        """The shadows, at least as far as `reach`, of walls that run counter-clockwise about the eye from a to b."""
+        rows, eye = self.rows(*self.extent(a, b, reach)), 0 * a
+        return rows, self.spans(rows.row, *inside(left_of(np.array([eye, b, b]), np.array([a, eye, a])), rows))
 
-    def extent(self, a: Floats, b: Floats) -> tuple[Floats, Floats]:
-        """The least and greatest y that those shadows have within reach."""
-        ys = np.array([a[:, 1], b[:, 1], unit(a)[:, 1] * self.reach, unit(b)[:, 1] * self.reach])
-        down, up = (a[:, 0] <= 0) & (b[:, 0] >= 0), (a[:, 0] >= 0) & (b[:, 0] <= 0)
+    def extent(self, a: Complexes, b: Complexes, reach: Floats | float) -> tuple[Floats, Floats]:
+        """The least and greatest y that those shadows have."""
+        ends = np.array([a, b])
+        ys = np.concatenate([ends.imag, ends.imag * reach / np.maximum(np.abs(ends), 1e-300)])
+        down, up = (a.real <= 0) & (b.real >= 0), (a.real >= 0) & (b.real <= 0)
         slack = self.texels.step[1] * 1e-6
-        return np.where(down, -np.inf, ys.min(axis=0) - slack), np.where(up, np.inf, ys.max(axis=0) + slack)
+        return np.where(down, -reach, ys.min(axis=0)) - slack, np.where(up, reach, ys.max(axis=0)) + slack
 
 
-def _left_of(a: Floats, b: Floats) -> Floats:
-    """A, B and C of the half-plane A x + B y + C >= 0 to the left of a->b."""
-    return np.stack([a[:, 1] - b[:, 1], b[:, 0] - a[:, 0], cross2(a, b)], axis=1)
+def left_of(a: Complexes, b: Complexes) -> Floats:
+    """(3, ...): A, B and C of the half-planes A x + B y + C >= 0 to the left of a->b."""
+    return np.array([a.imag - b.imag, b.real - a.real, a.real * b.imag - a.imag * b.real])
 
 
 def inside(lines: Floats, rows: Rows) -> tuple[Floats, Floats]:
-    """Where each row enters and leaves its shape, which is (N, K, 3) half-planes A x + B y + C >= 0."""
-    left, right = np.full(len(rows.y), -np.inf), np.full(len(rows.y), np.inf)
-    for a, b, c in lines.transpose(1, 2, 0):
-        rest = b[rows.shape] * rows.y + c[rows.shape]
-        bound = rest * (-1 / np.where(np.abs(a) < 1e-200, 1, a))[rows.shape]
-        np.maximum(left, bound, out=left, where=(a >= 1e-200)[rows.shape])
-        np.minimum(right, bound, out=right, where=(a <= -1e-200)[rows.shape])
-        if (level := np.abs(a) < 1e-200).any():
-            right[level[rows.shape] & (rest < 0)] = -np.inf
-    return left, right
+    """Where each row enters and leaves its shape. `lines` is (3, K, N): K half-planes for each, as from `left_of`."""
+    # A level line is given the least of tilts, so that it bounds a row far to its left or far to its right.
+    a = np.where(np.abs(lines[0]) < 1e-200, 1e-200, lines[0])
+    scale, b, c, side = rows.spread(np.array([-1 / a, lines[1], lines[2], a * np.inf]))
+    bound = (b * rows.y + c + 1e-100) * scale
+    return np.minimum(bound, side).max(axis=0), np.maximum(bound, side).min(axis=0)
 
 
-def near(a: Floats, b: Floats, distance: float, rows: Rows) -> tuple[Floats, Floats]:
+def near(a: Complexes, b: Complexes, distance: float, rows: Rows) -> tuple[Floats, Floats]:
     """Where each row enters and leaves the points within `distance` of its segment. Left is past right if it misses."""
-    along = unit(b - a)
-    out = along[:, ::-1] * [distance, -distance]
-    corners = [a + out, b + out, b - out, a - out]
-    left, right = inside(np.stack([_left_of(p, q) for p, q in zip(corners, corners[1:] + corners[:1])], axis=1), rows)
+    out = (a - b) * (1j * distance / np.abs(b - a))
+    corners = np.array([a + out, b + out, b - out, a - out, a + out])
+    left, right = inside(left_of(corners[:-1], corners[1:]), rows)
     left, right = np.where(left <= right, left, np.inf), np.where(left <= right, right, -np.inf)
-    for end in (a, b):
-        square = distance**2 - (rows.y - end[rows.shape, 1]) ** 2
-        half = np.where(square >= 0, np.sqrt(np.abs(square)), -np.inf)
-        left, right = np.minimum(left, end[rows.shape, 0] - half), np.maximum(right, end[rows.shape, 0] + half)
-    return left, right
-
-
-def lengthened(a: Floats, b: Floats, extra: float) -> tuple[Floats, Floats]:
-    along = (b - a) * (extra / np.maximum(length(b - a), 1e-300))[:, None]
-    return a - along, b + along
+    ends = rows.spread(np.array([a, b]))
+    square = distance**2 - (rows.y - ends.imag) ** 2
+    half = np.where(square >= 0, np.sqrt(np.abs(square)), -np.inf)
+    return np.minimum(left, (ends.real - half).min(axis=0)), np.maximum(right, (ends.real + half).max(axis=0))

@@ -1,15 +1,16 @@
 """What an eye sees among one arrangement of obstacles."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache, partial
 from typing import Literal
 
 import numpy as np
 
 from ..arrays import Floats
 from . import height, level
-from .obstacles import Obstacles, Walls
-from .shadows import Eye
+from .ground import Ground
+from .obstacles import Obstacles, Walls, boxes_near
+from .shadows import Canvas, Eye
 from .texels import Spans, Texels
 from .walls import simplified, welded
 
@@ -26,33 +27,16 @@ class Rules:
     target_height: float
 
 
-class Ground:
-    """A terrain's triangles, and its height at each texel."""
-
-    def __init__(self, texels: Texels, triangles: Floats) -> None:
-        self._texels, self.triangles = texels, triangles
-
-    @cached_property
-    def heights(self) -> Floats:
-        return height.ground_heights(self._texels, self.triangles)
-
-
 class Sight:
     def __init__(self, rules: Rules, obstacles: Obstacles, ground: Ground | None) -> None:
         self.rules, self.obstacles, self.ground = rules, obstacles, ground
-        self._walls: dict[float, tuple[Walls, Floats]] = {}
+        self._walls = lru_cache(REMEMBERED_HEIGHTS)(partial(_walls, obstacles))
+        self._slab = lru_cache(REMEMBERED_HEIGHTS)(partial(_slab, obstacles))
         self._seen: dict[Eye, Spans] = {}
 
     def walls(self, eye_height: float) -> tuple[Walls, Floats]:
         """The walls that block sight in the plane, and their (N, 2) open ends."""
-        is_level, rounding = self.rules.sight == "LEVEL", self.obstacles.rounding
-        key = eye_height if is_level else 0
-        if key not in self._walls:
-            if len(self._walls) >= REMEMBERED_HEIGHTS:
-                del self._walls[next(iter(self._walls))]
-            walls = self.obstacles.walls_at(eye_height) if is_level else self.obstacles.lines()
-            self._walls[key] = welded(simplified(walls, rounding), self.rules.weld if is_level else 0, rounding)
-        return self._walls[key]
+        return self._walls(self.rules.weld, eye_height) if self.rules.sight == "LEVEL" else self._walls(0, None)
 
     def seen(self, eye: Eye) -> Spans:
         result = self._seen.pop(eye, None) or self._look(eye)
@@ -62,19 +46,36 @@ class Sight:
         return result
 
     def _look(self, eye: Eye) -> Spans:
-        rules, rounding = self.rules, self.obstacles.rounding
+        rules, rounding, ground = self.rules, self.obstacles.rounding, self.ground
         if eye.sight_range <= 0 or eye.cone <= 0:
             return Spans.none()
-        field = level.seen(rules.texels, eye, self.walls(eye.z)[0], rules.reveal, rounding)
         if rules.sight == "LEVEL":
+            return level.seen(rules.texels, eye, self.walls(eye.z)[0], rounding, reveal=rules.reveal)
+
+        # Every line of sight runs between two heights. What is upright all through them is a plain wall.
+        ends = (eye.z, *(z + rules.target_height for z in (ground.span if ground else [0])))
+        walls, triangles, boxes = self._slab(min(ends), max(ends))
+        field = level.seen(rules.texels, eye, walls, rounding, skin=4 * rounding)
+        canvas = Canvas(rules.texels, eye, eye.sight_range)
+        triangles = triangles[boxes_near(boxes, eye.x, eye.y, eye.sight_range)]
+        if ground and (clear := ground.unhidden(canvas, field, rules.target_height)):
+            field = clear
+        elif ground:
+            close = ground.mesh.near(eye.x, eye.y, eye.sight_range)
+            triangles = np.concatenate([triangles, ground.mesh.corners[close]])
+        if not len(triangles):
             return field
-        return height.seen(rules.texels, eye, field, self._triangles, self._targets, rounding)
+        return height.seen(canvas, field, triangles, ground.heights if ground else None, rules.target_height, rounding)
 
-    @cached_property
-    def _triangles(self) -> Floats:
-        own = self.obstacles.vertices[self.obstacles.triangles]
-        return np.concatenate([own, self.ground.triangles]) if self.ground else own
 
-    @cached_property
-    def _targets(self) -> Floats | float:
-        return self.ground.heights + self.rules.target_height if self.ground else self.rules.target_height
+def _walls(obstacles: Obstacles, weld: float, eye_height: float | None) -> tuple[Walls, Floats]:
+    """The walls at a height, or with None those of any height, and their (N, 2) open ends."""
+    walls = obstacles.lines() if eye_height is None else obstacles.walls_at(eye_height)
+    return welded(simplified(walls, obstacles.rounding), weld, obstacles.rounding)
+
+
+def _slab(obstacles: Obstacles, low: float, high: float) -> tuple[Walls, Floats, Floats]:
+    """All that lies between two heights: as walls, and as triangles with their boxes."""
+    walls, uneven = obstacles.upright(low, high)
+    walls = Walls.join([simplified(walls, obstacles.rounding), _walls(obstacles, 0, None)[0]])
+    return walls, obstacles.corners[uneven], obstacles.boxes[:, uneven]

@@ -1,10 +1,11 @@
 """The texels of a fog map, and sets of them as spans of rows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Bools, Floats, Ints, batches, ranges
+from ..arrays import Array, Bools, Floats, Ints, batches, items
 
 MAX_TEXELS = 16_384
 MAX_FRAMES = 100_000
@@ -27,16 +28,23 @@ class Texels:
     def count(self) -> int:
         return self.columns * self.rows
 
-    @property
+    @cached_property
     def step(self) -> Floats:
         return np.array([self.size[0] / self.columns, self.size[1] / self.rows])
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.rows, self.columns
+
     def first_from(self, values: Floats, axis: int) -> Ints:
         """The first column (axis 0) or row (axis 1) whose centre is at or beyond each value."""
-        return np.clip(np.ceil(values / self.step[axis] - 0.5), 0, (self.columns, self.rows)[axis]).astype(np.int64)
+        return self._within(np.ceil(values / self.step[axis] - 0.5), axis)
 
     def first_after(self, values: Floats, axis: int) -> Ints:
-        return np.clip(np.floor(values / self.step[axis] + 0.5), 0, (self.columns, self.rows)[axis]).astype(np.int64)
+        return self._within(np.floor(values / self.step[axis] + 0.5), axis)
+
+    def _within(self, places: Floats, axis: int) -> Ints:
+        return np.minimum(np.maximum(places, 0), self.shape[1 - axis]).astype(np.int64)
 
     def at(self, points: Floats) -> Ints:
         """The texels under (N, 2) points, or -1."""
@@ -61,38 +69,45 @@ class Spans:
 
     @staticmethod
     def of(indices: Ints) -> "Spans":
-        return Spans.union([Spans(indices, indices + 1)])
+        """The spans of rising (N,) texels."""
+        gap = np.flatnonzero(np.diff(indices) > 1)
+        return Spans(np.concatenate([indices[:1], indices[gap + 1]]), np.concatenate([indices[gap], indices[-1:]]) + 1)
 
     @staticmethod
     def union(parts: list["Spans"]) -> "Spans":
         """Sorted spans that neither touch nor overlap."""
-        start, stop = (
-            np.concatenate([Spans.none().start, *ends]) for ends in ([p.start for p in parts], [p.stop for p in parts])
-        )
+        parts = parts or [Spans.none()]
+        start, stop = np.concatenate([p.start for p in parts]), np.concatenate([p.stop for p in parts])
         real = start < stop
-        # Each start crosses into a shadow and each stop out of one. Where they balance, there is a gap.
-        # The stable sort merges runs, and each shadow is one.
-        start, stop = np.sort(start[real], kind="stable"), np.sort(stop[real], kind="stable")
+        return Spans.between(start[real], stop[real])
+
+    @staticmethod
+    def between(starts: Ints, stops: Ints) -> "Spans":
+        """The texels that have more `starts` than `stops` at or before them. There are as many of each."""
+        # The stable sort merges runs, and each edge of a shadow is one.
+        start, stop = np.sort(starts, kind="stable"), np.sort(stops, kind="stable")
+        real = start < stop
+        start, stop = start[real], stop[real]
         gap = np.flatnonzero(start[1:] > stop[:-1])
-        return Spans(np.append(start[:1], start[gap + 1]), np.append(stop[gap], stop[-1:]))
+        return Spans(np.concatenate([start[:1], start[gap + 1]]), np.concatenate([stop[gap], stop[-1:]]))
 
     def without(self, other: "Spans") -> "Spans":
         """These spans, which must be sorted and apart, less any others."""
-        if not len(self.start):
-            return self
-        outside = Spans(np.append(-1, self.stop), np.append(self.start, 1 << 40))
-        hidden = Spans.union([outside, other])
-        return Spans(hidden.stop[:-1], hidden.start[1:])
+        real = other.start < other.stop
+        # Each of the others counts once against a texel, and each of these once for it.
+        return Spans.between(
+            *(np.concatenate(ends) for ends in ([self.start, other.stop[real]], [self.stop, other.start[real]]))
+        )
 
     def indices(self) -> Ints:
-        return ranges(self.start, self.stop - self.start)[1]
+        return items(self.start, self.stop - self.start)
 
     def holds(self, indices: Ints) -> Bools:
         return np.searchsorted(self.start, indices, "right") > np.searchsorted(self.stop, indices, "right")
 
     def mask(self, texels: Texels) -> Bools:
         edges = np.concatenate([[0], np.stack([self.start, self.stop], axis=1).ravel(), [texels.count]])
-        return np.repeat(np.arange(len(edges) - 1) % 2 == 1, np.diff(edges)).reshape(texels.rows, texels.columns)
+        return np.repeat(np.arange(len(edges) - 1) % 2 == 1, np.diff(edges)).reshape(texels.shape)
 
     def paint(self, image: Array, value: float) -> None:
         for part in batches(self.stop - self.start, 1 << 20):
@@ -105,4 +120,4 @@ def coverage(parts: list[Spans], texels: Texels) -> Array:
     change = np.concatenate([[0], np.repeat([1, -1], (len(places) - 1) // 2)])
     order = np.argsort(places, kind="stable")
     level = np.cumsum(change[order]).astype(np.uint16)
-    return np.repeat(level, np.diff(places[order], append=texels.count)).reshape(texels.rows, texels.columns)
+    return np.repeat(level, np.diff(places[order], append=texels.count)).reshape(texels.shape)

@@ -9,9 +9,10 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.errors import FlatworkError, choice, number, whole
+from ...core.fog.ground import Ground
 from ...core.fog.obstacles import Obstacles
 from ...core.fog.shadows import Eye
-from ...core.fog.sight import Ground, Rules, Sight
+from ...core.fog.sight import Rules, Sight
 from ...core.fog.texels import MAX_TEXELS, Spans, Texels
 from ...core.fog.timeline import Eyes
 from ...core.geometry import transform
@@ -84,8 +85,7 @@ class Setup:
         if self.ground and not any(len(piece.shape.triangles) for piece in terrain):
             raise FlatworkError(f"The ground '{self.ground.name}' has no faces, or is disabled in viewports.")
         if not _same(terrain, self._terrain):
-            triangles = [transform(p.matrix, p.shape.vertices)[p.shape.triangles] for p in terrain]
-            self._ground, self._sights = Ground(self.rules.texels, np.concatenate(triangles)), {}
+            self._ground, self._sights = Ground(self.rules.texels, self._joined(terrain)), {}
         if not _same(pieces, self._pieces):
             self._sights = {}
         self._pieces, self._terrain = pieces, terrain
@@ -94,10 +94,13 @@ class Setup:
         """The obstacles as last read, less the viewer's own."""
         key = viewer if viewer in self._body else None
         if key not in self._sights:
-            shapes = [(p.matrix, p.shape) for p in self._pieces if key is None or p.owner not in self._body[key]]
-            placed = [(transform(matrix, s.vertices), s.triangles, s.loose_edges) for matrix, s in shapes]
-            self._sights[key] = Sight(self.rules, Obstacles(placed, self.plane.rounding), self._ground)
+            pieces = [p for p in self._pieces if key is None or p.owner not in self._body[key]]
+            self._sights[key] = Sight(self.rules, self._joined(pieces), self._ground)
         return self._sights[key]
+
+    def _joined(self, pieces: list[Piece]) -> Obstacles:
+        placed = [(transform(p.matrix, p.shape.vertices), p.shape.triangles, p.shape.loose_edges) for p in pieces]
+        return Obstacles(placed, self.plane.rounding)
 
     def seen(self, viewer: Object, eye: Eye | None) -> Spans:
         return self.sight(viewer).seen(eye) if eye else Spans.none()
