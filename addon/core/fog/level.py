@@ -30,13 +30,18 @@ def seen(texels: Texels, eye: Eye, walls: Walls, rounding: float, reveal: float 
     reach = min(eye.sight_range, hypot(abs(eye.x) + texels.size[0], abs(eye.y) + texels.size[1]))
     close = boxes_near(walls.boxes, eye.x, eye.y, reach)
     a, b = (as_complex(walls.ends).take(close, axis=0) - complex(eye.x, eye.y)).T
-    along = (b - a) / np.maximum(np.abs(b - a), 1e-300)
-    distance = a.real * along.imag - a.imag * along.real  # of the wall's line; positive if it runs counter-clockwise
+    along = walls.directions[close]
+    local = a.conj() * along
+    distance = local.imag  # of the wall's line; positive if it runs counter-clockwise
+    beyond = np.maximum(
+        np.maximum(local.real, -(b.conj() * along).real), 0
+    )  # from the line's nearest point to the wall
+    in_range = distance**2 + beyond**2 <= (reach + rounding) ** 2
     entered = walls.solid[close] & (distance < 0) & (reveal > 0)
     # Walls that meet only within rounding must leave no crack.
     ends = np.array([a - rounding * along, b + rounding * along])
     ends, distance = np.where(distance > 0, ends, ends[::-1]), np.abs(distance)
-    keep = np.flatnonzero(distance > max(1e-6 * rounding, skin / 4))  # a wall seen edge-on hides nothing
+    keep = np.flatnonzero(in_range & (distance > max(1e-6 * rounding, skin / 4)))  # a wall seen edge-on hides nothing
     # Without a skin, a centre that lies on a wall is hidden.
     a, b = ends.take(keep, axis=1) * np.maximum(1 + (skin or -1e-3 * rounding) / distance[keep], 0.5)
     entered = entered[keep]
@@ -79,27 +84,31 @@ def _polygon(a: Complexes, b: Complexes, opaque: Bools, reach: float, rounding: 
 
     # A wall's nearness in a direction is one over its distance there, which is linear in the direction.
     rays = ends[np.concatenate([order, order[:1]])]
-    rays /= np.abs(rays)
+    rays *= 1 / np.abs(rays)
     along = b - a
     normals = np.array([along.imag, -along.real]) / (a.real * along.imag - a.imag * along.real)
     x, y = normals.repeat(counts, axis=1)
-    opening, closing = (x * side.real + y * side.imag for side in (rays[gap], rays[1:][gap]))
-    middle = (opening + closing) * np.concatenate([[True] * 4, opaque]).repeat(counts)
+    cos, sin = np.array([rays.real, rays.imag])
+    opening, closing = x * cos[gap] + y * sin[gap], x * cos[1:][gap] + y * sin[1:][gap]
+    middle = opening + closing
+    if not opaque.all():
+        middle[np.concatenate([[False] * 4, ~opaque]).repeat(counts)] = 0
     most = np.zeros(len(order))
     np.maximum.at(most, gap, middle)
     wins = np.flatnonzero(middle == most[gap])
     winner, wall = np.zeros_like(order), np.arange(len(a)).repeat(counts)
     winner[gap[wins]] = wins
     nearest = wall[winner]
-    bounds = np.maximum([opening[winner], closing[winner]], 1 / np.maximum(np.abs(a), np.abs(b))[nearest])
+    least = 1 / np.abs(ends).reshape(2, -1).max(axis=0)[nearest]
+    at_opening, at_closing = np.maximum(opening[winner], least), np.maximum(closing[winner], least)
 
-    change = np.flatnonzero(nearest != nearest[np.arange(-1, len(order) - 1)])
+    change = np.flatnonzero(nearest != np.concatenate([nearest[-1:], nearest[:-1]]))
     change = np.concatenate([change, change[:1]])
-    corners = (rays[change] / np.array([bounds[1][change - 1], bounds[0][change]])).T.ravel()[:-1]
-    furthest = 1 / bounds.min(axis=0)
+    corners = (rays[change] / np.array([at_closing[change - 1], at_opening[change]])).T.ravel()[:-1]
+    furthest = 1 / np.minimum(at_opening, at_closing)
     # Two walls of one corner cross in a sliver of a gap, as they were lengthened.
-    bounds[:, np.abs(rays[1:] - rays[:-1]) * furthest < 4 * rounding] = np.inf
-    ahead = np.flatnonzero((opening > bounds[0][gap]) | (closing > bounds[1][gap]))
+    ahead = np.flatnonzero((opening > at_opening[gap]) | (closing > at_closing[gap]))
+    ahead = ahead[(np.abs(rays[1:] - rays[:-1]) * furthest >= 4 * rounding)[gap[ahead]]]
     depth = crowded * reach
     np.maximum.at(depth, wall[ahead], furthest[gap[ahead]])
     return corners, depth[4:]

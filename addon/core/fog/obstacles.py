@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Bools, Floats, Ints, components, extremes, group, marked, offsets, owners
-from ..geometry import cross2, dot, length, lerp, touching_boxes
+from ..arrays import Array, Bools, Complexes, Floats, Ints, components, extremes, group, marked, offsets, owners
+from ..geometry import as_complex, cross2, dot, length, lerp, touching_boxes, unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +24,10 @@ class Walls:
 
     def take(self, rows: Array) -> "Walls":
         return Walls(self.ends[rows], self.solid[rows], self.piece[rows])
+
+    @cached_property
+    def directions(self) -> Complexes:
+        return as_complex(unit(self.ends[:, 1] - self.ends[:, 0]))
 
     @cached_property
     def boxes(self) -> Floats:

@@ -33,16 +33,12 @@ class Knowledge:
 
     @cached_property
     def visible(self) -> Array:
-        return soften(self.viewers > 0, self.blur / float(self.texels.step.mean()))
+        return soften(self.viewers > 0, self.texels.across(self.blur))
 
     @cached_property
     def explored(self) -> Array:
         known = self.first_seen < np.inf
-        return (
-            self.visible
-            if np.array_equal(known, self.viewers > 0)
-            else soften(known, self.blur / float(self.texels.step.mean()))
-        )
+        return self.visible if np.array_equal(known, self.viewers > 0) else soften(known, self.texels.across(self.blur))
 
     def arrays(self) -> dict[str, Array]:
         """All of it, with each image as the starts and values of its runs."""
@@ -67,9 +63,14 @@ class Knowledge:
         return Knowledge(texels, viewers, first_seen, float(arrays["blur"]))
 
 
+def reach_of(radius: float) -> int:
+    """How many texels away the edge of a mask is still felt."""
+    return int(radius + 0.5)
+
+
 def soften(mask: Bools, radius: float) -> Array:
     """A mask as 0 to 255, rising over `radius` texels from its edge inward. Nothing outside it is above 0."""
-    reach = min(int(radius + 0.5), max(mask.shape))
+    reach = min(reach_of(radius), max(mask.shape))
     if reach < 1 or not mask.any() or mask.all():
         return mask * np.uint8(255)
     far = (reach + 1) ** 2
@@ -99,7 +100,8 @@ def _ramp(squares: Array, radius: float) -> Array:
 def fade(shown: Array, target: Array, frames: int) -> Array:
     """0 to 255 values one frame nearer to their target, which they reach within `frames`."""
     step = -(-255 // max(frames, 1))
-    return np.clip(target, np.maximum(shown, step) - np.uint8(step), np.minimum(shown, 255 - step) + np.uint8(step))
+    room = np.full(shown.shape[-1], step, np.uint8)  # NumPy is several times as quick with a row as with one number
+    return np.minimum(np.maximum(target, np.maximum(shown, room) - room), np.minimum(shown, ~room) + room)
 
 
 def compose(visible: Array, explored: Array, palette: Palette) -> Array:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import pi
+from math import ceil, floor, pi
 
 import numpy as np
 
@@ -65,10 +65,13 @@ class Canvas:
         base, texels = row * self.texels.columns, self.texels
         return Spans(base + texels.first_from(left + self.eye.x, 0), base + texels.first_after(right + self.eye.x, 0))
 
+    def _reached(self, row: Ints, y: Floats) -> Spans:
+        half = np.sqrt(np.maximum(self.reach**2 - y**2, 0))
+        return self.spans(row, -half, half)
+
     def raster(self, rows: Rows, spans: Spans, planes: Floats) -> Iterator[tuple[Ints, Floats]]:
         """In batches, the texels within reach of shapes' spans, and A x + B y + C there. `planes` is (3, N)."""
-        half = np.sqrt(np.maximum(self.reach**2 - rows.y**2, 0))
-        disc, step = self.spans(rows.row, -half, half), self.texels.step[0]
+        disc, step = self._reached(rows.row, rows.y), self.texels.step[0]
         start = np.maximum(spans.start, disc.start)
         counts = np.maximum(np.minimum(spans.stop, disc.stop) - start, 0)
         a, b, c = rows.spread(planes)
@@ -80,20 +83,21 @@ class Canvas:
 
     def fill(self, corners: Complexes) -> Spans:
         """What is in range, in the cone, and in a counter-clockwise polygon whose last corner repeats its first."""
-        reached = self.rows(np.array([-np.inf]), np.array([np.inf]))
-        if not len(reached.row):
+        step = float(self.texels.step[1])
+        bottom = max(ceil((self.eye.y - self.reach) / step - 0.5), 0)
+        row = np.arange(bottom, min(floor((self.eye.y + self.reach) / step + 0.5), self.texels.rows))
+        if not len(row):
             return Spans.none()
-        half = np.sqrt(np.maximum(self.reach**2 - reached.y**2, 0))
-        disc, bottom = self.spans(reached.row, -half, half), reached.row[0]
-        level = np.minimum(
-            np.maximum(self.texels.first_from(corners.imag + self.eye.y, 1), bottom), reached.row[-1] + 1
-        )
+        disc = self._reached(row, (row + 0.5) * step - self.eye.y)
+        level = self.texels.first_from(corners.imag + self.eye.y, 1)
+        level = np.minimum(np.maximum(level, bottom), bottom + len(row))
         rise, along = level[1:] - level[:-1], corners[1:] - corners[:-1]
         rows = self._rows(np.minimum(level[1:], level[:-1]), np.abs(rise))
         slope = along.real / np.where(rise, along.imag, 1)
         x, y, slope = rows.spread(np.array([corners.real[:-1] + self.eye.x, corners.imag[:-1], slope]))
         texel = rows.row * self.texels.columns + self.texels.first_from(x + (rows.y - y) * slope, 0)
-        texel = np.minimum(np.maximum(texel, disc.start[rows.row - bottom]), disc.stop[rows.row - bottom])
+        row = rows.row - bottom
+        texel = np.minimum(np.maximum(texel, disc.start[row]), disc.stop[row])
         leaves = rows.spread(rise > 0)
         result = Spans.between(texel[~leaves], texel[leaves])
         if self.eye.cone >= 2 * pi - 1e-6:

@@ -32,6 +32,10 @@ class Texels:
     def step(self) -> Floats:
         return np.array([self.size[0] / self.columns, self.size[1] / self.rows])
 
+    def across(self, distance: float) -> float:
+        """A length in texels."""
+        return distance / float(self.step.mean())
+
     @property
     def shape(self) -> tuple[int, int]:
         return self.rows, self.columns
@@ -109,15 +113,17 @@ class Spans:
         edges = np.concatenate([[0], np.stack([self.start, self.stop], axis=1).ravel(), [texels.count]])
         return np.repeat(np.arange(len(edges) - 1) % 2 == 1, np.diff(edges)).reshape(texels.shape)
 
-    def paint(self, image: Array, value: float) -> None:
-        for part in batches(self.stop - self.start, 1 << 20):
-            image.ravel()[Spans(self.start[part], self.stop[part]).indices()] = value
+    def lower(self, image: Array, value: float) -> None:
+        """Bring an image's texels in these spans down to a value."""
+        for part in batches(self.stop - self.start, 1 << 16):
+            texel = Spans(self.start[part], self.stop[part]).indices()
+            image.ravel()[texel[image.ravel()[texel] > value]] = value
 
 
 def coverage(parts: list[Spans], texels: Texels) -> Array:
     """(H, W): how many of the sets hold each texel."""
-    places = np.concatenate([[0], *(part.start for part in parts), *(part.stop for part in parts)]).astype(np.int64)
-    change = np.concatenate([[0], np.repeat([1, -1], (len(places) - 1) // 2)])
-    order = np.argsort(places, kind="stable")
-    level = np.cumsum(change[order]).astype(np.uint16)
-    return np.repeat(level, np.diff(places[order], append=texels.count)).reshape(texels.shape)
+    # The lowest bit tells a start from a stop. The first and the last mark only frame the image.
+    marks = np.concatenate([[0], *(2 * p.start + 1 for p in parts), *(2 * p.stop for p in parts), [2 * texels.count]])
+    marks = np.sort(marks.astype(np.int32), kind="stable")
+    level = (2 * (marks[:-1] & 1) - 1).cumsum(dtype=np.uint16) + np.uint16(1)
+    return level.repeat(np.diff(marks >> 1)).reshape(texels.shape)

@@ -14,7 +14,8 @@ from bpy.types import Collection, Image, Object
 
 from ...core.arrays import Array
 from ...core.errors import FlatworkError, floats, number, whole
-from ...core.fog.picture import Knowledge, fade
+from ...core.fog.film import Film
+from ...core.fog.picture import Knowledge
 from ...core.fog.texels import MAX_FRAMES, Spans, coverage
 from ...core.fog.timeline import Eyes, Pace, between
 from ...core.jobs import Job, finish, within
@@ -160,9 +161,8 @@ def _animated(setup: Setup, first: int, last: int, folder: Path) -> Job[tuple[Re
     scene: Any = bpy.context.scene
     texels, settings = setup.rules.texels, setup.obj.flatwork_fog
     pace = Pace(number("travel_step", settings.travel_step), number("turn_step", settings.turn_step))
-    first_seen = np.full((texels.rows, texels.columns), np.inf, np.float32)
-    explored, top, warning = Spans.none(), 0.0, None
-    before = shown = knowledge = None
+    film, top, warning = Film(texels, setup.blur, settings.fade), 0.0, None
+    before: Eyes | None = None
     moments: list[int] = []
     for done, frame in enumerate(range(first, last + 1)):
         progress = done / (last - first + 1)
@@ -178,16 +178,16 @@ def _animated(setup: Setup, first: int, last: int, folder: Path) -> Job[tuple[Re
         moments.append(setup.digest(eyes))
         if any(eyes) and warning != "":
             warning = setup.warning(eyes)
-        swept = Spans.union(seen)
+        passed: dict[int, Spans] = {}  # by viewer
         for passing in between(eyes_at, before, eyes, pace) if before else ():
-            swept = Spans.union([swept, *(yield from within(look(setup, passing), progress, progress))])
-        swept.without(explored).paint(first_seen, frame)
-        before, explored = eyes, Spans.union([explored, swept])
-
-        knowledge = Knowledge(texels, coverage(seen, texels), first_seen, setup.blur)
-        shown = knowledge.visible if shown is None else fade(shown, knowledge.visible, settings.fade)
+            for viewer, spans in enumerate((yield from within(look(setup, passing), progress, progress))):
+                if spans is not seen[viewer]:
+                    passed[viewer] = Spans.union([passed.get(viewer, spans), spans])
+        film.advance(frame, seen, list(passed.values()))
+        before = eyes
         for file_number in (done + 1,) if done else (0, 1):
-            sequence.write_frame(folder, file_number, shown, knowledge.explored)
-    if warning is None or knowledge is None:
+            sequence.write_frame(folder, file_number, film.shown, film.explored)
+    if warning is None:
         raise setup.no_viewer()
-    return Record(knowledge, top, (first, last), settings.fade), Digests(moments, first, setup.timing_digest()), warning
+    digests = Digests(moments, first, setup.timing_digest())
+    return Record(film.knowledge, top, (first, last), settings.fade), digests, warning

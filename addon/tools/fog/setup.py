@@ -1,13 +1,13 @@
 """What one bake works from: its settings, and the scene as it is at each moment."""
 
 import zlib
-from dataclasses import astuple
 from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Object
 
+from ...core.arrays import Array
 from ...core.errors import FlatworkError, choice, number, whole
 from ...core.fog.ground import Ground
 from ...core.fog.obstacles import Obstacles
@@ -23,6 +23,8 @@ from ...host.scene import ancestry, objects_in
 from .display import is_fog_surface
 from .plane import Plane
 from .viewers import eye_of, is_viewer, scene_viewers
+
+NOTHING = Spans.none()
 
 
 class Setup:
@@ -55,6 +57,7 @@ class Setup:
         self._pieces: list[Piece] = []
         self._terrain: list[Piece] = []
         self._ground: Ground | None = None
+        self._surveyed: tuple[float, int] | None = None
         self._sights: dict[Object | None, Sight] = {}
 
     def eyes(self) -> Eyes:
@@ -85,9 +88,9 @@ class Setup:
         if self.ground and not any(len(piece.shape.triangles) for piece in terrain):
             raise FlatworkError(f"The ground '{self.ground.name}' has no faces, or is disabled in viewports.")
         if not _same(terrain, self._terrain):
-            self._ground, self._sights = Ground(self.rules.texels, self._joined(terrain)), {}
-        if not _same(pieces, self._pieces):
-            self._sights = {}
+            self._ground = Ground(self.rules.texels, self._joined(terrain))
+        if not _same([*pieces, *terrain], [*self._pieces, *self._terrain]):
+            self._sights, self._surveyed = {}, None
         self._pieces, self._terrain = pieces, terrain
 
     def sight(self, viewer: Object | None = None) -> Sight:
@@ -103,33 +106,34 @@ class Setup:
         return Obstacles(placed, self.plane.rounding)
 
     def seen(self, viewer: Object, eye: Eye | None) -> Spans:
-        return self.sight(viewer).seen(eye) if eye else Spans.none()
+        return self.sight(viewer).seen(eye) if eye else NOTHING
 
     def top(self) -> float:
         """The height of the tallest obstacle or hill."""
-        pieces = (*self._pieces, *self._terrain)
-        return max((float(transform(p.matrix, p.shape.vertices)[:, 2].max(initial=0)) for p in pieces), default=0)
+        return self._survey()[0]
+
+    def _survey(self) -> tuple[float, int]:
+        """The top and the digest of the obstacles and the ground as last read."""
+        if self._surveyed is None:
+            top, total = 0.0, 0
+            for piece in (*self._pieces, *self._terrain):
+                vertices = transform(piece.matrix, piece.shape.vertices)
+                top = max(top, float(vertices[:, 2].max(initial=0)))
+                total += _digest(vertices / self._grain, piece.shape.triangles, piece.shape.loose_edges)
+            self._surveyed = top, total
+        return self._surveyed
+
+    @property
+    def _grain(self) -> float:
+        return max(self.plane.size) * 1e-4
 
     def digest(self, eyes: Eyes) -> int:
         """Changes with all that decides this moment's fog, as last read. Lengths count to about a tenth of a texel."""
-        grain = max(self.plane.size) * 1e-4
-        moving = np.array([astuple(eye) for eye in eyes if eye]).reshape(-1, 6) / [
-            grain,
-            grain,
-            grain,
-            grain,
-            1e-4,
-            1e-4,
-        ]
-        rules = self.rules
+        rules, grain = self.rules, self._grain
+        moving = np.array([list(vars(eye).values()) for eye in eyes if eye]).reshape(-1, 6) / [*[grain] * 4, 1e-4, 1e-4]
         lengths = np.array([*self.plane.size, self.blur, rules.reveal, rules.weld, rules.target_height]) / grain
-        parts = [[lengths, np.array([rules.texels.count, len(rules.sight)])], *([row] for row in moving)]
-        for piece in (*self._pieces, *self._terrain):
-            parts.append(
-                [transform(piece.matrix, piece.shape.vertices) / grain, piece.shape.triangles, piece.shape.loose_edges]
-            )
-        # The odd offset keeps round numbers away from the border between two grains.
-        return sum(zlib.crc32(b"".join(np.floor(a + 0.382).astype(np.int64).tobytes() for a in part)) for part in parts)
+        settings = _digest(lengths, np.array([rules.texels.count, len(rules.sight)]))
+        return settings + sum(map(_digest, moving)) + self._survey()[1]
 
     def timing_digest(self) -> int:
         """Changes with the keys that move the scene, and the settings of an animated bake."""
@@ -161,3 +165,8 @@ def _same(a: list[Piece], b: list[Piece]) -> bool:
     return len(a) == len(b) and all(
         p.shape is q.shape and p.owner == q.owner and p.matrix.tobytes() == q.matrix.tobytes() for p, q in zip(a, b)
     )
+
+
+def _digest(*arrays: Array) -> int:
+    # The odd offset keeps round numbers away from the border between two grains.
+    return zlib.crc32(b"".join(np.floor(values + 0.382).astype(np.int64).tobytes() for values in arrays))

@@ -1,16 +1,14 @@
 """Objects that see."""
 
 from collections.abc import Sequence
-from math import atan2, tau
+from math import atan2, isfinite, tau
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.types import Object
 
 from ...core.errors import FlatworkError, number, point, whole
 from ...core.fog.shadows import Eye
-from ...core.geometry import transform, turn
 from ...host import animation, scene
 from .plane import Plane
 
@@ -52,12 +50,14 @@ def eye_of(obj: Any, plane: Plane) -> Eye:
     """A viewer as it now is, whether it is on or off."""
     # Settings are read from the original, which animation writes back to. Changing one does not refresh the copy.
     settings, matrix = obj.flatwork_viewer, plane.from_world @ scene.world_matrix(obj)
-    x, y, z = transform(matrix, np.zeros(3)).tolist()
-    sign, axis = settings.forward
-    forward = turn(matrix, np.eye(3)["XYZ".index(axis)]) * (1 if sign == "+" else -1)
+    x, y, z = matrix[:3, 3].tolist()
+    heading = 0.0
     # Without a cone the heading is left out, so that turning on the spot costs nothing.
-    heading = atan2(forward[1], forward[0]) if settings.cone < tau - 1e-6 else 0
+    if settings.cone < tau - 1e-6:
+        sign, axis = settings.forward
+        forward = matrix[:2, "XYZ".index(axis)] * (1 if sign == "+" else -1)
+        heading = atan2(forward[1], forward[0])
     values = (x, y, z + settings.eye_height, settings.sight_range, heading, settings.cone)
-    if not np.isfinite(values).all():
+    if not all(map(isfinite, values)):
         raise FlatworkError(f"The viewer '{obj.name}' has a place or setting that is NaN or infinite.")
     return Eye(*values)
