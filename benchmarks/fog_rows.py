@@ -54,7 +54,7 @@ def sight_alone(setup: Setup) -> tuple[float, list[Any], int]:
     ready: Sight = setup.sight()
 
     def work() -> list[Any]:
-        seen = [ready.seen(eye) for eye in eyes]
+        seen = list(ready.seen(eyes))
         coverage(seen, setup.rules.texels)
         return seen
 

@@ -13,7 +13,7 @@ Bools = NDArray[np.bool_]
 Array = NDArray[Any]
 
 
-def offsets(counts: Ints) -> Ints:
+def offsets(counts: Ints | Bools) -> Ints:
     """Where each of N runs starts, and at [N] where the last one ends."""
     result = np.zeros(len(counts) + 1, np.int64)
     counts.cumsum(out=result[1:])
@@ -102,3 +102,8 @@ def marked(count: int, indices: Ints) -> Bools:
     result = np.zeros(count, np.bool_)
     result[indices] = True
     return result
+
+
+def columns(table: Array, indices: Ints) -> Array:
+    """`table[..., indices]`. Where it need not check them, NumPy 1.26 is twice as quick."""
+    return table.take(indices, axis=-1, mode="wrap")

@@ -126,7 +126,7 @@ class Reader:
 
 def _triangulate(mesh: Mesh, name: str, shown: Array | None) -> Shape:
     vertices = finite_vertices(name, meshes.positions(mesh))
-    corners = meshes.fetch(mesh.loop_triangles, "loops", np.int32, 3)
+    corners = meshes.fetch(mesh.loop_triangles, "loops", np.uint32, 3).view(np.int32)
     faces = meshes.fetch(mesh.loop_triangle_polygons, "value", np.int32)
     if shown is not None:
         corners, faces = corners[shown[faces]], faces[shown[faces]]

@@ -43,6 +43,7 @@ class Attribute:
 
 
 def fetch(collection: Any, name: str, dtype: Any, width: int = 1) -> Array:
+    """Blender copies in one go only if `dtype` is its own, sign and all. Any other is 200 times as slow."""
     values = np.empty(len(collection) * width, dtype)
     collection.foreach_get(name, values)
     return values.reshape(-1, width) if width > 1 else values
@@ -90,14 +91,27 @@ def per_edge(mesh: Mesh, name: str) -> Floats:
 
 
 def select_edges(mesh: Mesh, chosen: Bools) -> None:
-    mesh.polygons.foreach_set("select", np.zeros(len(mesh.polygons), bool))
-    mesh.edges.foreach_set("select", chosen)
-    mesh.vertices.foreach_set("select", marked(len(mesh.vertices), edges(mesh)[chosen].ravel()))
+    _select(mesh, marked(len(mesh.vertices), edges(mesh)[chosen].ravel()), chosen, np.zeros(len(mesh.polygons), bool))
+
+
+def select_faces(mesh: Mesh, chosen: Bools) -> None:
+    corners = chosen.repeat(np.diff(face_starts(mesh)))
+    vertices = marked(len(mesh.vertices), per_corner(mesh, ".corner_vert")[corners])
+    _select(mesh, vertices, marked(len(mesh.edges), per_corner(mesh, ".corner_edge")[corners]), chosen)
+
+
+def _select(mesh: Mesh, vertices: Bools, edges: Bools, faces: Bools) -> None:
+    for kind, domain, chosen in (("vert", "POINT", vertices), ("edge", "EDGE", edges), ("poly", "FACE", faces)):
+        if len(chosen):
+            put(mesh, f".select_{kind}", Attribute(domain, "BOOLEAN", chosen))
+
+
+def face_starts(mesh: Mesh) -> Ints:
+    return np.append(fetch(mesh.polygons, "loop_start", np.uint32), len(mesh.loops)).astype(np.int64)
 
 
 def polygons(mesh: Mesh) -> Polygons:
-    starts = np.append(fetch(mesh.polygons, "loop_start", np.int32), len(mesh.loops)).astype(np.int64)
-    return Polygons(positions(mesh), per_corner(mesh, ".corner_vert"), starts)
+    return Polygons(positions(mesh), per_corner(mesh, ".corner_vert"), face_starts(mesh))
 
 
 def attributes(mesh: Mesh) -> dict[str, Attribute]:
@@ -135,7 +149,7 @@ def write(mesh: Mesh, faces: Polygons) -> None:
         mesh.polygons.add(faces.face_count)
         put(mesh, "position", Attribute("POINT", "FLOAT_VECTOR", faces.vertices))
         put(mesh, ".corner_vert", Attribute("CORNER", "INT", faces.corners))
-        mesh.polygons.foreach_set("loop_start", faces.starts[:-1].astype(np.int32))
+        mesh.polygons.foreach_set("loop_start", faces.starts[:-1].astype(np.uint32))
     mesh.update(calc_edges=True)
 
 

@@ -25,7 +25,7 @@ class Ground:
         """Flat (H W,): the highest triangle over each texel's centre, or 0 where there is none."""
         texels = self._texels
         heights, level = np.full(texels.count, -np.inf), np.flatnonzero(self._winding)
-        canvas, slack = Canvas(texels, Eye(0, 0, 0, np.inf), np.inf), texels.step.min() * 1e-6
+        canvas, slack = Canvas(texels, [Eye(0, 0, 0, np.inf)]), texels.step.min() * 1e-6
         low, high = self.mesh.boxes[1::2, level]
         for part in batches(np.minimum((high - low) / texels.step[1] + 1, texels.rows).astype(np.int64), BATCH):
             corners, winding = self.mesh.corners[level[part]], self._winding[level[part]]
@@ -35,7 +35,7 @@ class Ground:
             rows = canvas.rows(low[part] - slack, high[part] + slack)
             slopes = self._slopes[level[part]]
             planes = np.array([*slopes.T, corners[:, 0, 2] - dot(slopes, corners[:, 0, :2])])
-            for texel, z in canvas.raster(rows, canvas.spans(rows.row, *inside(lines, rows)), planes):
+            for texel, z in canvas.raster(rows, canvas.spans(rows, *inside(lines, rows)), planes):
                 np.maximum.at(heights, texel, z)
         heights[heights == -np.inf] = 0
         return heights
@@ -51,8 +51,8 @@ class Ground:
         It takes a terrain that, within reach, is one sheet under the eye, which no line of sight comes onto from
         outside. Then a target is hidden just where a ridge or the rim passes above the line to it. Else it gives None.
         """
-        eye, rounding = canvas.eye, self.mesh.rounding
-        close = self.mesh.near(eye.x, eye.y, canvas.reach)
+        eye, rounding = canvas.eyes[0], self.mesh.rounding
+        close = self.mesh.near(eye.x, eye.y, eye.sight_range)
         corners, winding = self.mesh.corners[close] - eye.place, self._winding[close]
         if lift < 0 or not len(close) or not (winding * winding[0] > 0).all():
             return None

@@ -12,7 +12,7 @@ BATCH = 1 << 18
 
 def seen(canvas: Canvas, field: Spans, triangles: Floats, ground: Floats | None, lift: float, rounding: float) -> Spans:
     """The part of `field` where no triangle lies between the eye and a target `lift` above each texel's `ground`."""
-    texels, eye = canvas.texels, canvas.eye
+    texels, eye = canvas.texels, canvas.eyes[0]
     corners = triangles - eye.place
     volume = dot(corners[:, 0], cross(corners[:, 1], corners[:, 2]))
     corners[volume < 0] = corners[volume < 0, ::-1]
@@ -55,7 +55,7 @@ def _on_level(canvas: Canvas, field: Spans, corners: Floats, planes: Floats, z: 
         np.maximum(np.minimum((high - low) / slack, canvas.texels.rows), 1).astype(np.int64), BATCH // 16
     ):
         rows = canvas.rows(low[part], high[part])
-        field = field.without(canvas.spans(rows.row, *inside(lines[..., part], rows)))
+        field = field.without(canvas.spans(rows, *inside(lines[..., part], rows)))
     return field
 
 

@@ -1,8 +1,9 @@
 """Shapes around an eye, cut into spans row by row. Points are complex numbers, counted from the eye."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import ceil, floor, pi
+from itertools import pairwise
+from math import pi
 
 import numpy as np
 
@@ -34,85 +35,91 @@ class Rows:
     """The rows of texels that each of N shapes may reach, one shape after another."""
 
     counts: Ints  # (N,)
-    row: Ints
+    first: Ints  # per row: the number of its first texel
     y: Floats
+    eye_x: Floats
+    reach: Floats
 
     def spread(self, values: Array) -> Array:
         """From (..., N) values of the shapes, those of the rows."""
         return values.repeat(self.counts, axis=-1)
 
+    @property
+    def half(self) -> Floats:
+        """How far to each side of the eye a row is in range."""
+        return np.sqrt(np.maximum(self.reach**2 - self.y**2, 0))
 
-@dataclass(frozen=True, eq=False)
+
 class Canvas:
-    """The texels within `reach` of an eye."""
+    """A sheet of texels for each of some eyes, numbered one sheet after another. `who` tells each shape's eye."""
 
-    texels: Texels
-    eye: Eye
-    reach: float
+    def __init__(self, texels: Texels, eyes: Sequence[Eye]) -> None:
+        self.texels, self.eyes = texels, eyes
+        self.x, self.y, sight_range = np.array([(eye.x, eye.y, eye.sight_range) for eye in eyes], float).T
+        furthest = np.hypot(np.abs(self.x) + texels.size[0], np.abs(self.y) + texels.size[1])
+        self.reach: Floats = np.minimum(sight_range, furthest) * (1 + 1e-12)  # a centre at the very range is in it
+        self._sheet = texels.count + 1  # with a spare texel, so that no span runs from one sheet into the next
 
-    def rows(self, low: Floats, high: Floats) -> Rows:
+    def rows(self, low: Floats, high: Floats, who: Ints | int = 0) -> Rows:
         """The rows whose centres lie from low to high, both included."""
-        first = self.texels.first_from(np.maximum(low, -self.reach) + self.eye.y, 1)
-        stop = self.texels.first_after(np.minimum(high, self.reach) + self.eye.y, 1)
-        return self._rows(first, np.maximum(stop - first, 0))
+        first = self.texels.first_from(np.maximum(low, -self.reach[who]) + self.y[who], 1)
+        stop = self.texels.first_after(np.minimum(high, self.reach[who]) + self.y[who], 1)
+        return self._rows(first, np.maximum(stop - first, 0), who + 0 * first)
 
-    def _rows(self, first: Ints, counts: Ints) -> Rows:
-        row = items(first, counts)
-        return Rows(counts, row, (row + 0.5) * self.texels.step[1] - self.eye.y)
+    def _rows(self, first: Ints, counts: Ints, who: Ints) -> Rows:
+        row, (x, y, reach) = items(first, counts), np.array([self.x, self.y, self.reach])[:, who].repeat(counts, axis=1)
+        start = row * self.texels.columns + (who * self._sheet).repeat(counts)
+        return Rows(counts, start, (row + 0.5) * self.texels.step[1] - y, x, reach)
 
-    def spans(self, row: Ints, left: Floats, right: Floats) -> Spans:
+    def spans(self, rows: Rows, left: Floats, right: Floats) -> Spans:
         """The texels whose centres lie from left to right, both included."""
-        base, texels = row * self.texels.columns, self.texels
-        return Spans(base + texels.first_from(left + self.eye.x, 0), base + texels.first_after(right + self.eye.x, 0))
+        start, stop = self.texels.first_from(left + rows.eye_x, 0), self.texels.first_after(right + rows.eye_x, 0)
+        return Spans(rows.first + start, rows.first + stop)
 
-    def _reached(self, row: Ints, y: Floats) -> Spans:
-        half = np.sqrt(np.maximum(self.reach**2 - y**2, 0))
-        return self.spans(row, -half, half)
+    def by_eye(self, spans: Spans) -> list[Spans]:
+        """Sorted spans, as each eye's own."""
+        bounds = spans.start.searchsorted(self._sheet * np.arange(len(self.eyes) + 1)).tolist()
+        parts = enumerate(slice(start, stop) for start, stop in pairwise(bounds))
+        return [Spans(spans.start[part] - n * self._sheet, spans.stop[part] - n * self._sheet) for n, part in parts]
 
     def raster(self, rows: Rows, spans: Spans, planes: Floats) -> Iterator[tuple[Ints, Floats]]:
-        """In batches, the texels within reach of shapes' spans, and A x + B y + C there. `planes` is (3, N)."""
-        disc, step = self._reached(rows.row, rows.y), self.texels.step[0]
+        """In batches, the texels within range of shapes' spans, and A x + B y + C there. `planes` is (3, N)."""
+        disc, step = self.spans(rows, -rows.half, rows.half), self.texels.step[0]
         start = np.maximum(spans.start, disc.start)
         counts = np.maximum(np.minimum(spans.stop, disc.stop) - start, 0)
         a, b, c = rows.spread(planes)
-        first = a * ((start - rows.row * self.texels.columns + 0.5) * step - self.eye.x) + b * rows.y + c
+        first = a * ((start - rows.first + 0.5) * step - rows.eye_x) + b * rows.y + c
         for part in batches(counts, BATCH):
             size = counts[part]
             along = items(0 * size, size)
             yield start[part].repeat(size) + along, first[part].repeat(size) + (a[part] * step).repeat(size) * along
 
-    def fill(self, corners: Complexes) -> Spans:
-        """What is in range, in the cone, and in a counter-clockwise polygon whose last corner repeats its first."""
-        step = float(self.texels.step[1])
-        bottom = max(ceil((self.eye.y - self.reach) / step - 0.5), 0)
-        row = np.arange(bottom, min(floor((self.eye.y + self.reach) / step + 0.5), self.texels.rows))
-        if not len(row):
-            return Spans.none()
-        disc = self._reached(row, (row + 0.5) * step - self.eye.y)
-        level = self.texels.first_from(corners.imag + self.eye.y, 1)
-        level = np.minimum(np.maximum(level, bottom), bottom + len(row))
-        rise, along = level[1:] - level[:-1], corners[1:] - corners[:-1]
-        rows = self._rows(np.minimum(level[1:], level[:-1]), np.abs(rise))
-        slope = along.real / np.where(rise, along.imag, 1)
-        x, y, slope = rows.spread(np.array([corners.real[:-1] + self.eye.x, corners.imag[:-1], slope]))
-        texel = rows.row * self.texels.columns + self.texels.first_from(x + (rows.y - y) * slope, 0)
-        row = rows.row - bottom
-        texel = np.minimum(np.maximum(texel, disc.start[row]), disc.stop[row])
-        leaves = rows.spread(rise > 0)
+    def fill(self, a: Complexes, b: Complexes, who: Ints) -> Spans:
+        """What is in range, in the cone, and in each eye's polygon, whose edges run counter-clockwise from a to b."""
+        reach = self.reach[who]
+        low, high = (self.texels.first_from(np.clip(end.imag, -reach, reach) + self.y[who], 1) for end in (a, b))
+        rows = self._rows(np.minimum(low, high), np.abs(high - low), who)
+        slope = (b - a).real / np.where(high == low, 1, (b - a).imag)
+        x, y, slope = rows.spread(np.array([a.real, a.imag, slope]))
+        half, leaves = rows.half, rows.spread(high > low)
+        x = np.minimum(np.maximum(x + (rows.y - y) * slope, -half), half)
+        texel = rows.first + self.texels.first_from(x + rows.eye_x, 0)
         result = Spans.between(texel[~leaves], texel[leaves])
-        if self.eye.cone >= 2 * pi - 1e-6:
+        if not (narrow := [n for n, eye in enumerate(self.eyes) if eye.cone < 2 * pi - 1e-6]):
             return result
         # The rest of the turn is the shadow of three tiny walls around the eye.
-        turns = self.eye.heading + np.linspace(self.eye.cone / 2, 2 * pi - self.eye.cone / 2, 4)
+        heading, cone = np.array([(self.eyes[n].heading, self.eyes[n].cone) for n in narrow], float).T
+        turns: Floats = heading + cone / 2 + (2 * pi - cone) * np.arange(4)[:, None] / 3
         posts: Complexes = np.exp(1j * turns) * self.texels.step.min() * 1e-6
-        return result.without(self.behind(posts[:-1], posts[1:], self.reach)[1])
+        who = np.tile(narrow, 3)
+        return result.without(self.behind(posts[:-1].ravel(), posts[1:].ravel(), self.reach[who], who)[1])
 
-    def behind(self, a: Complexes, b: Complexes, reach: Floats | float) -> tuple[Rows, Spans]:
+    def behind(self, a: Complexes, b: Complexes, reach: Floats, who: Ints | int = 0) -> tuple[Rows, Spans]:
         """The shadows, at least as far as `reach`, of walls that run counter-clockwise about the eye from a to b."""
-        rows, eye = self.rows(*self.extent(a, b, reach)), 0 * a
-        return rows, self.spans(rows.row, *inside(left_of(np.array([eye, b, b]), np.array([a, eye, a])), rows))
+        rows, eye = self.rows(*self.extent(a, b, reach), who), 0 * a
+        return rows, self.spans(rows, *inside(left_of(np.array([eye, b, b]), np.array([a, eye, a])), rows))
 
-    def extent(self, a: Complexes, b: Complexes, reach: Floats | float) -> tuple[Floats, Floats]:
+    def extent(self, a: Complexes, b: Complexes, reach: Floats) -> tuple[Floats, Floats]:
         """The least and greatest y that those shadows have."""
         ends = np.array([a, b])
         ys = np.concatenate([ends.imag, ends.imag * reach / np.maximum(np.abs(ends), 1e-300)])
@@ -141,7 +148,7 @@ def near(a: Complexes, b: Complexes, distance: float, rows: Rows) -> tuple[Float
     corners = np.array([a + out, b + out, b - out, a - out, a + out])
     left, right = inside(left_of(corners[:-1], corners[1:]), rows)
     left, right = np.where(left <= right, left, np.inf), np.where(left <= right, right, -np.inf)
-    ends = rows.spread(np.array([a, b]))
-    square = distance**2 - (rows.y - ends.imag) ** 2
+    x, y = rows.spread(np.array([[a.real, b.real], [a.imag, b.imag]]))
+    square = distance**2 - (rows.y - y) ** 2
     half = np.where(square >= 0, np.sqrt(np.abs(square)), -np.inf)
-    return np.minimum(left, (ends.real - half).min(axis=0)), np.maximum(right, (ends.real + half).max(axis=0))
+    return np.minimum(left, (x - half).min(axis=0)), np.maximum(right, (x + half).max(axis=0))

@@ -1,7 +1,9 @@
 """What an eye sees among one arrangement of obstacles."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -15,7 +17,9 @@ from .texels import Spans, Texels
 from .walls import simplified, welded
 
 # Eyes and eye heights whose answers are kept.
-REMEMBERED_EYES, REMEMBERED_HEIGHTS = 1024, 16
+REMEMBERED_EYES, REMEMBERED_HEIGHTS = 256, 16
+# Eyes that are worked out together. With more, the arrays outgrow the processor's cache.
+AT_ONCE = 8
 
 
 @dataclass(frozen=True)
@@ -38,25 +42,31 @@ class Sight:
         """The walls that block sight in the plane, and their (N, 2) open ends."""
         return self._walls(self.rules.weld, eye_height) if self.rules.sight == "LEVEL" else self._walls(0, None)
 
-    def seen(self, eye: Eye) -> Spans:
-        result = self._seen.pop(eye, None) or self._look(eye)
-        self._seen[eye] = result
-        if len(self._seen) > REMEMBERED_EYES:
-            del self._seen[next(iter(self._seen))]
-        return result
+    def seen(self, eyes: Sequence[Eye]) -> Iterator[Spans]:
+        """What each eye sees. An eye that has not changed gets the very same spans as before."""
+        for done, eye in enumerate(eyes):
+            if eye in self._seen:
+                self._seen[eye] = self._seen.pop(eye)
+            elif eye.sight_range <= 0 or eye.cone <= 0:
+                self._seen[eye] = Spans.none()
+            elif self.rules.sight == "HEIGHT":
+                self._seen[eye] = self._over_heights(eye)
+            else:
+                alike = (e for e in eyes[done:] if e.z == eye.z and e.sight_range > 0 < e.cone and e not in self._seen)
+                canvas = Canvas(self.rules.texels, list(islice(alike, AT_ONCE)))
+                found = level.seen(canvas, self.walls(eye.z)[0], self.obstacles.rounding, reveal=self.rules.reveal)
+                self._seen.update(zip(canvas.eyes, found))
+            while len(self._seen) > max(REMEMBERED_EYES, 3 * len(eyes)):
+                del self._seen[next(iter(self._seen))]
+            yield self._seen[eye]
 
-    def _look(self, eye: Eye) -> Spans:
+    def _over_heights(self, eye: Eye) -> Spans:
         rules, rounding, ground = self.rules, self.obstacles.rounding, self.ground
-        if eye.sight_range <= 0 or eye.cone <= 0:
-            return Spans.none()
-        if rules.sight == "LEVEL":
-            return level.seen(rules.texels, eye, self.walls(eye.z)[0], rounding, reveal=rules.reveal)
-
         # Every line of sight runs between two heights. What is upright all through them is a plain wall.
         ends = (eye.z, *(z + rules.target_height for z in (ground.span if ground else [0])))
         walls, triangles, boxes = self._slab(min(ends), max(ends))
-        field = level.seen(rules.texels, eye, walls, rounding, skin=4 * rounding)
-        canvas = Canvas(rules.texels, eye, eye.sight_range)
+        canvas = Canvas(rules.texels, [eye])
+        (field,) = level.seen(canvas, walls, rounding, skin=4 * rounding)
         triangles = triangles[boxes_near(boxes, eye.x, eye.y, eye.sight_range)]
         if ground and (clear := ground.unhidden(canvas, field, rules.target_height)):
             field = clear

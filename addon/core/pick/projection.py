@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, columns, offsets, ranges
 from ..geometry import lerp
 
 
@@ -50,15 +50,26 @@ def pixel_outlines(projected: Floats, triangles: Ints) -> tuple[Floats, Ints]:
     return corners[:, :2] / corners[:, 2:3], keep.sum(axis=(1, 2))
 
 
-def weights(projected: Floats, triangles: Ints, pixels: Floats) -> tuple[Floats, Floats]:
-    """Where (N, 2) pixels lie in (3, N) triangles: (3, N) weights of the corners, and the winding on screen.
+def pixel_triangles(projected: Floats, triangles: Ints) -> tuple[Floats, Ints]:
+    """As `pixel_outlines`, but as (2, 3, N) triangles, with the one that each is part of."""
+    x, y, w, clearance = columns(projected[:4], triangles)
+    if clearance.min(initial=0) >= 0:
+        return np.array([x / w, y / w]), np.arange(triangles.shape[1])
+    points, sizes = pixel_outlines(projected, triangles)
+    owner, second = ranges(offsets(sizes)[:-1] + 1, sizes - 2)
+    return points.T[:, np.array([offsets(sizes)[owner], second, second + 1])], owner
+
+
+def weights(projected: Floats, triangles: Ints, pixel_x: Floats, pixel_y: Floats) -> tuple[Floats, Floats]:
+    """Where pixels lie in (3, N) triangles: (3, N) weights of the corners, and the winding on screen.
 
     The weights are right in perspective, also for a triangle that reaches behind the eye. The winding is positive
     counter-clockwise, and 0 for a triangle seen edge-on.
     """
-    w = projected[2][triangles]
-    x, y = projected[0][triangles] - pixels[:, 0] * w, projected[1][triangles] - pixels[:, 1] * w
+    x, y, w = columns(projected[:3], triangles)
+    x -= pixel_x * w
+    y -= pixel_y * w
     areas = np.array([x[j] * y[k] - y[j] * x[k] for j, k in ((1, 2), (2, 0), (0, 1))])
-    total = areas.sum(axis=0)
-    shares = np.maximum(areas * np.sign(total), 0)
-    return shares / np.maximum(shares.sum(axis=0), 1e-300), total
+    total, shares = areas.sum(axis=0), np.abs(areas)
+    shares *= 1 / (shares.sum(axis=0) + 1e-300)
+    return shares, total

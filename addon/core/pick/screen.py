@@ -5,14 +5,17 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from ..arrays import Array, Bools, Floats, Ints, extremes, offsets, owners, run_starts
+from ..arrays import Bools, Floats, Ints, columns, extremes, offsets, owners, run_starts
 from ..geometry import transform
 from ..grid import Outlines, Trace
+from . import bins
 from .layers import Layers, Layout
-from .projection import View, pixel_outlines, weights
+from .projection import View, pixel_outlines, pixel_triangles, weights
 
 # Triangles are indexed this many pixels around a query, so that a moving pointer seldom waits for more.
 REACH = 48
+# From this many pixels on, they are sorted into bins instead, unless that takes more tests for each pixel and triangle.
+MANY, TESTS = 2048, 24
 # Depths that differ by less than this share are equal, and the order of the parts decides.
 DEPTH_TIE = 1e-9
 
@@ -32,28 +35,31 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Crossings:
-    """Rays of pixels meeting triangles, in the order of the pixels."""
+    """Rays of pixels meeting triangles."""
 
     pixel: Ints
     part: Ints  # by the order of the parts last shown
     triangle: Ints  # within its part
-    weights: Floats  # (N, 3), of the triangle's corners
+    weights: Floats  # (3, N), of the triangle's corners
     depth: Floats
-    location: Floats
+    location: Floats  # (3, N)
     front: Bools
 
-    def take(self, rows: Array) -> "Crossings":
-        return Crossings(*(getattr(self, field.name)[rows] for field in fields(self)))
+    def take(self, rows: Ints) -> "Crossings":
+        return Crossings(*(getattr(self, field.name).take(rows, axis=-1) for field in fields(self)))
 
-    def nearest(self) -> "Crossings":
-        """Each pixel's first crossing. Of equally near ones, that of the last part and triangle."""
-        starts = run_starts(self.pixel)
-        if len(starts) == len(self.pixel):
-            return self
-        counts = np.diff(starts, append=len(self.pixel))
-        least = np.repeat(np.minimum.reduceat(self.depth, starts), counts)
-        rank = np.where(self.depth <= least + DEPTH_TIE * np.abs(least), (self.part << 32) + self.triangle, -1)
-        return self.take(np.flatnonzero(rank == np.repeat(np.maximum.reduceat(rank, starts), counts)))
+    def nearest(self) -> Ints:
+        """The row of each pixel's first crossing. Of equally near ones, that of the last part and triangle."""
+        wins = (np.bincount(self.pixel) == 1)[self.pixel]
+        rivals = np.flatnonzero(~wins)
+        rivals = rivals[self.pixel[rivals].argsort(kind="stable")]
+        starts, depth = run_starts(self.pixel[rivals]), self.depth[rivals]
+        counts = np.diff(starts, append=len(rivals))
+        least = np.minimum.reduceat(depth, starts).repeat(counts)
+        rank = (self.part[rivals] << 32) + self.triangle[rivals]
+        rank[depth > least + DEPTH_TIE * np.abs(least)] = -1
+        wins[rivals] = rank == np.maximum.reduceat(rank, starts).repeat(counts)
+        return np.flatnonzero(wins)
 
     def front_to_back(self) -> "Crossings":
         """The crossings of a single pixel, starting with the one that `nearest` gives."""
@@ -82,7 +88,7 @@ class Screen:
         self._world, self._projected = np.empty((3, 0)), np.empty((6, 0))
         # Per triangle.
         self._triangles, self._slot = np.empty((3, 0), np.int64), np.empty(0, np.int64)
-        self._boxes, self._waiting = np.empty((4, 0)), np.empty(0, bool)
+        self._boxes, self._shown, self._waiting = np.empty((4, 0), np.float32), np.empty(0, bool), np.empty(0, bool)
         self._triangle_of_id = np.empty(0, np.int64)
 
     def show(self, parts: Mapping[Hashable, Part]) -> int:
@@ -98,28 +104,50 @@ class Screen:
         self._place = np.full(len(was_shown), -1)
         self._place[[self._slots[key][0] for key in parts]] = np.arange(len(parts))
         if (gone := was_shown & (self._place < 0)).any():
-            self._waiting &= ~gone[self._slot]
+            self._shown &= ~gone[self._slot]
+            self._waiting &= self._shown
             self._layers.remove(np.flatnonzero(gone[self._slot[self._triangle_of_id]]))
         return len(self._slot) - before
 
+    def strips(self, pixels: Floats) -> list[Ints]:
+        """The numbers of (N, 2) pixels, in batches for `crossings` that each lie in a strip of the frame."""
+        height = np.fmin(np.fmax(pixels[:, 1], 0), self._frame[3]) * (4095 / self._frame[3])
+        return np.array_split(height.astype(np.uint16).argsort(kind="stable"), len(pixels) // bins.BATCH + 1)
+
     def crossings(self, pixels: Floats) -> Crossings:
         """All that lies under (N, 2) pixels, between the near and far planes. Outside the frame there is nothing."""
-        x, y = pixels.T
+        x, y = pixels.T.copy()
         framed = np.flatnonzero((x >= 0) & (x <= self._frame[2]) & (y >= 0) & (y <= self._frame[3]))
-        if len(framed):
-            self.cover(np.array([x[framed].min(), y[framed].min(), x[framed].max(), y[framed].max()]))
-        pixel, found = self._layers.pairs(pixels[framed])
-        order = np.argsort(pixel, kind="stable")
-        pixel, triangle = framed[pixel[order]], self._triangle_of_id[found[order]]
-        corners, slot = self._triangles.take(triangle, axis=1), self._slot[triangle]
-        shares, winding = weights(self._projected, corners, pixels.take(pixel, axis=0))
-        far, depth, *location = ((row[corners] * shares).sum(axis=0) for row in (*self._projected[4:], *self._world))
+        x, y = x[framed], y[framed]
+        pixel, triangle = self._under(x, y) if len(framed) else (framed, framed)
+        corners, slot = columns(self._triangles, triangle), self._slot[triangle]
+        shares, winding = weights(self._projected, corners, x[pixel], y[pixel])
+        location = np.einsum("ikn,kn->in", columns(self._world, corners), shares)
+        far, depth = self.view.matrix[4:, :3] @ location + self.view.matrix[4:, 3:]
         front = (winding > 0) != self._mirrored[slot]
         result = Crossings(
-            pixel, self._place[slot], triangle - self._first[slot], shares.T, depth, np.array(location).T, front
+            framed[pixel], self._place[slot], triangle - self._first[slot], shares, depth, location, front
         )
         real = (far >= 0) & (winding != 0)
-        return result if real.all() else result.take(real)
+        return result if real.all() else result.take(np.flatnonzero(real))
+
+    def _under(self, x: Floats, y: Floats) -> tuple[Ints, Ints]:
+        """Every (pixel, triangle) where the triangle holds the pixel."""
+        box = np.array([x.min(), y.min(), x.max(), y.max()])
+        if MANY <= len(x) <= bins.BATCH and not self.shape:
+            near = self._near(self._shown, box)
+            corners, owner = pixel_triangles(self._projected, columns(self._triangles, near))
+            if found := bins.pairs(x, y, box, corners, TESTS * (len(x) + len(near))):
+                return found[0], near[owner][found[1]]
+        self.cover(box)
+        pixel, found_id = self._layers.pairs(np.array([x, y]).T)
+        return pixel, self._triangle_of_id[found_id]
+
+    def _near(self, among: Bools, box: Floats) -> Ints:
+        # Rounding both sides alike keeps their order.
+        (left, bottom, right, top), box = self._boxes, box.astype(np.float32)
+        level = np.flatnonzero(among & (bottom <= box[3]) & (top >= box[1]))
+        return level[(left[level] <= box[2]) & (right[level] >= box[0])]
 
     def cover(self, box: Floats | None = None) -> None:
         """Index the triangles that reach into a box of pixels, by default the whole frame."""
@@ -128,9 +156,7 @@ class Screen:
             return
         box = box + np.array([-REACH, -REACH, REACH, REACH])
         self._covered = [box, *self._covered[:7]]
-        left, bottom, right, top = self._boxes
-        near = self._waiting & (left <= box[2]) & (right >= box[0]) & (bottom <= box[3]) & (top >= box[1])
-        chosen = np.flatnonzero(near)
+        chosen = self._near(self._waiting, box)
         if len(chosen):
             self._waiting[chosen] = False
             points, sizes = pixel_outlines(self._projected, self._triangles.take(chosen, axis=1))
@@ -170,5 +196,6 @@ class Screen:
         self._mirrored = np.concatenate([self._mirrored, mirrored])
         self._triangles = np.hstack([self._triangles, triangles + self._world.shape[1]])
         self._world, self._projected = np.hstack([self._world, world.T]), np.hstack([self._projected, projected])
-        self._boxes, self._waiting = np.hstack([self._boxes, boxes]), np.concatenate([self._waiting, corners_seen > 0])
+        self._boxes = np.hstack([self._boxes, boxes.clip(-1e30, 1e30).astype(np.float32)])
+        self._shown, self._waiting = (np.append(mask, corners_seen > 0) for mask in (self._shown, self._waiting))
         self._covered = []

@@ -118,8 +118,8 @@ def look(setup: Setup, eyes: Eyes) -> Job[list[Spans]]:
     """What each viewer sees among the obstacles as they now are."""
     setup.read()
     seen = []
-    for viewer, eye in zip(setup.viewers, eyes):
-        seen.append(setup.seen(viewer, eye))
+    for spans in setup.seen(eyes):
+        seen.append(spans)
         yield len(seen) / len(eyes)
     return seen
 

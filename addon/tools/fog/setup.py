@@ -1,6 +1,7 @@
 """What one bake works from: its settings, and the scene as it is at each moment."""
 
 import zlib
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
@@ -105,8 +106,14 @@ class Setup:
         placed = [(transform(p.matrix, p.shape.vertices), p.shape.triangles, p.shape.loose_edges) for p in pieces]
         return Obstacles(placed, self.plane.rounding)
 
-    def seen(self, viewer: Object, eye: Eye | None) -> Spans:
-        return self.sight(viewer).seen(eye) if eye else NOTHING
+    def seen(self, eyes: Eyes) -> Iterator[Spans]:
+        """What each viewer sees among the obstacles as last read."""
+        sights = [eye and self.sight(viewer) for viewer, eye in zip(self.viewers, eyes)]
+        asked: dict[Any, list[Any]] = {}
+        for sight, eye in zip(sights, eyes):
+            asked.setdefault(sight, []).append(eye)
+        answers = {sight: sight.seen(own) for sight, own in asked.items() if sight}
+        return (next(answers[sight]) if sight else NOTHING for sight in sights)
 
     def top(self) -> float:
         """The height of the tallest obstacle or hill."""

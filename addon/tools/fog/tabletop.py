@@ -95,7 +95,7 @@ def _start(level: uvtt.Map) -> Floats:
     spots = size / 2 + (np.stack(np.meshgrid(*[np.arange(-3, 4)] * 2), axis=-1).reshape(-1, 2) + 0.13) * size / 9
 
     def merit(spot: Floats) -> float:
-        seen = sight.seen(Eye(spot[0], spot[1], 0, float(length(size)))).mask(texels)
+        seen = next(sight.seen([Eye(spot[0], spot[1], 0, float(length(size)))])).mask(texels)
         outside = seen[[0, -1]].any() or seen[:, [0, -1]].any()
         return float(seen.mean() * (0.05 if outside else 1) / (1 + length(spot / size - 0.5)))
 

@@ -102,7 +102,7 @@ def _preview(plane: Any, reader: Reader) -> None:
     setup = Setup(plane, reader, resolution=min(settings.resolution, PREVIEW_TEXELS))
     eyes, texels = setup.eyes(), setup.rules.texels
     setup.read()
-    viewers = coverage([setup.seen(viewer, eye) for viewer, eye in zip(setup.viewers, eyes)], texels)
+    viewers = coverage(list(setup.seen(eyes)), texels)
     known = viewers > 0
     if settings.accumulate and (baked := Record.load(settings)):
         rows, columns = (

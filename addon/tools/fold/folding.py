@@ -18,7 +18,7 @@ from ...core.fold.steps import MAX_STEPS, Step
 from ...core.geometry import length
 from ...host import mesh as meshes
 from ...host.storage import SWEEP_TAG, check_writable, quietly
-from . import history, transfer
+from . import history
 from .build import EDITED, State, begin, build, edited, is_folded, state_of
 from .properties import GESTURES, LAYERS
 
@@ -57,9 +57,9 @@ def add_step(obj: Any, a: Point, b: Point, **options: Any) -> State:
         tied = turn.anchored(before.sheet, after, step)
         state, paper = _record(obj, before, [tied], known=after if tied is step else None)
         if selection is None or selection.all():
-            transfer.select_faces(obj.data, np.full(paper.mesh.face_count, selection is not None))
+            meshes.select_faces(obj.data, np.full(paper.mesh.face_count, selection is not None))
         else:
-            transfer.select_faces(obj.data, state.sheet.faces_in(before.sheet.regions(selection))[paper.origins.face])
+            meshes.select_faces(obj.data, state.sheet.faces_in(before.sheet.regions(selection))[paper.origins.face])
     return state
 
 
@@ -96,7 +96,7 @@ def fold_along_edges(obj: Object, *, angle: float | None = None, together: bool 
         for step in steps:
             after = turn.fold(after, step, before.thickness)
         _, paper = _record(sheet, before, steps, together)
-        transfer.select_faces(sheet.data, np.zeros(paper.mesh.face_count, bool))
+        meshes.select_faces(sheet.data, np.zeros(paper.mesh.face_count, bool))
 
 
 def unfold(obj: Object, step: int = -1) -> None:

@@ -4,9 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from bpy.types import Mesh
 
-from ...core.arrays import Array, Bools, Floats, Ints, group, marked
+from ...core.arrays import Array, Floats, Ints, group, marked
 from ...core.fold.paper import Paper
 from ...core.fold.pattern import Pattern, extend
 from ...core.geometry import transform
@@ -55,15 +54,6 @@ def write(obj: Any, settings: Any, pattern: Pattern, paper: Paper, to_object: Fl
     if groups:
         _write_groups(obj, groups, carried("POINT", meshes.weights(source, len(groups))))
     mesh.update()
-
-
-def select_faces(mesh: Mesh, faces: Bools) -> None:
-    geometry = meshes.polygons(mesh)
-    corners = faces[geometry.face]
-    vertices = marked(len(mesh.vertices), geometry.corners[corners])
-    edges = marked(len(mesh.edges), meshes.per_corner(mesh, ".corner_edge")[corners])
-    for elements, values in ((mesh.vertices, vertices), (mesh.edges, edges), (mesh.polygons, faces)):
-        elements.foreach_set("select", values)
 
 
 def _keep_active_layers(source: Any, mesh: Any) -> None:

@@ -9,14 +9,11 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Array, Floats, Ints, run_starts
+from ...core.arrays import Array, Floats, Ints, columns, run_starts
 from ...core.pick.projection import View
 from ...core.pick.screen import Crossings, Part, Screen
 from ...host.evaluated import Piece, Reader
 from . import textures
-
-# Pixels in one pass, which bounds the memory that deep stacks take.
-BATCH = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,12 +55,13 @@ class Picker:
         assert self.screen is not None
         found = self.screen.crossings(pixels)
         if not backfaces:
-            found = found.take(found.front)
+            found = found.take(np.flatnonzero(found.front))
         if alpha:
             shows = np.ones(len(found.pixel), bool)
-            for piece, rows in self._by_piece(found):
-                shows[rows] = textures.alpha_at(piece, found.triangle[rows], found.weights[rows], self._alphas) >= alpha
-            found = found.take(shows)
+            for piece, rows in self._by_piece(found, np.arange(len(shows))):
+                weights = columns(found.weights, rows)
+                shows[rows] = textures.alpha_at(piece, found.triangle[rows], weights, self._alphas) >= alpha
+            found = found.take(np.flatnonzero(shows))
         return found
 
     def hits(self, pixels: Floats, alpha: float | None, backfaces: bool) -> Hits:
@@ -74,22 +72,22 @@ class Picker:
         hits = Hits(
             list(owners), indices[0], indices[1], indices[2], np.full((count, 3), np.nan), np.full((count, 2), np.nan)
         )
-        if count > BATCH:
-            self.screen.cover()
-        for start in range(0, count, BATCH):
-            found = self.crossings(pixels[start : start + BATCH], alpha, backfaces).nearest()
-            hits.location[start + found.pixel] = found.location
-            for piece, rows in self._by_piece(found):
-                row, triangle = start + found.pixel[rows], found.triangle[rows]
+        for batch in self.screen.strips(pixels):
+            found = self.crossings(pixels.take(batch, axis=0), alpha, backfaces)
+            for piece, rows in self._by_piece(found, found.nearest()):
+                row, triangle = batch[found.pixel[rows]], found.triangle[rows]
                 hits.object_index[row], hits.instance[row] = place[piece.owner], piece.instance
                 hits.face[row] = piece.shape.faces[triangle]
-                hits.uv[row] = textures.uv_at(piece, triangle, found.weights[rows])
+                uv = textures.uv_at(piece, triangle, columns(found.weights, rows))
+                # Column by column is several times as quick as row by row.
+                for column, values in zip((*hits.location.T, *hits.uv.T), (*columns(found.location, rows), *uv.T)):
+                    column[row] = values
         return hits
 
-    def _by_piece(self, found: Crossings) -> Iterator[tuple[Piece, Ints]]:
-        order = np.argsort(found.part, kind="stable")
-        starts = run_starts(found.part[order])
-        return ((self.pieces[part], rows) for part, rows in zip(found.part[order[starts]], np.split(order, starts[1:])))
+    def _by_piece(self, found: Crossings, rows: Ints) -> Iterator[tuple[Piece, Ints]]:
+        rows = rows[found.part[rows].argsort(kind="stable")] if len(self.pieces) > 1 else rows
+        starts = run_starts(found.part[rows])
+        return ((self.pieces[part], own) for part, own in zip(found.part[rows[starts]], np.split(rows, starts[1:])))
 
 
 def pickable(viewport: Any = None) -> Callable[[Object], bool]:

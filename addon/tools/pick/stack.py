@@ -37,7 +37,7 @@ def stack_at(picker: Picker, pixel: Any, alpha: float, backfaces: bool, most: in
         piece = picker.pieces[part]
         face = int(piece.shape.faces[found.triangle[row]])
         if (part, face) not in layers and len(layers) != most:
-            layers[part, face] = _layer(piece, face, found.triangle[[row]], found.weights[[row]])
+            layers[part, face] = _layer(piece, face, found.triangle[[row]], found.weights[:, [row]])
     return list(layers.values())
 
 

@@ -12,12 +12,12 @@ from ...host.evaluated import Piece
 
 
 def uv_at(piece: Piece, triangle: Ints, weights: Floats, name: str = "") -> Floats:
-    """(N, 2) UVs within a piece's triangles, or NaN if it has no UV map."""
+    """(N, 2) UVs at (3, N) weights of triangles' corners, or NaN if it has no UV map."""
     maps = piece.skin.uv_maps if piece.skin else {}
     if not maps:
         return np.full((len(triangle), 2), np.nan)
-    corners = maps.get(name, maps[""]).take(piece.shape.corners.take(triangle, axis=0), axis=0)
-    return np.einsum("nk,nkj->nj", weights, corners)
+    corners = maps.get(name, maps[""]).take(piece.shape.corners.take(triangle, axis=0).T, axis=0)
+    return np.einsum("ikn,kn->in", np.array([corners[..., 0], corners[..., 1]], float), weights).T
 
 
 def slots_at(piece: Piece, triangle: Ints) -> Ints:
