@@ -31,18 +31,18 @@ def add_mesh(vertices: Any, faces: Any) -> Any:
     return obj
 
 
-def level(eye_height: float = 10) -> tuple[Any, Any, list[Any], Any]:
-    """The plane, 2,500 boxes as one mesh, 64 viewers clear of them, and the boxes' texels."""
+def level(eye_height: float = 10, boxes: int = 2500) -> tuple[Any, Any, list[Any], Any]:
+    """The plane, the boxes as one mesh, 64 viewers clear of them, and the boxes' texels."""
     rng = np.random.default_rng(0)
-    low, size = rng.integers(0, SIDE - 20, (2500, 2)), rng.integers(6, 20, (2500, 2))
-    corners = np.pad(low, ((0, 0), (0, 1)))[:, None] + np.column_stack([size, rng.uniform(12, 40, 2500)])[
+    low, size = rng.integers(0, SIDE - 20, (boxes, 2)), rng.integers(6, 20, (boxes, 2))
+    corners = np.pad(low, ((0, 0), (0, 1)))[:, None] + np.column_stack([size, rng.uniform(12, 40, boxes)])[
         :, None
     ] * list(np.ndindex(2, 2, 2))
-    walls = add_mesh(corners.reshape(-1, 3), (8 * np.arange(2500)[:, None, None] + SIDES).reshape(-1, 4))
+    walls = add_mesh(corners.reshape(-1, 3), (8 * np.arange(boxes)[:, None, None] + SIDES).reshape(-1, 4))
     clear = np.ones((SIDE, SIDE), bool)
     for (x, y), (width, height) in zip(low, size):
         clear[y : y + height, x : x + width] = False
-    spots = [(x + 0.47, y + 0.52, 0) for x, y in rng.integers(RANGE, SIDE - RANGE - 1, (200, 2)) if clear[y, x]][:64]
+    spots = [(x + 0.47, y + 0.52, 0) for x, y in rng.integers(RANGE, SIDE - RANGE - 1, (2000, 2)) if clear[y, x]][:64]
     plane = add_mesh([(0, 0, 0), (SIDE, 0, 0), (SIDE, SIDE, 0), (0, SIDE, 0)], [range(4)])
     return plane, walls, [api.add_viewer(spot, sight_range=RANGE, eye_height=eye_height) for spot in spots], clear
 
@@ -58,7 +58,7 @@ def sight_alone(setup: Setup) -> tuple[float, list[Any], int]:
         coverage(seen, setup.rules.texels)
         return seen
 
-    return ours(work, 2, ready._seen.clear)
+    return ours(work, 5, ready._seen.clear)
 
 
 def ray_loop(obj: Any, viewers: list[Any], seen: list[Any], heights: Any) -> float:
@@ -112,12 +112,24 @@ def boxes() -> Iterator[Row]:
             )
         return result
 
-    theirs, lit = best(shadowcast)
+    theirs, lit = best(shadowcast, 5)
     agree(np.mean(lit == (coverage(seen, Setup(plane, **given).rules.texels) > 0)), 0.95)  # shadowcasting is inexact
     yield Row("its sight alone", "tcod's symmetric shadowcasting", alone, theirs, 1, alone_peak)
     time, seen, peak = sight_alone(Setup(plane, sight="HEIGHT", target_height=1, **given))
     yield Row(
         "`HEIGHT` sight alone, same scene", "a ray a texel, sampled", time, ray_loop(walls, viewers, seen, 1), 30, peak
+    )
+
+    for viewer in viewers:
+        viewer.flatwork_viewer.eye_height = 25
+    time, seen, peak = sight_alone(Setup(plane, sight="HEIGHT", target_height=1, **given))
+    yield Row(
+        "the same, with eyes above half the boxes",
+        "a ray a texel, sampled",
+        time,
+        ray_loop(walls, viewers, seen, 1),
+        30,
+        peak,
     )
 
 

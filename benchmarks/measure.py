@@ -54,6 +54,15 @@ def ours(work: Work, runs: int = 3, before: Work = lambda: None) -> tuple[float,
     return *best(work, runs, before), peak
 
 
+def race(work: Work, peer: Work, runs: int = 5, before: Work = lambda: None) -> tuple[float, float, int, Any, Any]:
+    """Both least times, our peak memory, and both answers. The runs alternate, so that a busy spell slows both."""
+    seconds, answer, peak = ours(work, 1, before)
+    theirs, expected = best(peer, 1, before)
+    for _ in range(runs - 1):
+        theirs, seconds = min(theirs, best(peer, 1, before)[0]), min(seconds, best(work, 1, before)[0])
+    return seconds, theirs, peak, answer, expected
+
+
 def agree(share: float, least: float = 1.0) -> None:
     if share < least:
         raise AssertionError(f"Only {share:.4%} of the answers agree with the peer's.")

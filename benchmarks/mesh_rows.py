@@ -8,11 +8,11 @@ import bmesh
 import bpy
 import numpy as np
 from mathutils import Matrix
-from measure import Row, agree, best, ours
+from measure import Row, agree, ours, race
 
 from flatwork import api
 from flatwork.host.mesh import positions
-from flatwork.tools.fold import history
+from flatwork.tools.fold import build
 
 CREASE = 0.3011
 
@@ -24,7 +24,7 @@ def fold() -> Iterator[Row]:
     def reset() -> None:
         obj.property_unset("flatwork_fold")
         obj.data = flat.copy()
-        history.forget()
+        build.forget()
         bpy.context.view_layer.update()
 
     def peer() -> Any:
@@ -39,8 +39,7 @@ def fold() -> Iterator[Row]:
         work.free()
         return result
 
-    time, _, peak = ours(lambda: api.fold(obj, (CREASE, 0, 0), (CREASE, 1, 0)), 3, reset)
-    theirs, expected = best(peer)
+    time, theirs, peak, _, expected = race(lambda: api.fold(obj, (CREASE, 0, 0), (CREASE, 1, 0)), peer, 5, reset)
     yield Row("one fold of 100k faces, mesh to mesh", "bmesh `bisect_plane` and `rotate`", time, theirs, 1, peak)
     values = iter(np.linspace(0.1, 0.9, 30))
     time, _, peak = ours(lambda: setattr(obj.flatwork_fold, "progress", next(values)), 10)
@@ -69,8 +68,8 @@ def discs() -> Iterator[Row]:
             bpy.context.collection.objects.link(obj := bpy.data.objects.new("Disc", mesh))
             obj.location.x = number
 
-    time, made, peak = ours(
-        lambda: [api.add_disc(bpy.data.images[0], location=(n, 0, 0)) for n in range(1000)], 2, reset
+    time, theirs, peak, _, _ = race(
+        lambda: [api.add_disc(bpy.data.images[0], location=(n, 0, 0)) for n in range(1000)], peer, 3, reset
     )
-    agree(np.isclose(np.ravel([item.uv for item in made[-1].data.uv_layers[0].data]), uvs, atol=1e-6).mean())
-    yield Row("1,000 textured discs", "a `from_pydata` loop with UVs", time, best(peer, 2, reset)[0], 1 / 3, peak)
+    agree(np.isclose(np.ravel([item.uv for item in bpy.context.object.data.uv_layers[0].data]), uvs, atol=1e-6).mean())
+    yield Row("1,000 textured discs", "a `from_pydata` loop with UVs", time, theirs, 1 / 3, peak)

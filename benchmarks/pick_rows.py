@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 import shapely
 from mathutils.bvhtree import BVHTree
-from measure import Row, agree, best, ours
+from measure import Row, agree, best, ours, race
 
 from flatwork import api
 from flatwork.tools.pick import picker, query, stack
@@ -47,8 +47,9 @@ def index() -> Iterator[Row]:
             np.maximum.at(result, point[hit], polygon[hit])
             return result
 
-        time, found, peak = ours(lambda polygons=polygons, points=points: api.PolygonIndex(polygons).locate(points))
-        theirs, expected = best(peer, 2)
+        time, theirs, peak, found, expected = race(
+            lambda rings=polygons, at=points: api.PolygonIndex(rings).locate(at), peer, 3
+        )
         agree((found == expected).mean())
         yield Row(f"index {name}, locate 1M points", "shapely `STRtree`, prepared", time, theirs, goal, peak)
 
@@ -87,8 +88,7 @@ def scene() -> Iterator[Row]:
         cast = BVHTree.FromObject(obj, depsgraph).ray_cast
         return [cast(eye, ray)[2] for ray in rays]
 
-    time, hits, peak = ours(lambda: api.pick(pixels), 2, picker.shared.cache_clear)
-    theirs, expected = best(peer, 1)
+    time, theirs, peak, hits, expected = race(lambda: api.pick(pixels), peer, 5, picker.shared.cache_clear)
     agree((hits.face == np.array(expected)).mean(), 0.999)  # the tree is 32-bit
     yield Row("`api.pick`, 1M pixels on 100k faces", "`BVHTree.ray_cast` loop", time, theirs, 3, peak)
 

@@ -1,10 +1,11 @@
-"""Print the table of docs/performance.md. Arguments choose tools: pick, fog, fold, disc."""
+"""Print the tables of docs/performance.md. Arguments choose parts: pick, fog, fold, disc, growth."""
 
 import os
 import sys
 
 import bpy
 import fog_rows
+import growth
 import mesh_rows
 import pick_rows
 from measure import HEADER
@@ -16,14 +17,16 @@ GROUPS = {
     "fog": (fog_rows.boxes, fog_rows.terrain, fog_rows.animation),
     "fold": (mesh_rows.fold,),
     "disc": (mesh_rows.discs,),
+    "growth": (lambda: [""], growth.rows),
 }
 
-flatwork.register()
-print(HEADER)
-for tool in sys.argv[1:] or GROUPS:
-    for rows in GROUPS[tool]:
-        bpy.ops.wm.read_homefile(use_empty=True)
-        for row in rows():
-            print(row, flush=True)
-flatwork.unregister()
-os._exit(0)  # the bpy module can hang while Python exits
+if __name__ == "__main__":
+    flatwork.register()
+    print(HEADER)
+    for part in sys.argv[1:] or GROUPS:
+        for rows in GROUPS[part]:
+            bpy.ops.wm.read_homefile(use_empty=True)
+            for row in rows():
+                print(row, flush=True)
+    flatwork.unregister()
+    os._exit(0)  # the bpy module can hang while Python exits

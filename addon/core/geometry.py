@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
-from .arrays import Complexes, Floats, Ints, batches, following, owners, ranges
+from .arrays import Complexes, Floats, Ints, batches, following, offsets, owners, ranges
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +54,23 @@ class Polygons:
         return (self.starts[:-1] + self.starts[1:] - 1)[self.face] - np.arange(len(self.corners))
 
 
+class Grouped:
+    """(N, 3) points in groups that each move as one. A matrix product a group is far quicker than one a point."""
+
+    def __init__(self, points: Floats, group: Ints) -> None:
+        order = group.argsort(kind="stable")
+        self._starts: list[int] = offsets(np.bincount(group)).tolist()
+        self._points, self._place = np.ones((len(order), 4)), np.empty_like(order)
+        self._points[:, :3], self._place[order] = points.take(order, axis=0), np.arange(len(order))
+
+    def transformed(self, matrices: Floats, out: Floats | None = None) -> Floats:
+        """The points, each through its group's 4 x 4 matrix."""
+        result = np.empty((len(self._points), 3))
+        for matrix, (start, stop) in zip(matrices[:, :3].swapaxes(1, 2).copy(), pairwise(self._starts)):
+            np.matmul(self._points[start:stop], matrix, out=result[start:stop])
+        return result.take(self._place, axis=0, out=out, mode="wrap")
+
+
 def dot(a: Floats, b: Floats) -> Floats:
     """Dot products along the last axis."""
     return np.einsum("...i,...i->...", a, b)
@@ -75,6 +93,11 @@ def length(vectors: Floats) -> Floats:
 def unit(vectors: Floats) -> Floats:
     """The vectors at length 1. A zero vector stays zero."""
     return vectors / np.maximum(length(vectors), 1e-300)[..., None]
+
+
+def extent(points: Floats) -> Floats:
+    """The size of the box around (N, K) points. NumPy is slow to reduce along the long axis of such an array."""
+    return np.ptp(np.ascontiguousarray(points.T), axis=1)
 
 
 def lerp(a: Floats, b: Floats, share: Floats) -> Floats:

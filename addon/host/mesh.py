@@ -1,6 +1,5 @@
 """Meshes to arrays and back."""
 
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -95,6 +94,9 @@ def select_edges(mesh: Mesh, chosen: Bools) -> None:
 
 
 def select_faces(mesh: Mesh, chosen: Bools) -> None:
+    if chosen.all() or not chosen.any():
+        _select(mesh, np.full(len(mesh.vertices), chosen.any()), np.full(len(mesh.edges), chosen.any()), chosen)
+        return
     corners = chosen.repeat(np.diff(face_starts(mesh)))
     vertices = marked(len(mesh.vertices), per_corner(mesh, ".corner_vert")[corners])
     _select(mesh, vertices, marked(len(mesh.edges), per_corner(mesh, ".corner_edge")[corners]), chosen)
@@ -153,19 +155,6 @@ def write(mesh: Mesh, faces: Polygons) -> None:
     mesh.update(calc_edges=True)
 
 
-def fingerprint(obj: Any) -> str:
-    """Changes with any hand edit that a rebuild would lose, but not with a visit to Edit Mode or a save."""
-    mesh = obj.data
-    total = zlib.crc32(per_corner(mesh, ".corner_vert").data, zlib.crc32(positions(mesh).data))
-    for name, attribute in attributes(mesh).items():
-        # Blender adds and drops attributes that are all zero as it likes, and reorders them.
-        if attribute.values.any():
-            total += zlib.crc32(attribute.values.data, zlib.crc32(name.lstrip(".").encode()))
-    if obj.vertex_groups:
-        total += zlib.crc32(weights(mesh, len(obj.vertex_groups)).data)
-    return f"{len(mesh.edges)}:{total + bool(mesh.shape_keys):x}"
-
-
 def weights(mesh: Any, count: int) -> Floats:
     """(V, count): each vertex's weight in each vertex group."""
     result = np.zeros((len(mesh.vertices), count), np.float32)
@@ -191,11 +180,14 @@ def require_mesh(obj: Any, role: str) -> Object:
     raise FlatworkError(f"The {role} must be a mesh object, and {getattr(obj, 'name', obj)!r} is not.")
 
 
+def is_shared(data: Any) -> bool:
+    return bool(data.library) or data.users - data.use_fake_user > 1
+
+
 def own_data(obj: Object) -> Any:
     """The object's data, copied first if anything else uses it."""
-    data: Any = obj.data
-    if data.library or data.users - data.use_fake_user > 1:
-        obj.data = data.copy()
+    if is_shared(obj.data):
+        obj.data = obj.data.copy()
     return obj.data
 
 

@@ -9,6 +9,7 @@ from mathutils import Vector
 from pytest import approx
 
 from flatwork import api
+from flatwork.core.pick import screen
 from flatwork.tools.pick import picker
 from support.acceptance import countries, cubes_and_suzanne
 from support.fog import key
@@ -176,7 +177,7 @@ def test_a_frame_change_an_undo_and_a_loaded_file_are_followed(tmp_path):
 def test_only_what_changed_is_indexed_again():
     still, moving = grid(1, 1, 30, 30), api.add_disc(segments=8)
     top_camera()
-    api.pick([(40, 40)])
+    api.pick([(40, 40)] * 2)
     screen, indexed = picker.shared().screen, picker.shared().screen._layers.next_id
     moving.location.z = 1
     assert names([(40, 40), (62, 62)]) == [moving.name, still.name]
@@ -233,3 +234,37 @@ def test_a_hit_map_holds_what_ray_casting_finds(tmp_path, by):
         else:
             entry, (obj, face) = legend[ids[row, column]], owners[triangle]
             assert (entry["object"], entry.get("face")) == (obj.name, face if by == "FACE" else None)
+
+
+@pytest.mark.parametrize("spread", ["lattice", "random", "clusters", "row"])
+def test_many_pixels_at_once_agree_with_the_index_and_with_one_at_a_time(spread, monkeypatch):
+    rng = np.random.default_rng(0)
+    cubes_and_suzanne()
+    grid(60, 60, 30, 30).location = (-30, -30, -0.2)  # runs on behind the camera
+    bpy.ops.object.camera_add(location=(0, -9, 2), rotation=(1.3, 0.1, 0))
+    look = {"camera": bpy.context.object, "size": (240, 160)}
+    pixels = {
+        "lattice": np.indices((240, 160)).reshape(2, -1).T + 0.5,
+        "random": rng.uniform(-20, 250, (40_000, 2)),
+        "clusters": rng.uniform(0, 160, (8, 2)).repeat(1000, axis=0) + rng.normal(0, 0.3, (8000, 2)),
+        "row": np.column_stack([np.linspace(0, 240, 5000), np.full(5000, 80)]),
+    }[spread]
+    pixels[7] = np.nan
+    binned = api.pick(pixels, **look)
+    assert not len(picker.shared().screen._layers)
+    assert len(set(binned.object_index)) > 2
+    for row in rng.integers(0, len(pixels), 40):
+        alone = api.pick(pixels[row], **look)
+        assert (alone.object_index[0], alone.face[0]) == (binned.object_index[row], binned.face[row])
+    monkeypatch.setattr(screen, "TESTS", 0)
+    indexed = api.pick(pixels, **look)
+    assert len(picker.shared().screen._layers)
+    for name in ("object_index", "face", "location", "uv"):
+        assert np.allclose(getattr(binned, name), getattr(indexed, name), equal_nan=True)
+
+
+def test_no_pixel_falls_between_faces_when_many_are_on_edges_and_corners():
+    grid(2, 2, 16, 16).location = (-1, -1, 0)
+    top_camera()
+    pixels = np.indices((63, 63)).reshape(2, -1).T + 1
+    assert api.pick(pixels).location[:, :2] == approx(pixels / 32 - 1, abs=1e-6)

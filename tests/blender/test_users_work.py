@@ -129,3 +129,34 @@ def test_a_deleted_data_block_is_named(kind, call):
     blocks.remove(block)
     with pytest.raises(api.FlatworkError, match="deleted"):
         call(block)
+
+
+@pytest.mark.parametrize("solid", [False, True])
+def test_scrubbing_gives_what_a_whole_rebuild_gives(solid):
+    obj = grid(4, 2, 8, 4)
+    obj.scale, settings = (1, 2, 1), obj.flatwork_fold
+    right_over(obj, 2.2)
+    api.fold(obj, (2, 1.9, 0), (0, 2.1, 0))
+    settings.solid = solid
+    for progress in (1.9, 1.2, 1, 0.7, 0.1, 0, 0.4, 2):
+        settings.progress = progress
+        scrubbed = points(obj), settings.fingerprint
+        assert not settings.problem
+        bpy.ops.flatwork.discard_fold_edits()
+        assert (np.array_equal(points(obj), scrubbed[0]), settings.fingerprint) == (True, scrubbed[1])
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda mesh: setattr(mesh.vertices[0].co, "z", 0.5),
+        lambda mesh: setattr(mesh.uv_layers[0].data[0].uv, "x", 0.3),
+        lambda mesh: mesh.flip_normals(),
+    ],
+)
+def test_a_hand_edit_pauses_scrubbing(edit):
+    obj = folded()
+    obj.flatwork_fold.progress = 0.6
+    edit(obj.data)
+    before, obj.flatwork_fold.progress = points(obj), 0.5
+    assert ("edited by hand" in obj.flatwork_fold.problem, np.array_equal(points(obj), before)) == (True, True)

@@ -1,6 +1,7 @@
 """The tools, used through the window by simulated input. Each test starts in the factory scene."""
 
 import os
+import sys
 import tempfile
 
 import bmesh
@@ -387,3 +388,29 @@ def test_disabling_with_a_tool_in_hand_leaves_nothing_in_the_window():
         yield from user.move(user.place((0, 0.5, 1)))
         assert (len(tools()), hover.running) == (count, [])
     yield from user.take_tool("builtin.select_box")
+
+
+def test_playback_runs_next_to_no_code_of_an_idle_addon():
+    for tool in ("DISC", "FOLD", "PICK", "FOG"):
+        bpy.ops.flatwork.add_example(tool=tool)
+    for number in range(300):
+        crowd = bpy.data.objects.new("Crowd", None)
+        bpy.context.scene.collection.objects.link(crowd)
+        crowd.keyframe_insert("location", frame=number)
+    yield from user.tap("SPACE")
+    lines, first = [], bpy.context.scene.frame_current
+
+    def count(frame, event, _):
+        if "user_default/flatwork" in frame.f_code.co_filename:
+            lines.append(frame.f_code.co_name)
+            return count
+        return None
+
+    sys.settrace(count)
+    try:
+        yield from user.until(lambda: bpy.context.scene.frame_current >= first + 5)
+    finally:
+        sys.settrace(None)
+    frames = bpy.context.scene.frame_current - first
+    yield from user.tap("SPACE")
+    assert 0 < len(lines) / frames < 100  # far fewer than there are objects

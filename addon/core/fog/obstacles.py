@@ -147,9 +147,10 @@ class Obstacles:
         # A slanted side, such as a quad's diagonal, needs as many triangles above it as below it.
         crosses = (level != np.roll(level, -1, axis=1))[between] & (run > self.rounding)
         above = np.sign(third[..., 2] * run**2 - along[..., 2] * dot(third[..., :2], along[..., :2]))
-        edge = self.edge_of_side.reshape(-1, 3)[between]
-        free = np.bincount(edge.ravel(), (above * crosses).ravel())[edge].any(axis=1)
-        changes = leans | free | (np.abs(level[between]) < 2).any(axis=1)
+        edge: Ints = self.edge_of_side.reshape(-1, 3)[between]
+        weights: Floats = above * crosses
+        balance = np.bincount(edge.ravel(), weights.ravel())
+        changes: Bools = leans | balance[edge].any(axis=1) | (np.abs(level[between]) < 2).any(axis=1)
         uneven = marked(len(self._bounds[0]), piece[between][changes])
         return self._section(np.where(uneven, np.inf, (low + high) / 2), (low + high) / 2), between & uneven[piece]
 

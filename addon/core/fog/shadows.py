@@ -8,6 +8,7 @@ from math import pi
 import numpy as np
 
 from ..arrays import Array, Complexes, Floats, Ints, batches, items
+from ..geometry import as_complex
 from .texels import Spans, Texels
 
 # Texels in one pass: few enough to stay in the processor's cache.
@@ -110,7 +111,7 @@ class Canvas:
         # The rest of the turn is the shadow of three tiny walls around the eye.
         heading, cone = np.array([(self.eyes[n].heading, self.eyes[n].cone) for n in narrow], float).T
         turns: Floats = heading + cone / 2 + (2 * pi - cone) * np.arange(4)[:, None] / 3
-        posts: Complexes = np.exp(1j * turns) * self.texels.step.min() * 1e-6
+        posts = as_complex(np.stack([np.cos(turns), np.sin(turns)], axis=2) * self.texels.step.min() * 1e-6)
         who = np.tile(narrow, 3)
         return result.without(self.behind(posts[:-1].ravel(), posts[1:].ravel(), self.reach[who], who)[1])
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, offsets
+from ..arrays import Bools, Floats, offsets
 from ..geometry import Polygons
 from .motion import Pose
 from .pattern import Pattern
@@ -35,6 +35,16 @@ class Paper:
     is_strip: Bools  # per face
     is_back: Bools  # per face
     sharp: Bools  # per corner: its edge is one that smooth shading must not cross
+    surface: Surface
+    stock: Stock
+    bent: Bools  # per joint
+
+    def vertices_in(self, pose: Pose) -> Floats | None:
+        """The vertices in another pose, or None if that one has other faces."""
+        if not np.array_equal(bent_joints(self.surface.sheet, *pose), self.bent):
+            return None
+        skins = [self.surface.curves(*pose, self.stock.thickness, skin)[0] for skin in self.stock.skins]
+        return skins[0] if len(skins) == 1 else np.concatenate(skins)
 
 
 def paper(sheet: Sheet, pose: Pose, stock: Stock) -> Paper:
@@ -48,7 +58,7 @@ def paper_of(surface: Surface, pose: Pose, bent: Bools, stock: Stock) -> Paper:
     sharp = np.zeros(len(surface.corners), bool)
     sharp[np.concatenate([side[bent] for side in surface.sheet.pattern.joints])] = True
     if len(skins) == 1:
-        return Paper(mesh, origins, surface.is_strip, np.zeros(mesh.face_count, bool), sharp)
+        return Paper(mesh, origins, surface.is_strip, np.zeros(mesh.face_count, bool), sharp, surface, stock, bent)
 
     back = mesh.reversed_corners()
     rim = Pattern.of(mesh, origins.edge).border(np.zeros(mesh.face_count, np.int64)) if stock.rim else back[:0]
@@ -67,4 +77,7 @@ def paper_of(surface: Surface, pose: Pose, bent: Bools, stock: Stock) -> Paper:
         surface.is_strip[face],
         np.repeat([False, True, False], [mesh.face_count, mesh.face_count, len(rim)]),
         np.concatenate([sharp, sharp[back_edge], none > 0]),
+        surface,
+        stock,
+        bent,
     )

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import FlatworkError
-from ..geometry import Polygons, basis, cross, dot, length, transform, turn, unit
+from ..geometry import Grouped, Polygons, basis, cross, dot, extent, length, transform, turn, unit
 from ..grid import Grid, Outlines
 from . import outline
 from .pattern import Pattern
@@ -62,6 +62,13 @@ class Sheet:
         return turn(self.ideal, self.rest_normal)
 
     @cached_property
+    def creases(self) -> tuple[Ints, Ints, Ints]:
+        """The joints between two panels, and those panels."""
+        a, b = (self.panel[side] for side in self.pattern.neighbours)
+        joints = np.flatnonzero(a != b)
+        return joints, a[joints], b[joints]
+
+    @cached_property
     def rest_quads(self) -> tuple[Floats, Ints]:
         """Convex quads that tile the unfolded panels, and the panel of each."""
         return outline.quads_of(self.pattern, self.panel, self.rest_normal, self.tolerance)
@@ -99,7 +106,7 @@ class Sheet:
         mesh = self.pattern.mesh
         panel = np.zeros(len(mesh.vertices), np.int64)
         panel[mesh.corners] = self.panel[mesh.face]
-        return transform(self.ideal[0] if self.count == 1 else self.ideal[panel], mesh.vertices)
+        return Grouped(mesh.vertices, panel).transformed(self.ideal)
 
     def edges(self, corners: Ints) -> Floats:
         """(N, 2, 3): where the corners' edges are on ideal paper."""
@@ -150,7 +157,7 @@ def unfolded(mesh: Polygons, corner_edges: Ints, layers: Floats | None = None) -
     """
     if not mesh.face_count or not (areas := length(mesh.areas)).any():
         raise FlatworkError("The mesh has no faces to fold.")
-    size = float(np.ptp(mesh.vertices, axis=0).max())
+    size = float(extent(mesh.vertices).max())
     tolerance = TOLERANCE * size + 3e-7 * float(np.abs(mesh.vertices).max())
     pattern = Pattern.of(mesh, corner_edges)
     facing = np.sign(mesh.areas @ mesh.areas[areas.argmax()])

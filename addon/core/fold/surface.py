@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, components, group, marked, offsets
-from ..geometry import dot, length, transform, turn, unit
+from ..geometry import Grouped, dot, length, turn, unit
 from .sheet import Sheet
 
 # Faces across a strip.
@@ -30,9 +30,8 @@ class Origins:
 
 def bent_joints(sheet: Sheet, ideal: Floats, offset: Floats) -> Bools:
     """The joints whose two panels have parted."""
-    a, b = (sheet.panel[side] for side in sheet.pattern.neighbours)
-    result, crease = np.zeros(len(a), bool), np.flatnonzero(a != b)
-    a, b = a[crease], b[crease]
+    crease, a, b = sheet.creases
+    result = np.zeros(len(sheet.pattern.joints[0]), bool)
     turned = np.abs(ideal[a, :3, :3] - ideal[b, :3, :3]).max(axis=(1, 2)) > 1e-7
     result[crease] = turned | (length(offset[a] - offset[b]) > 1e-3)
     return result
@@ -51,6 +50,7 @@ class Surface:
         vertex, self._original = pattern.fans(opened)
         self.panel = np.zeros(len(self._original), np.int64)
         self.panel[vertex] = sheet.panel[mesh.face]
+        self._rest = Grouped(mesh.vertices.take(self._original, axis=0), self.panel)
         a, b = pattern.joints[0][opened], pattern.joints[1][opened]
 
         # Each strip has two ribs, listed here from its face a to its face b.
@@ -102,16 +102,19 @@ class Surface:
     def curves(self, ideal: Floats, offset: Floats, thickness: float, skin: float) -> tuple[Floats, Floats]:
         """The (V, 3) vertices of a skin, and the (N, 4, 3) control points of its ribs."""
         matrices = self.placed(ideal, offset, thickness, skin)
-        points = transform(matrices[self.panel], self.sheet.pattern.mesh.vertices[self._original])
+        points, done = np.empty((len(self.origins.vertex), 3)), len(self._original)
+        self._rest.transformed(matrices, points[:done])
         ends, outward = points[self.ribs], turn(ideal[self.panel[self.ribs]], self.outward)
         bend = np.arccos(np.clip(-dot(outward[:, 0], outward[:, 1]), -1, 1))
         # The handles that make a cubic follow a circle. Where a solid's inner faces touch, a little is left of them.
         reach = np.maximum(length(ends[:, 1] - ends[:, 0]) / (3 * np.cos(bend / 4) ** 2), thickness * bend / 30)
         handles = ends + outward * reach[:, None, None]
         controls = np.stack([ends[:, 0], handles[:, 0], handles[:, 1], ends[:, 1]], axis=1)
-        points = np.concatenate([points, (ACROSS @ controls).reshape(-1, 3)])
+        inner = (ACROSS @ controls).reshape(-1, 3)
+        points[done : done + len(inner)] = inner
         patches = [(weights @ points[rims].reshape(len(rims), -1, 3)).reshape(-1, 3) for rims, weights in self.patches]
-        return np.concatenate([points, *patches]), controls
+        points[done:] = np.concatenate([inner, *patches])
+        return points, controls
 
 
 def _holes(rims: Ints, free: Ints, count: int) -> list[Ints]:

@@ -7,11 +7,11 @@ constant for the cell, and one term for each vertex at which the chain joins one
 reference point is needed, and so none can lie on an edge.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, offsets, owners, ranges
+from ..arrays import Bools, Floats, Ints, batches, offsets, owners, ranges
 from .outlines import Outlines
 
 # A crowded cell becomes SPLIT x SPLIT cells. A power of two scales coordinates without rounding.
@@ -22,6 +22,8 @@ MAX_DEPTH = 14
 BUDGET = 24
 # An edge is listed in every cell that it passes within this share of its coordinates, to cover their rounding.
 MARGIN = 4e-15
+# Edges in one pass: few enough for the temporary arrays to stay in the processor's cache.
+BATCH = 1 << 13
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +39,16 @@ class Entries:
     edge: Ints  # per record
     flags: Bools  # (2, records): whether the edge's start, and its end, add a term
 
+    @staticmethod
+    def join(parts: list["Entries"]) -> "Entries":
+        return Entries(*(np.concatenate([getattr(p, field.name) for p in parts], axis=-1) for field in fields(Entries)))
+
+    def part(self, entries: Bools | slice, records: Bools | slice) -> "Entries":
+        own = self.cell[entries], self.column[entries], self.row[entries], self.polygon[entries]
+        return Entries(*own, self.odd[entries], self.count[entries], self.edge[records], self.flags[:, records])
+
     def where(self, keep: Bools) -> "Entries":
-        kept = np.repeat(keep, self.count)
-        columns = (self.cell, self.column, self.row, self.polygon, self.count)
-        cell, column, row, polygon, count = (values[keep] for values in columns)
-        return Entries(cell, column, row, polygon, self.odd[keep], count, self.edge[kept], self.flags[:, kept])
+        return self.part(keep, np.repeat(keep, self.count))
 
 
 def choose_shape(outlines: Outlines, size: Floats, density: float) -> tuple[int, int]:
@@ -105,6 +112,16 @@ def _divide(
     parents: Entries, first_cell: Ints, shape: tuple[int, int], edges: Floats, boxes: Floats, scale: int
 ) -> Entries:
     """Spread each entry over the `shape` cells that its own cell divides into, numbered from its `first_cell`."""
+    first_record, parts = offsets(parents.count), list[Entries]()
+    for part in batches(parents.count + 1, BATCH):
+        some = parents.part(part, slice(first_record[part.start], first_record[part.stop]))
+        parts.append(_divide_some(some, first_cell[part], shape, edges, boxes, scale))
+    return Entries.join(parts)
+
+
+def _divide_some(
+    parents: Entries, first_cell: Ints, shape: tuple[int, int], edges: Floats, boxes: Floats, scale: int
+) -> Entries:
     # An entry needs only the window of cells under its polygon's box. Each of those cells is a slot.
     left, bottom = parents.column * shape[0], parents.row * shape[1]
     box = _floor(boxes.take(parents.polygon, axis=1) * scale)
@@ -147,8 +164,9 @@ def _divide(
 
     used = np.flatnonzero(odd | (count > 0))
     parent = owners(width * height)[used]
-    row, column = np.divmod(used - first_slot[parent], width[parent])
-    row, column = row + y0[parent], column + x0[parent]
+    place, wide = used - first_slot[parent], width[parent]
+    row = (place / wide).astype(np.int64)  # exact at these sizes, and much quicker than dividing integers
+    row, column = row + y0[parent], place - row * wide + x0[parent]
     cell = (first_cell - bottom * shape[0] - left)[parent] + row * shape[0] + column
     return Entries(cell, column, row, parents.polygon[parent], odd[used], count[used], parents.edge[record], flags)
 
@@ -167,4 +185,4 @@ def _columns(ends: Floats, at: Ints, record: Ints, row: Ints) -> tuple[Ints, Int
 
 
 def _floor(values: Floats) -> Ints:
-    return np.floor(np.clip(values, -(2.0**60), 2.0**60)).astype(np.int64)
+    return np.floor(values.clip(-(2.0**60), 2.0**60)).astype(np.int64)

@@ -35,7 +35,6 @@ class Grid:
         density: float = 2,
     ) -> None:
         """Cover `bounds` (by default the polygons'). A grid of a given `shape` never divides its crowded cells."""
-        self.outlines = outlines
         boxes = outlines.boxes
         self.bounds = np.concatenate([boxes[:2].min(axis=1), boxes[2:].max(axis=1)]) if bounds is None else bounds
         size = np.maximum(self.bounds[2:] - self.bounds[:2], 1e-140)
@@ -46,10 +45,14 @@ class Grid:
         levels, self._child = build(
             (outlines.edges - origin) * scale, (boxes - origin) * scale, outlines.starts, self.shape, shape is None
         )
+        # Row by row, an edge's or a box's numbers come from memory together.
+        self._edges, self._boxes = outlines.edges.T.copy(), boxes.T.copy()
         cell, polygon = np.concatenate([e.cell for e in levels]), np.concatenate([e.polygon for e in levels])
         count = np.concatenate([e.count for e in levels])
-        order = np.argsort(cell * len(outlines) - polygon, kind="stable")
+        # A cell's entries come in the order of their polygons. NumPy sorts 16 bits at a time in linear time.
+        order = len(cell) - 1 - np.lexsort([(cell[::-1] >> shift).astype(np.uint16) for shift in (0, 16)])
         self._first_entry = offsets(np.bincount(cell, minlength=len(self._child))).astype(np.int32)
+        self._divided = self._child >= 0
         self._polygon = polygon[order].astype(np.int32)
         self._odd = np.concatenate([e.odd for e in levels])[order]
         self._count, self._first_record = count[order].astype(np.int32), offsets(count)[order].astype(np.int32)
@@ -114,7 +117,7 @@ class Grid:
         inside = np.flatnonzero((x >= left) & (x <= right) & (y >= bottom) & (y <= top))
         x, y = (x[inside] - left) * self._scale[0], (y[inside] - bottom) * self._scale[1]
         cell = y.astype(np.int64) * self.shape[0] + x.astype(np.int64)
-        deeper, depth = np.flatnonzero(self._child[cell] >= 0), 0
+        deeper, depth = np.flatnonzero(self._divided.take(cell)), 0
         while len(deeper):
             depth += 1
             column, row = ((value[deeper] * SPLIT**depth).astype(np.int64) % SPLIT for value in (x, y))
@@ -125,18 +128,18 @@ class Grid:
     def _candidates(self, x: Floats, y: Floats) -> tuple[Ints, Ints, Ints]:
         """The points whose cell has entries, and the range of those entries."""
         inside, cell, _ = self._cells(x, y)
-        first, stop = self._first_entry[cell].astype(np.int64), self._first_entry[cell + 1]
+        first, stop = self._first_entry.take(cell).astype(np.int64), self._first_entry.take(cell + 1)
         some = np.flatnonzero(stop > first)
         return inside[some], first[some], stop[some]
 
     def _in_box(self, polygon: Ints, x: Floats, y: Floats) -> Bools:
-        left, bottom, right, top = self.outlines.boxes.take(polygon, axis=1)
+        left, bottom, right, top = self._boxes.take(polygon, axis=0).T
         return (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
 
     def _holds(self, entry: Ints, x: Floats, y: Floats) -> Bools:
         """Whether each entry's polygon holds a point of its cell. An entry without edges knows already."""
-        result = self._odd[entry]
-        unknown = np.flatnonzero(self._count[entry])
+        result = self._odd.take(entry)
+        unknown = np.flatnonzero(self._count.take(entry) > 0)
         boxed = self._in_box(self._polygon[entry[unknown]], x[unknown], y[unknown])
         result[unknown[~boxed]] = False
         unknown = unknown[boxed]
@@ -151,11 +154,11 @@ class Grid:
 
     def _cross(self, record: Ints, x: Floats, y: Floats) -> tuple[Bools, Ints]:
         """Which records flip the count of crossings, and which have the point on their edge."""
-        ax, ay, bx, by = self.outlines.edges.take(self._edge[record], axis=1)
+        ax, ay, bx, by = self._edges.take(self._edge.take(record), axis=0).T
         left = side(ax, ay, bx, by, x, y)
         a_above, b_above = ay > y, by > y
         flips = (a_above != b_above) & ((left > 0) == b_above)
-        flips ^= (self._flags[0][record] & a_above) ^ (self._flags[1][record] & b_above)
+        flips ^= (self._flags[0].take(record) & a_above) ^ (self._flags[1].take(record) & b_above)
         on = np.flatnonzero(left == 0)
         return flips, on[_between(ax[on], x[on], bx[on]) & _between(ay[on], y[on], by[on])]
 

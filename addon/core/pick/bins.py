@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, batches, items, offsets
+from ..arrays import Floats, Ints, batches, items, offsets, owners
 
 # Pixels in one call: few enough for the processor's cache, and for their cells to be numbered in 16 bits.
 BATCH = 1 << 15
@@ -46,7 +46,7 @@ class _Bands:
 def pairs(x: Floats, y: Floats, box: Floats, corners: Floats, most: int) -> tuple[Ints, Ints] | None:
     """Every (pixel, triangle) where one of (2, 3, T) triangles holds the pixel; None if that takes over `most` tests.
 
-    `box` is that of the pixels. Two triangles work their shared edge out alike, so no pixel falls between them.
+    `box` is that of the pixels.
     """
     shape = np.clip((box[2] - box[0]) / max(box[3] - box[1], 1e-9), 1 / len(x), len(x))
     columns = _Bands.of(x, box[::2], int(1.1 * np.sqrt(len(x) * shape)))
@@ -73,8 +73,13 @@ def pairs(x: Floats, y: Floats, box: Floats, corners: Floats, most: int) -> tupl
         pixel, (dx, dy) = items(first[spans], counts[spans]), corners[..., part].repeat(tests[part], axis=2)
         dx -= x[pixel]
         dy -= y[pixel]
-        a, b, c = (dx[j] * dy[k] - dy[j] * dx[k] for j, k in ((1, 2), (2, 0), (0, 1)))
-        hit = np.flatnonzero((np.minimum(np.minimum(a, b), c) >= 0) != (np.maximum(np.maximum(a, b), c) <= 0))
+        hit = around_origin(dx, dy)
         pixels.append(order[pixel[hit]])
-        triangles.append(np.arange(part.start, part.stop).repeat(tests[part])[hit])
+        triangles.append(owners(tests[part])[hit] + part.start)
     return np.concatenate(pixels), np.concatenate(triangles)
+
+
+def around_origin(x: Floats, y: Floats) -> Ints:
+    """Which of (3, N) triangles hold the origin. Two work their shared edge out alike, so nothing falls between."""
+    a, b, c = (x[j] * y[k] - y[j] * x[k] for j, k in ((1, 2), (2, 0), (0, 1)))
+    return np.flatnonzero((np.minimum(np.minimum(a, b), c) >= 0) != (np.maximum(np.maximum(a, b), c) <= 0))

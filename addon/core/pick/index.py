@@ -1,11 +1,12 @@
 """The public polygon index."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints, offsets
+from ..arrays import Ints, offsets
 from ..errors import FlatworkError, floats, query_points, whole
 from ..grid import Outlines
 from .layers import Layers, Layout
@@ -55,18 +56,18 @@ class PolygonIndex:
 def _read(polygons: Any, first_id: int) -> Outlines:
     if not np.iterable(polygons):
         raise FlatworkError(f"polygons must be a list of polygons, not {type(polygons).__name__}.")
-    rings: list[Floats] = []
-    ring_counts: list[int] = []
-    for number, polygon in enumerate(polygons, first_id):
-        own = [floats(f"Each ring of polygon {number}", ring) for ring in polygon] if np.iterable(polygon) else []
-        if not own or any(ring.ndim != 2 or ring.shape[1] != 2 for ring in own):
-            raise FlatworkError(
-                f"Polygon {number} must be a list of rings, each N x 2, such as [[(0, 0), (1, 0), (0, 1)]]."
-            )
-        rings += own
-        ring_counts.append(len(own))
-    points = np.concatenate([np.empty((0, 2)), *rings])
-    ring_starts = offsets(np.array([len(ring) for ring in rings], np.int64))
+    listed: list[Any] = [tuple(polygon) if np.iterable(polygon) else () for polygon in polygons]
+    ring_counts, rings = list(map(len, listed)), list(chain.from_iterable(listed))
+    try:
+        points = np.concatenate([np.empty((0, 2)), *rings], dtype=np.float64, casting="unsafe")
+    except (TypeError, ValueError, OverflowError):
+        points = None
+    if points is None or 0 in ring_counts:
+        number = next(n for n, own in enumerate(listed, first_id) if not _is_polygon(n, own))
+        raise FlatworkError(
+            f"Polygon {number} must be a list of rings, each N x 2, such as [[(0, 0), (1, 0), (0, 1)]]."
+        )
+    ring_starts = offsets(np.array(list(map(len, rings)), np.int64))
     first_ring = offsets(np.array(ring_counts, np.int64))
     starts = ring_starts[first_ring]
 
@@ -80,3 +81,7 @@ def _read(polygons: Any, first_id: int) -> Outlines:
     refuse(np.flatnonzero(~np.isfinite(points)) // 2, starts, "a coordinate that is NaN or infinite")
     refuse(np.flatnonzero(np.abs(points) > MAX_COORDINATE) // 2, starts, f"a coordinate beyond {MAX_COORDINATE:g}")
     return Outlines.from_rings(points, ring_starts, starts)
+
+
+def _is_polygon(number: int, rings: list[Any]) -> bool:
+    return bool(rings) and all(floats(f"Each ring of polygon {number}", ring).shape[1:] == (2,) for ring in rings)

@@ -54,7 +54,7 @@ def pixel_triangles(projected: Floats, triangles: Ints) -> tuple[Floats, Ints]:
     """As `pixel_outlines`, but as (2, 3, N) triangles, with the one that each is part of."""
     x, y, w, clearance = columns(projected[:4], triangles)
     if clearance.min(initial=0) >= 0:
-        return np.array([x / w, y / w]), np.arange(triangles.shape[1])
+        return np.array([x / w, y / w]), np.arange(len(triangles.T))
     points, sizes = pixel_outlines(projected, triangles)
     owner, second = ranges(offsets(sizes)[:-1] + 1, sizes - 2)
     return points.T[:, np.array([offsets(sizes)[owner], second, second + 1])], owner

@@ -12,7 +12,7 @@ from . import bins
 from .layers import Layers, Layout
 from .projection import View, pixel_outlines, pixel_triangles, weights
 
-# Triangles are indexed this many pixels around a query, so that a moving pointer seldom waits for more.
+# Triangles are gathered this many pixels around a query, so that a moving pointer seldom waits for more.
 REACH = 48
 # From this many pixels on, they are sorted into bins instead, unless that takes more tests for each pixel and triangle.
 MANY, TESTS = 2048, 24
@@ -83,6 +83,7 @@ class Screen:
         self._layers = Layers(Layout(self._frame if self.shape else None, self.shape, density=0.4))
         self._slots: dict[Hashable, tuple[int, Part]] = {}
         self._covered: list[Floats] = []
+        self._around: tuple[float, float, Floats, Ints] | None = None
         # Per slot: a part as it was once shown. Its place is -1 when it no longer is.
         self._place, self._first, self._mirrored = np.empty(0, np.int64), np.zeros(1, np.int64), np.empty(0, bool)
         self._world, self._projected = np.empty((3, 0)), np.empty((6, 0))
@@ -105,7 +106,7 @@ class Screen:
         self._place[[self._slots[key][0] for key in parts]] = np.arange(len(parts))
         if (gone := was_shown & (self._place < 0)).any():
             self._shown &= ~gone[self._slot]
-            self._waiting &= self._shown
+            self._waiting, self._around = self._waiting & self._shown, None
             self._layers.remove(np.flatnonzero(gone[self._slot[self._triangle_of_id]]))
         return len(self._slot) - before
 
@@ -133,6 +134,9 @@ class Screen:
 
     def _under(self, x: Floats, y: Floats) -> tuple[Ints, Ints]:
         """Every (pixel, triangle) where the triangle holds the pixel."""
+        if len(x) == 1 and not self.shape:
+            found = self._under_pointer(float(x[0]), float(y[0]))
+            return 0 * found, found
         box = np.array([x.min(), y.min(), x.max(), y.max()])
         if MANY <= len(x) <= bins.BATCH and not self.shape:
             near = self._near(self._shown, box)
@@ -142,6 +146,17 @@ class Screen:
         self.cover(box)
         pixel, found_id = self._layers.pairs(np.array([x, y]).T)
         return pixel, self._triangle_of_id[found_id]
+
+    def _under_pointer(self, x: float, y: float) -> Ints:
+        """One pixel is tested against all the triangles around it, which are kept for the next."""
+        if not self._around or max(abs(x - self._around[0]), abs(y - self._around[1])) > REACH:
+            near = self._near(self._shown, np.array([x - REACH, y - REACH, x + REACH, y + REACH]))
+            corners, owner = pixel_triangles(self._projected, columns(self._triangles, near))
+            self._around = x, y, corners, near[owner]
+        _, _, corners, triangles = self._around
+        level = np.flatnonzero((corners[1] >= y).any(axis=0) & (corners[1] <= y).any(axis=0))
+        xs, ys = columns(corners, level)
+        return np.unique(triangles[level[bins.around_origin(xs - x, ys - y)]])
 
     def _near(self, among: Bools, box: Floats) -> Ints:
         # Rounding both sides alike keeps their order.
@@ -198,4 +213,4 @@ class Screen:
         self._world, self._projected = np.hstack([self._world, world.T]), np.hstack([self._projected, projected])
         self._boxes = np.hstack([self._boxes, boxes.clip(-1e30, 1e30).astype(np.float32)])
         self._shown, self._waiting = (np.append(mask, corners_seen > 0) for mask in (self._shown, self._waiting))
-        self._covered = []
+        self._covered, self._around = [], None

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from bpy.types import Object
@@ -10,16 +11,17 @@ from ...core.disc import mapping, mesh, shape
 from ...core.errors import FlatworkError, number
 from ...host import images
 from ...host import mesh as meshes
+from ...host.imprint import fingerprint
 from ...host.mesh import Attribute
 from ...host.storage import FORMAT, check_writable
 from . import keyed, material
 from .source import Source, source_of
 
 EDITED = "The mesh was edited by hand, so the settings no longer rebuild it."
-
-
 # The tint of a disc that is made without an image. It goes when the disc gets one.
 PLAIN = (0.0625, 0.375, 0.875, 1.0)
+# The same mesh, written again, has the same one.
+_fingerprints: WeakKeyDictionary[mesh.DiscMesh, str] = WeakKeyDictionary()
 
 
 def is_disc(obj: Any) -> bool:
@@ -27,7 +29,7 @@ def is_disc(obj: Any) -> bool:
 
 
 def edited(obj: Any) -> bool:
-    return obj.flatwork_disc.fingerprint not in ("", meshes.fingerprint(obj))
+    return obj.flatwork_disc.fingerprint not in ("", fingerprint(obj))
 
 
 def refill(obj: Any) -> None:
@@ -75,7 +77,11 @@ def build(obj: Any) -> None:
     else:
         keyed.detach(obj)
     settings.image = source.image
-    settings.version, settings.fingerprint, settings.problem = FORMAT, meshes.fingerprint(obj), ""
+    settings.version, settings.problem = FORMAT, ""
+    if animated or obj.vertex_groups:
+        settings.fingerprint = fingerprint(obj)
+    else:
+        settings.fingerprint = _fingerprints[disc] = _fingerprints.get(disc) or fingerprint(obj)
 
 
 @lru_cache(maxsize=4)

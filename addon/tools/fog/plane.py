@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.errors import FlatworkError, finite_vertices
-from ...core.geometry import basis, length, transform, unit
+from ...core.geometry import basis, extent, length, transform, unit
 from ...host import mesh as meshes
 from ...host.scene import world_matrix
 
@@ -33,7 +33,7 @@ class Plane:
         degenerate = FlatworkError(f"'{obj.name}' has no area to put fog on. Give it faces, and a scale above 0.")
         if not faces.face_count:
             raise degenerate
-        size, own = np.ptp(vertices, axis=0), np.eye(3)
+        size, own = extent(vertices), np.eye(3)
         if size[2] > FLAT * size.max():
             facing = faces.areas.sum(axis=0)
             # A closed mesh, such as a floor slab, faces no way at all.
@@ -46,7 +46,7 @@ class Plane:
         from_world = np.eye(4)
         from_world[:3, :3] = x, unit(y - x * (y @ x)), unit(normal) * (-1 if normal @ z < 0 else 1)
         points = transform(from_world @ world, vertices)
-        width, height, _ = np.ptp(points, axis=0).tolist()
+        width, height, _ = extent(points).tolist()
         if min(width, height) <= 1e-6 * max(width, height):
             raise degenerate
         from_world[:3, 3] = -np.append(points[:, :2].min(axis=0), points[:, 2].max())

@@ -3,7 +3,7 @@
 import bpy
 
 from ...host.registry import Registry
-from . import draw, file_operators, history, operators, panel, properties
+from . import build, draw, file_operators, operators, panel, properties
 
 _registry = Registry()
 
@@ -17,7 +17,7 @@ def register() -> None:
     _registry.menu("TOPBAR_MT_file_import", file_operators.draw_import_menu)
     _registry.menu("TOPBAR_MT_file_export", file_operators.draw_export_menu)
     _registry.toolbar(draw.FoldTool)
-    _registry.on_close(history.forget)
+    _registry.on_close(build.forget)
 
 
 def unregister() -> None:

@@ -47,7 +47,7 @@ def rig_fold(obj: Object, *, frames_per_step: int = 24) -> Object:
     _add_keys(armature, rig, names, motion)
 
     skin: Any = scene.add_object(f"{sheet.name} Skin", sheet.data.copy(), parent=armature)
-    transfer.write(skin, settings, state.sheet.pattern, rig.paper, np.eye(4))
+    transfer.write(skin, settings, state.sheet.pattern, rig.paper, lambda points: points)
     for index, shown in enumerate(sheet.material_slots):
         skin.data.materials[index] = shown.material
     vertex, slot = np.nonzero(rig.weights)

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from ...core.arrays import Array
 from ...core.errors import FlatworkError, number
-from ...core.fold.motion import pose, shares
+from ...core.fold.motion import Pose, pose, shares
 from ...core.fold.paper import Paper, Stock, paper
 from ...core.fold.sheet import Sheet
 from ...host import mesh as meshes
+from ...host.imprint import Imprint, fingerprint
 from ...host.storage import FORMAT, check_writable
 from . import history, transfer
 from .history import Frame
@@ -32,9 +34,31 @@ class State:
     def stock(self, settings: Any) -> Stock:
         return Stock.of(self.sheet, self.thickness, settings.solid, bool(settings.back_material))
 
+    def pose(self, settings: Any) -> Pose:
+        return pose(self.sheet, shares(number("progress", settings.progress), [s.together for s in settings.steps]))
+
     def paper(self, settings: Any) -> Paper:
-        turned = shares(number("progress", settings.progress), [step.together for step in settings.steps])
-        return paper(self.sheet, pose(self.sheet, turned), self.stock(settings))
+        return paper(self.sheet, self.pose(settings), self.stock(settings))
+
+
+@dataclass(eq=False)
+class _Built:
+    """The last mesh that was built, and what decided it."""
+
+    state: State
+    paper: Paper
+    imprint: Imprint
+    settings: Hashable
+    progress: float
+    positions: list[Array]  # of the mesh, and of its source
+
+
+_last: list[_Built] = []
+
+
+def forget() -> None:
+    _last.clear()
+    history.forget()
 
 
 def is_folded(obj: Any) -> bool:
@@ -42,9 +66,7 @@ def is_folded(obj: Any) -> bool:
 
 
 def edited(obj: Any) -> bool:
-    return is_folded(obj) and (
-        obj.flatwork_fold.editing_flat or obj.flatwork_fold.fingerprint != meshes.fingerprint(obj)
-    )
+    return is_folded(obj) and (obj.flatwork_fold.editing_flat or obj.flatwork_fold.fingerprint != fingerprint(obj))
 
 
 def state_of(obj: Any) -> State:
@@ -78,17 +100,51 @@ def rebuild(obj: Any) -> None:
     if is_folded(obj):
         check_writable(obj, obj.flatwork_fold)
         with meshes.object_mode(obj):
+            if _scrubbed(obj):
+                return
             if edited(obj):
                 raise FlatworkError(EDITED)
             build(obj)
+
+
+def _scrubbed(obj: Any) -> bool:
+    """Within a step a new progress moves vertices and changes no face. If that is all there is to do, do it."""
+    settings, mesh = obj.flatwork_fold, obj.data
+    if not _last or (last := _last[0]).settings != _deciding(settings) or last.progress == settings.progress:
+        return False
+    if (
+        meshes.is_shared(mesh)
+        or not last.imprint.matches(obj)
+        or not all(map(np.array_equal, _positions(obj), last.positions))
+    ):
+        return False
+    if (vertices := last.paper.vertices_in(last.state.pose(settings))) is None:
+        return False
+    last.positions[0] = last.state.frame.to_object(vertices).astype(np.float32)
+    meshes.move(mesh, last.positions[0])
+    settings.fingerprint = last.imprint.again(last.positions[0])
+    last.settings, last.progress = _deciding(settings), settings.progress
+    return True
+
+
+def _positions(obj: Any) -> list[Any]:
+    return [meshes.values(mesh, "position") for mesh in (obj.data, obj.flatwork_fold.source)]
+
+
+def _deciding(settings: Any) -> Hashable:
+    blocks = tuple(block and block.session_uid for block in (settings.id_data, settings.source, settings.back_material))
+    steps = tuple(history.key_after(None, step, 0) for step in settings.steps)
+    return blocks, steps, settings.thickness, settings.solid, settings.editing_flat, settings.fingerprint
 
 
 def build(obj: Any) -> tuple[State, Paper]:
     """Write the folded sheet, whatever its mesh now holds."""
     settings, state = obj.flatwork_fold, state_of(obj)
     result = state.paper(settings)
-    transfer.write(obj, settings, state.sheet.pattern, result, np.linalg.inv(state.frame.stretch))
+    transfer.write(obj, settings, state.sheet.pattern, result, state.frame.to_object)
     for stored, problem, turn in zip(settings.steps, state.problems, state.sheet.turns):
         stored.problem, stored.warning = problem, turn.warning if turn else ""
-    settings.fingerprint, settings.problem, settings.editing_flat = meshes.fingerprint(obj), "", False
+    imprint, positions = Imprint(obj), _positions(obj)
+    settings.fingerprint, settings.problem, settings.editing_flat = imprint.fingerprint(positions[0]), "", False
+    _last[:] = [_Built(state, result, imprint, _deciding(settings), settings.progress, positions)]
     return state, result

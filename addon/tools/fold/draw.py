@@ -13,7 +13,6 @@ from ...core.geometry import length
 from ...host import changes, overlay, panels, views
 from ...host import mesh as meshes
 from ...host.operators import FRESH, NAVIGATION, Operator, keep_in_undo
-from . import transfer
 from .build import EDITED, edited, is_folded, state_of
 from .folding import add_step, foldable, selected_faces
 from .properties import ANGLE, COUNT, GESTURES, LAYERS
@@ -170,7 +169,7 @@ class FLATWORK_OT_fold(Operator):
             return False
         with meshes.object_mode(obj):
             origin = stroke.state.paper(obj.flatwork_fold).origins.face if is_folded(obj) else slice(None)
-            transfer.select_faces(obj.data, side[origin])
+            meshes.select_faces(obj.data, side[origin])
         return True
 
     def _show_keys(self, context: Context) -> None:

@@ -48,6 +48,9 @@ class Frame:
     def points(self, world: Floats) -> Floats:
         return transform(np.linalg.inv(self.to_world), world)
 
+    def to_object(self, points: Floats) -> Floats:
+        return points if np.array_equal(self.stretch, np.eye(4)) else points @ np.linalg.inv(self.stretch[:3, :3]).T
+
     def normal(self, world: Floats) -> Floats:
         return unit(world @ self.to_world[:3, :3])
 
@@ -79,7 +82,7 @@ def replay(sheet: Sheet, key: Hashable, steps: Any, thickness: float) -> tuple[S
     """The sheet after the stored steps; for each, why it could not be made, or an empty text; and the result's key."""
     problems = []
     for stored in steps:
-        key = _key_after(key, stored, thickness)
+        key = key_after(key, stored, thickness)
         sheet, problem = _remember(key, lambda sheet=sheet, stored=stored: _attempt(sheet, stored, thickness))
         problems.append(problem)
     return sheet, problems, key
@@ -87,7 +90,7 @@ def replay(sheet: Sheet, key: Hashable, steps: Any, thickness: float) -> tuple[S
 
 def foresee(key: Hashable, stored: Any, thickness: float, result: Sheet) -> None:
     """Save `replay` a step whose result is known already."""
-    _remember(_key_after(key, stored, thickness), lambda: (result, ""))
+    _remember(key_after(key, stored, thickness), lambda: (result, ""))
 
 
 def as_stored(step: Step) -> Step:
@@ -97,7 +100,7 @@ def as_stored(step: Step) -> Step:
     return replace(step, angle=float(np.float32(step.angle)), **rounded)
 
 
-def _key_after(key: Hashable, stored: Any, thickness: float) -> Hashable:
+def key_after(key: Hashable, stored: Any, thickness: float) -> Hashable:
     vectors = (tuple(getattr(stored, name)) for name in VECTORS)
     values = (getattr(stored, name) for name in ("kind", "opens", "angle", "layers", "count", "mute", "arrays"))
     # Python gives some different numbers one hash, so it is their text that is hashed.

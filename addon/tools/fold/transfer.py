@@ -1,5 +1,6 @@
 """Writing folded paper to a mesh, with all that the flat sheet carried."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +9,6 @@ import numpy as np
 from ...core.arrays import Array, Floats, Ints, group, marked
 from ...core.fold.paper import Paper
 from ...core.fold.pattern import Pattern, extend
-from ...core.geometry import transform
 from ...host import mesh as meshes
 from ...host.mesh import Attribute
 from .history import LAYER
@@ -18,15 +18,12 @@ STRIP = "flatwork_crease"
 DROPPED = ("custom_normal", STRIP, LAYER)
 
 
-def write(obj: Any, settings: Any, pattern: Pattern, paper: Paper, to_object: Floats) -> None:
+def write(obj: Any, settings: Any, pattern: Pattern, paper: Paper, to_object: Callable[[Floats], Floats]) -> None:
     source = settings.source
     origins = paper.origins
     groups = [(group.name, group.lock_weight) for group in obj.vertex_groups]
-    mesh = meshes.rewrite(obj, replace(paper.mesh, vertices=transform(to_object, paper.mesh.vertices)))
+    mesh = meshes.rewrite(obj, replace(paper.mesh, vertices=to_object(paper.mesh.vertices)))
     corner_edge = meshes.per_corner(mesh, ".corner_edge")
-    edge_origin = np.full(len(mesh.edges), -1)
-    along = np.flatnonzero(origins.edge >= 0)
-    edge_origin[corner_edge[along]] = pattern.edge_origin[origins.edge[along]]
 
     def carried(domain: str, values: Array) -> Array:
         if domain == "POINT":
@@ -35,13 +32,15 @@ def write(obj: Any, settings: Any, pattern: Pattern, paper: Paper, to_object: Fl
             return extend(values, pattern.corner_blends).take(pattern.sample[origins.corner], axis=0)
         if domain == "FACE":
             return values.take(pattern.face_origin[origins.face], axis=0)
+        edge_origin, along = np.full(len(mesh.edges), -1), np.flatnonzero(origins.edge >= 0)
+        edge_origin[corner_edge[along]] = pattern.edge_origin[origins.edge[along]]
         return np.concatenate([values, np.zeros_like(values[:1])])[edge_origin]
 
     found = {name: found for name, found in meshes.attributes(source).items() if name not in DROPPED}
     for name in sorted(found, key=lambda name: source.uv_layers.find(name)):
         meshes.put(mesh, name, replace(found[name], values=carried(found[name].domain, found[name].values)))
     flat = meshes.flags(mesh, "sharp_face", paper.mesh.face_count) & ~paper.is_strip
-    sharp = meshes.flags(mesh, "sharp_edge", len(edge_origin)) | marked(len(edge_origin), corner_edge[paper.sharp])
+    sharp = meshes.flags(mesh, "sharp_edge", len(mesh.edges)) | marked(len(mesh.edges), corner_edge[paper.sharp])
     for name, domain, values in (
         ("sharp_face", "FACE", flat),
         ("sharp_edge", "EDGE", sharp),

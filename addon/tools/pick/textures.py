@@ -65,7 +65,7 @@ def alpha_at(piece: Piece, triangle: Ints, weights: Floats, alphas: dict[Any, Ar
         if node.image not in alphas:
             alphas[node.image] = images.pixels(node.image)[..., 3].copy()
         rows = np.flatnonzero(slots == slot)
-        x, y = texels_at(node, piece, triangle[rows], weights[rows]).T
+        x, y = texels_at(node, piece, triangle[rows], weights[:, rows]).T
         result[rows[x == -1]] = 0
         result[rows[x >= 0]] = alphas[node.image][y[x >= 0], x[x >= 0]]
     return result

@@ -1,0 +1,69 @@
+"""Noticing hand edits to a mesh that Flatwork built."""
+
+import zlib
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Array
+from . import mesh as meshes
+
+# The polynomial of CRC-32, and the number 1, both with their bits in its order.
+POLYNOMIAL, ONE = 0xEDB88320, 1 << 31
+
+
+class Imprint:
+    """Checksums of an object's mesh, all but its vertices' positions."""
+
+    def __init__(self, obj: Any) -> None:
+        mesh = obj.data
+        self._edges, self._corners = len(mesh.edges), meshes.per_corner(mesh, ".corner_vert")
+        self._rest = int(bool(mesh.shape_keys))
+        self._attributes = meshes.attributes(mesh)
+        for name, attribute in self._attributes.items():
+            # Blender adds and drops attributes that are all zero as it likes, and reorders them.
+            if attribute.values[:64].any() or attribute.values.any():
+                self._rest += zlib.crc32(attribute.values.data, zlib.crc32(name.lstrip(".").encode()))
+        if obj.vertex_groups:
+            self._rest += zlib.crc32(meshes.weights(mesh, len(obj.vertex_groups)).data)
+
+    def matches(self, obj: Any) -> bool:
+        """A quick way to tell that nothing has changed. Vertex weights are slow to read, so with any it says no."""
+        mesh = obj.data
+        if obj.vertex_groups or mesh.shape_keys or len(mesh.edges) != self._edges:
+            return False
+        now, before = meshes.attributes(mesh), self._attributes
+        same = now.keys() == before.keys() and all(np.array_equal(now[n].values, before[n].values) for n in now)
+        return same and np.array_equal(meshes.per_corner(mesh, ".corner_vert"), self._corners)
+
+    def fingerprint(self, positions: Array) -> str:
+        """Changes with any hand edit that a rebuild would lose, but not with a visit to Edit Mode or a save.
+
+        It is stored in files, so it must stay what it is for the same mesh.
+        """
+        return self._text(zlib.crc32(self._corners.data, _checksum(positions)))
+
+    def again(self, positions: Array) -> str:
+        """As `fingerprint`, without reading the corners each time: a CRC is linear in its starting value."""
+        (total, factor), start = self._through_corners, _checksum(positions)
+        for bit in range(32):
+            total ^= factor if start & ONE >> bit else 0
+            factor = factor >> 1 ^ (POLYNOMIAL if factor & 1 else 0)
+        return self._text(total)
+
+    @cached_property
+    def _through_corners(self) -> tuple[int, int]:
+        from_zero = zlib.crc32(self._corners.data)
+        return from_zero, from_zero ^ zlib.crc32(self._corners.data, ONE)
+
+    def _text(self, geometry: int) -> str:
+        return f"{self._edges}:{geometry + self._rest:x}"
+
+
+def fingerprint(obj: Any) -> str:
+    return Imprint(obj).fingerprint(meshes.positions(obj.data))
+
+
+def _checksum(positions: Array) -> int:
+    return zlib.crc32(np.asarray(positions, np.float64).data)
