@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 __all__ = ["api", "register", "unregister"]
 
-_PARTS = ("host.changes", "tools.disc", "tools.fold", "tools.pick", "tools.fog", "examples", "cli")
+_PARTS = ("host.language", "host.changes", "tools.disc", "tools.fold", "tools.pick", "tools.fog", "examples", "cli")
 _registered: list[ModuleType] = []
 
 

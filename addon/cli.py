@@ -1,77 +1,204 @@
 """The command line: `flatwork ...` beside the bpy module, and `blender -c flatwork ...`."""
 
 import argparse
+import json
 import os
+import signal
 import sys
 import traceback
+from contextlib import closing, redirect_stdout
 from importlib.util import find_spec
+from itertools import count
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TextIO
 
 from .core.errors import FlatworkError
+from .core.jobs import Job
 
 TOOLS = ("disc", "fold", "pick", "fog")
+FOG_EXAMPLES = """examples:
+  flatwork fog level.blend --output textures
+  flatwork fog level.blend --frames 1 48 --json
+  flatwork fog tower.dd2vtt --viewer 5.5 6.5 --range 8 --player-map
+  blender level.blend -c flatwork fog --team 1"""
+INTERRUPTED = 130
+BAR = 30  # letters
 _commands: list[Any] = []
+
+Result = dict[str, Any]
 
 
 def parser() -> argparse.ArgumentParser:
-    top = argparse.ArgumentParser(prog="flatwork", description="Blender tools for flat things.")
-    commands = top.add_subparsers(required=True, metavar="command")
-    about = "Build each tool's example scene, and write a .blend and a rendered PNG of it."
-    demo = commands.add_parser("demo", help=about, description=about)
+    top = argparse.ArgumentParser(
+        prog="flatwork",
+        description="Blender tools for flat things. In Blender itself: blender [FILE] -c flatwork COMMAND",
+        epilog="The exit status is 0 when done, 1 after an error, 2 for bad arguments and 130 when interrupted.",
+    )
+    commands = top.add_subparsers(required=True, metavar="COMMAND")
+
+    def add(name: str, about: str, run: Any, default: str, examples: str | None = None) -> argparse.ArgumentParser:
+        own = commands.add_parser(
+            name, help=about, description=about, epilog=examples, formatter_class=argparse.RawDescriptionHelpFormatter
+        )
+        own.add_argument(
+            "--output", type=Path, metavar="FOLDER", help=f"where to write (default: a new one, {default})"
+        )
+        own.add_argument("--overwrite", action="store_true", help="replace files that are in that folder already")
+        own.add_argument("--json", action="store_true", help="print the result as one JSON object")
+        own.add_argument("--traceback", action="store_true", help="show where an error came from, for a bug report")
+        own.set_defaults(run=run)
+        return own
+
+    demo = add("demo", "Write a .blend and a rendered PNG of each tool's example.", _demo, "flatwork-demo")
     demo.add_argument("--tool", action="append", choices=TOOLS, help="only this tool's example; may be repeated")
-    demo.add_argument("--output", type=Path, help="the folder to write to (default: a new one, flatwork-demo)")
-    demo.add_argument("--overwrite", action="store_true", help="replace files that are in that folder already")
     demo.add_argument("--width", type=int, default=800, help="of the pictures, in pixels (default: %(default)s)")
-    demo.set_defaults(run=_demo)
+
+    fog = add(
+        "fog", "Bake the fog of a .blend file or a Universal VTT map to textures.", _fog, "NAME-fog", FOG_EXAMPLES
+    )
+    fog.add_argument(
+        "file", type=Path, nargs="?", help="a .blend, .dd2vtt, .uvtt or .df2vtt (default: Blender's open file)"
+    )
+    fog.add_argument("--player-map", action="store_true", help="also write the map's picture with the fog applied")
+    when = fog.add_mutually_exclusive_group()
+    when.add_argument("--frame", type=int, help="the frame to bake (default: the file's current one)")
+    when.add_argument("--frames", type=int, nargs=2, metavar=("FIRST", "LAST"), help="bake an animation")
+    option = fog.add_argument_group(
+        "what to bake", "Lengths are in world units. The defaults are the plane's settings."
+    ).add_argument
+    option("--plane", metavar="OBJECT", help="the mesh that the fog covers (default: the one in the Fog panel)")
+    option("--obstacles", metavar="COLLECTION", help="what blocks sight")
+    option("--team", type=int, metavar="N", help="whose viewers count")
+    option(
+        "--viewer",
+        dest="spots",
+        type=float,
+        nargs=2,
+        action="append",
+        metavar=("X", "Y"),
+        help="look from this world point of the plane, and not with the file's viewers; may be repeated",
+    )
+    option("--range", dest="sight_range", type=float, metavar="LENGTH", help="how far every viewer sees")
+    option("--resolution", type=int, metavar="TEXELS", help="along the longer side")
+    option("--blur", type=float, metavar="LENGTH", help="how far the edge softens, inward")
+    option("--reveal", type=float, metavar="LENGTH", help="how far sight enters a closed obstacle")
+    option("--weld", type=float, metavar="LENGTH", help="close gaps between walls up to this wide")
+    option("--sight", type=str.upper, choices=("LEVEL", "HEIGHT"), help="look horizontally, or in 3D at the ground")
+    option("--ground", metavar="OBJECT", help="for HEIGHT: a terrain mesh")
+    option("--target-height", type=float, metavar="LENGTH", help="for HEIGHT: of the points looked at")
     return top
 
 
-def main(arguments: list[str]) -> int:
+def _demo(options: argparse.Namespace) -> Job[Result]:
+    from .examples.demo import write_demo
+
+    folder = _folder(options, "flatwork-demo")
+    files = yield from write_demo(list(dict.fromkeys(options.tool or TOOLS)), folder, options.width, options.overwrite)
+    return {"folder": folder, "files": files}
+
+
+def _fog(options: argparse.Namespace) -> Job[Result]:
+    from .tools.fog import batch
+
+    plane, name = batch.open_level(options.file, options.plane)
+    used = ("run", "file", "plane", "output", "json", "traceback")
+    given = {key: value for key, value in vars(options).items() if key not in used}
+    return (yield from batch.write_textures(plane, _folder(options, f"{name}-fog"), name, **given))
+
+
+def _folder(options: argparse.Namespace, default: str) -> Path:
+    if options.output:
+        return options.output.expanduser().absolute()
+    choices = (Path(f"{default}-{number}" if number > 1 else default).absolute() for number in count(1))
+    return next(folder for folder in choices if options.overwrite or not os.path.lexists(folder))
+
+
+def main(arguments: list[str], out: TextIO | None = None) -> int:
+    """Run a command, print its result to `out` and its errors to standard error, and return the exit status."""
+    from . import register as register_all
+
+    options = None
     try:
-        options = parser().parse_args(arguments)
+        with redirect_stdout(out or sys.stdout):
+            options = parser().parse_args(arguments)
+        if "bpy" not in sys.modules and not find_spec("bpy"):
+            raise FlatworkError("Blender's bpy module is missing. Install Flatwork with its extra: flatwork[bpy]")
+        register_all()
+        result = _follow(options.run(options))
     except SystemExit as stop:
         return int(stop.code or 0)
-    try:
-        if "bpy" not in sys.modules and not find_spec("bpy"):
-            raise FlatworkError(
-                "Blender's bpy module is missing. Install Flatwork with its extra: pip install '.[bpy]'"
-            )
-        options.run(options)
-    except FlatworkError as error:
-        print(f"flatwork: {error}", file=sys.stderr)
+    except KeyboardInterrupt:
+        print("flatwork: Interrupted. Nothing was written.", file=sys.stderr)
+        return INTERRUPTED
+    except Exception as error:
+        if options and options.traceback:
+            traceback.print_exc()
+        print(f"flatwork: {_explained(error)}", file=sys.stderr)
         return 1
+    if result.get("warning"):
+        print(f"flatwork: warning: {result['warning']}", file=sys.stderr)
+    print(json.dumps(result, default=str) if options.json else _described(result), file=out)
     return 0
 
 
-def _demo(options: argparse.Namespace) -> None:
-    from . import register as register_all
-    from .examples.demo import write_demo
+def _follow(job: Job[Result]) -> Result:
+    """Run a job, with a bar if there is a terminal to draw it on."""
+    shown = ""
+    try:
+        with closing(job):
+            while True:
+                progress = next(job)
+                bar = f"\r[{'#' * int(progress * BAR):<{BAR}}] {progress:4.0%}"
+                if bar != shown and sys.stderr.isatty():
+                    print(shown := bar, end="", file=sys.stderr, flush=True)
+    except StopIteration as stop:
+        return stop.value
+    finally:
+        if shown:
+            print("\r" + " " * len(shown), end="\r", file=sys.stderr, flush=True)
 
-    register_all()
-    folder = options.output or Path("flatwork-demo")
-    number = 1
-    while not (options.output or options.overwrite) and folder.exists():
-        number += 1
-        folder = Path(f"flatwork-demo-{number}")
-    for path in write_demo(options.tool or TOOLS, folder.resolve(), options.width, options.overwrite):
-        print(f"Wrote {path.name}")
-    print(f"The examples are in {folder.resolve()}")
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, FlatworkError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this."
+    return f"Unexpected {type(error).__name__}: {str(error).strip()} (--traceback shows where)"
+
+
+def _described(result: Result) -> str:
+    lines = [f"Wrote {path.name}" for path in result["files"]]
+    if "explored" not in result:
+        return "\n".join([*lines, f"The examples are in {result['folder']}"])
+    size = f"{result['width']} x {result['height']}"
+    return "\n".join(
+        [*lines, f"{result['explored']:.0%} of {size} texels are explored. The files are in {result['folder']}"]
+    )
+
+
+def command(arguments: list[str]) -> int:
+    """`main`, for a process that ends after it.
+
+    Blender prints as it loads, saves, renders and quits. That is dropped, so that standard output has the result alone.
+    """
+    # Blender takes Ctrl+C for itself, and a job runner's stop must clean up too.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    sys.stdout.flush()
+    with (
+        open(os.dup(1), "w", encoding=sys.stdout.encoding, errors="backslashreplace") as out,
+        open(os.devnull, "w") as void,
+    ):
+        os.dup2(void.fileno(), 1)
+        return main(arguments, out)
 
 
 def console() -> NoReturn:
     """The installed command. The bpy module can crash or hang while Python exits, so this leaves at once."""
     from . import unregister as unregister_all
 
-    try:
-        status = main(sys.argv[1:])
-    except KeyboardInterrupt:
-        status = 130
-    except Exception:
-        traceback.print_exc()
-        status = 1
+    status = command(sys.argv[1:])
     unregister_all()
-    sys.stdout.flush()
     sys.stderr.flush()
     os._exit(status)
 
@@ -80,7 +207,7 @@ def register() -> None:
     import bpy
 
     if bpy.app.binary_path:  # the executable has commands; the module has none
-        _commands.append(bpy.utils.register_cli_command("flatwork", main))
+        _commands.append(bpy.utils.register_cli_command("flatwork", command))
 
 
 def unregister() -> None:

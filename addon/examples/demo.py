@@ -1,14 +1,14 @@
 """Saving and rendering the examples."""
 
-import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import radians
 from pathlib import Path
 from typing import Any
 
 import bpy
 
-from ..core.errors import FlatworkError, whole
+from ..core.errors import whole
+from ..core.jobs import Job
 from ..formats import files
 from ..host import scene as scenes
 from ..host.nodes import Graph
@@ -19,25 +19,24 @@ from .stage import building_in, paint, rectangle, shape
 WIDTHS = {"disc": 12.4, "pick": 12.0, "fog": 16.6}
 
 
-def write_demo(tools: Sequence[str], folder: Path, width: int, overwrite: bool) -> Iterator[Path]:
-    """Write a .blend and a PNG for each tool, yielding each file when it is complete. It replaces the open file."""
+def write_demo(tools: Sequence[str], folder: Path, width: int, overwrite: bool) -> Job[list[Path]]:
+    """Write a .blend and a PNG for each tool. It replaces the open file."""
     whole("The width", width, 16, 16_384)
-    for path in (folder / f"{tool}{suffix}" for tool in tools for suffix in (".blend", ".png")):
-        if path.exists() and not overwrite:
-            raise FlatworkError(f"'{path}' exists. Choose another folder, or pass --overwrite.")
-    for tool in tools:
-        bpy.ops.wm.read_homefile(use_empty=True)
-        with building_in(f"{tool.title()} Example"):
-            chief = BUILDERS[tool]()
-        _set_stage(tool, width)
-        scenes.select_only([chief])
-        with tempfile.TemporaryDirectory() as scratch:
-            blend, picture = Path(scratch, f"{tool}.blend"), Path(scratch, f"{tool}.png")
-            bpy.ops.wm.save_as_mainfile(filepath=str(blend), copy=True, compress=True, relative_remap=False)
-            bpy.context.scene.render.filepath = str(picture)
-            bpy.ops.render.render(write_still=True)
-            files.write({folder / made.name: made.read_bytes() for made in (blend, picture)})
-        yield from (folder / blend.name, folder / picture.name)
+    paths = [folder / f"{tool}{suffix}" for tool in tools for suffix in (".blend", ".png")]
+    files.check_free(paths, overwrite)
+    with files.drafting(folder) as draft:
+        for done, tool in enumerate(tools):
+            yield done / len(tools)
+            bpy.ops.wm.read_homefile(use_empty=True)
+            with building_in(f"{tool.title()} Example"):
+                chief = BUILDERS[tool]()
+            _set_stage(tool, width)
+            scenes.select_only([chief])
+            blend = str(draft / f"{tool}.blend")
+            bpy.ops.wm.save_as_mainfile(filepath=blend, copy=True, compress=True, relative_remap=False)
+            bpy.ops.render.render()
+            bpy.data.images["Render Result"].save_render(str(draft / f"{tool}.png"))
+    return paths
 
 
 def _set_stage(tool: str, width: int) -> None:

@@ -2,7 +2,10 @@
 
 import os
 import re
-from collections.abc import Mapping
+import shutil
+import tempfile
+from collections.abc import Generator, Iterable, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from ..core.errors import FlatworkError
@@ -18,7 +21,7 @@ def read(path: Path) -> bytes:
             raise FlatworkError(f"'{path.name}' is larger than the limit of {MAX_BYTES >> 20} MB.")
         return path.read_bytes()
     except (OSError, ValueError) as error:
-        raise FlatworkError(f"Cannot read '{path}': {getattr(error, 'strerror', error)}.") from None
+        raise FlatworkError(f"Cannot read '{path}': {_cause(error)}.") from None
 
 
 def write(files: Mapping[Path, bytes]) -> None:
@@ -35,11 +38,54 @@ def write(files: Mapping[Path, bytes]) -> None:
         for path, draft in drafts.items():
             draft.replace(path)
     except (OSError, ValueError) as error:
-        raise FlatworkError(f"Cannot write '{path}': {getattr(error, 'strerror', error)}.") from None
+        raise FlatworkError(f"Cannot write '{path}': {_cause(error)}.") from None
     finally:
         for draft in drafts.values():
             if os.path.exists(draft):
                 draft.unlink()
+
+
+@contextmanager
+def drafting(folder: Path) -> Generator[Path, None, None]:
+    """A hidden folder, whose contents move into `folder` if the block ends without an error."""
+    try:
+        home = next(parent for parent in (folder, *folder.parents) if os.path.lexists(parent))
+        draft = Path(tempfile.mkdtemp(prefix=".flatwork.", dir=home))
+    except (OSError, ValueError) as error:
+        raise FlatworkError(f"Cannot write '{folder}': {_cause(error)}.") from None
+    try:
+        yield draft
+        try:
+            _move_in(draft, folder)
+        except KeyboardInterrupt:  # too late: stopping now would leave old and new files mixed
+            _move_in(draft, folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _move_in(draft: Path, folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for made in sorted(draft.iterdir()):
+            if made.is_dir():
+                _move_in(made, folder / made.name)
+            else:
+                made.replace(folder / made.name)
+    except OSError as error:
+        raise FlatworkError(f"Cannot write '{folder}': {_cause(error)}.") from None
+
+
+def check_free(paths: Iterable[Path], overwrite: bool) -> None:
+    """Refuse, before any work, files that a command may not replace."""
+    for path in paths:
+        if os.path.isdir(path):
+            raise FlatworkError(f"Cannot write '{path}': it is a folder.")
+        if os.path.lexists(path) and not overwrite:
+            raise FlatworkError(f"'{path}' exists. Choose another folder, or pass --overwrite.")
+
+
+def _cause(error: Exception) -> object:
+    return getattr(error, "strerror", None) or error
 
 
 def safe_name(text: str) -> str:

@@ -11,6 +11,8 @@ from ..core.arrays import Floats
 from . import document, png
 from .document import Field
 
+SUFFIXES = (".dd2vtt", ".uvtt", ".df2vtt")
+
 
 @dataclass(frozen=True, eq=False)
 class Portal:

@@ -12,6 +12,7 @@ from bpy.types import Image, Material
 from ..core.arrays import Array
 from ..core.errors import FlatworkError
 from .scene import release
+from .storage import portable
 
 
 def load(path: Path) -> Image:
@@ -25,6 +26,8 @@ def load(path: Path) -> Image:
     except FlatworkError:
         release(image)
         raise
+    if not image.users and not image.library and bpy.context.preferences.filepaths.use_relative_paths:
+        image.filepath_raw = portable(path)
     return image
 
 

@@ -33,9 +33,8 @@ class Imprint:
         mesh = obj.data
         if obj.vertex_groups or mesh.shape_keys or len(mesh.edges) != self._edges:
             return False
-        now, before = meshes.attributes(mesh), self._attributes
-        same = now.keys() == before.keys() and all(np.array_equal(now[n].values, before[n].values) for n in now)
-        return same and np.array_equal(meshes.per_corner(mesh, ".corner_vert"), self._corners)
+        corners = meshes.values(mesh, ".corner_vert")
+        return holds(mesh, self._attributes) and corners is not None and np.array_equal(corners[:, 0], self._corners)
 
     def fingerprint(self, positions: Array) -> str:
         """Changes with any hand edit that a rebuild would lose, but not with a visit to Edit Mode or a save.
@@ -59,6 +58,11 @@ class Imprint:
 
     def _text(self, geometry: int) -> str:
         return f"{self._edges}:{geometry + self._rest:x}"
+
+
+def holds(mesh: Any, attributes: dict[str, meshes.Attribute]) -> bool:
+    now = meshes.attributes(mesh)
+    return now.keys() == attributes.keys() and all(np.array_equal(now[n].values, attributes[n].values) for n in now)
 
 
 def fingerprint(obj: Any) -> str:

@@ -5,11 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 import bpy
+from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event
 
 from ..core.errors import FlatworkError
 from ..core.jobs import Job, finish
 from . import changes, views
+from .language import translate
+from .registry import Registry
 
 # Events that a modal tool leaves to Blender, so that the view can still be moved.
 NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "MOUSESMARTZOOM", "NDOF", "NUMPAD_", "HOME", "TIMER")
@@ -17,12 +20,6 @@ NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "MOUSESMARTZOOM
 SLICE = 0.08
 # For an operator's property that is not remembered from one call to the next.
 FRESH: Any = {"SKIP_SAVE"}
-FILE_PATH: dict[str, Any] = {
-    "name": "File Path",
-    "description": "The file",
-    "subtype": "FILE_PATH",
-    "options": {"SKIP_SAVE"},
-}
 
 
 class Operator(bpy.types.Operator):
@@ -38,7 +35,7 @@ class Operator(bpy.types.Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         if reason := cls.unavailable(context):
-            cls.poll_message_set(reason)
+            cls.poll_message_set(translate(reason))
         return not reason
 
     def run(self, context: Context) -> str | None:
@@ -51,15 +48,49 @@ class Operator(bpy.types.Operator):
         try:
             message = action()
         except FlatworkError as error:
-            self.report({"ERROR"}, str(error))
+            self.report({"ERROR"}, translate(str(error)))
             return {"CANCELLED"}
         if message:
-            self.report({"INFO"}, message)
+            self.report({"INFO"}, translate(message))
         return {"FINISHED"}
+
+    def warn(self, message: str) -> None:
+        if message:
+            self.report({"WARNING"}, translate(message))
 
     def given(self, *names: str) -> dict[str, Any]:
         """Those of the named properties that the caller set."""
         return {name: getattr(self, name) for name in names if self.properties.is_property_set(name)}
+
+
+class ModalOperator(Operator):
+    """Whatever it adds to the window goes into the registry that `begin` returns, and `cancel` takes it away."""
+
+    def begin(self, context: Context) -> Registry:
+        self._session = changes.session()
+        self._session.on_close(views.redraw)
+        self._session.on_close(context.workspace.status_text_set, None)
+        return self._session
+
+    def cancel(self, context: Context) -> None:
+        if session := getattr(self, "_session", None):  # a file browser is cancelled before any has begun
+            session.close()
+
+    @staticmethod
+    def escapes(event: Event) -> bool:
+        return event.type in ("ESC", "RIGHTMOUSE") and event.value == "PRESS"
+
+
+class Reading:
+    """With `FileOperator`. Blender takes inherited properties only from a base that is not one of its own types."""
+
+    filepath: StringProperty(name="File Path", description="The file", subtype="FILE_PATH", options=FRESH)
+
+
+class Writing(Reading):
+    bl_options: Any = set()
+
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
 
 
 class FileOperator(Operator):
@@ -87,10 +118,8 @@ class ViewportDrop(bpy.types.FileHandler):
         return views.in_viewport(context)
 
 
-class JobOperator(Operator):
+class JobOperator(ModalOperator):
     """A subclass has `job`. From the interface it shows its progress and cancels on Esc; a script waits for it."""
-
-    bl_options = {"UNDO"}
 
     def job(self, context: Context) -> Job[str]:
         raise NotImplementedError
@@ -101,27 +130,22 @@ class JobOperator(Operator):
     def invoke(self, context: Context, event: Event) -> set[str]:
         if bpy.app.background:
             return self.execute(context)
-        manager, workspace = context.window_manager, context.workspace
-        self._job, self._session = self.job(context), changes.session()
-        self._session.on_close(self._job.close)
-        self._session.on_close(manager.event_timer_remove, manager.event_timer_add(0.01, window=context.window))
-        self._session.on_close(workspace.status_text_set, None)
+        manager, session, self._job = context.window_manager, self.begin(context), self.job(context)
+        session.on_close(self._job.close)
+        session.on_close(manager.event_timer_remove, manager.event_timer_add(0.01, window=context.window))
         if (state := self._work(context)) == {"RUNNING_MODAL"}:
             manager.modal_handler_add(self)
         return state
 
     def modal(self, context: Context, event: Event) -> set[str]:
-        if event.type in ("ESC", "RIGHTMOUSE") and event.value == "PRESS":
+        if self.escapes(event):
             self.cancel(context)
-            self.report({"WARNING"}, "Cancelled. Nothing was changed.")
+            self.warn("Cancelled. Nothing was changed.")
             return {"CANCELLED"}
         if event.type == "TIMER":
             return self._work(context)
         # Other input is held back: an edit or an undo would pull the data from under the job.
         return {"PASS_THROUGH"} if event.type.startswith(NAVIGATION[:2]) else {"RUNNING_MODAL"}
-
-    def cancel(self, context: Context) -> None:
-        self._session.close()
 
     def _work(self, context: Context) -> set[str]:
         running = False
@@ -149,18 +173,11 @@ class JobOperator(Operator):
 def _draw_progress(header: Any, label: str, progress: float) -> None:
     row = header.layout.row()
     row.ui_units_x = 12
-    row.progress(text=f"{label} {progress:.0%}", factor=progress)
-    header.layout.label(text="Cancel", icon="EVENT_ESC")
+    row.progress(text=f"{translate(label)} {progress:.0%}", factor=progress)
+    views.draw_key(header.layout, "EVENT_ESC", "Cancel")
 
 
 def keep_in_undo() -> None:
     """Undo in Edit Mode keeps only the mesh, and not the object's settings, unless a data-block was made meanwhile."""
     if bpy.context.mode == "EDIT_MESH":
         bpy.data.meshes.remove(bpy.data.meshes.new("Undo"))
-
-
-def by_name(collection: Any, name: str, kind: str) -> Any:
-    """The data-block that an operator's argument names, or None for an empty name."""
-    if name and name not in collection:
-        raise FlatworkError(f"There is no {kind} named '{name}'.")
-    return collection[name] if name else None

@@ -10,6 +10,7 @@ import numpy as np
 from gpu_extras.batch import batch_for_shader
 
 from ..core.arrays import Array, Floats
+from .language import translate
 
 Colour = Sequence[float]
 
@@ -54,7 +55,7 @@ def quad_triangles(quads: Floats) -> Floats:
 
 def label(pixel: Sequence[float], rows: list[str]) -> None:
     """Lines of text on a dark card beside a pixel, kept inside the region."""
-    scale, region = ui_scale(), bpy.context.region
+    scale, region, rows = ui_scale(), bpy.context.region, list(map(translate, rows))
     blf.size(0, 11 * scale)
     step, pad = 15 * scale, 6 * scale
     width, height = max(blf.dimensions(0, row)[0] for row in rows) + 2 * pad, step * len(rows) + 1.5 * pad

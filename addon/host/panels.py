@@ -1,13 +1,15 @@
 """What all sidebar panels share."""
 
-import textwrap
 from collections.abc import Callable
 from typing import Any
 
 import bpy
 from bpy.types import Context, UILayout
 
+from ..core.errors import FlatworkError
 from . import changes
+from .language import translate, wrap
+from .storage import check_writable
 
 # The mean width of a letter, and the room that a box and an icon take, in pixels at UI scale 1.
 LETTER, FRAME = 5.9, 84
@@ -21,12 +23,15 @@ class Panel(bpy.types.Panel):
     bl_category = "Flatwork"
 
     def draw(self, context: Context) -> None:
-        layout: Any = self.layout
-        layout.use_property_split, layout.use_property_decorate = True, False
-        self.fill(layout, context)
+        self.fill(split(self.layout), context)
 
     def fill(self, layout: UILayout, context: Context) -> None:
         raise NotImplementedError
+
+
+def split(layout: Any) -> UILayout:
+    layout.use_property_split, layout.use_property_decorate = True, False
+    return layout
 
 
 def main_button(layout: UILayout) -> UILayout:
@@ -42,11 +47,24 @@ def note(layout: UILayout, text: str, icon: Any = "INFO") -> UILayout:
     box = layout.box()
     column = box.column(align=True)
     column.scale_y = 0.8
-    for number, line in enumerate(
-        textwrap.wrap(bpy.app.translations.pgettext_iface(text) or text, max(12, int(width)))
-    ):
+    for number, line in enumerate(wrap(translate(text), max(12, int(width)))):
         column.label(text=line, icon="BLANK1" if number else icon, translate=False)
     return box
+
+
+def text(layout: UILayout, sentence: str, icon: Any = "NONE") -> None:
+    """A label that has names or numbers in it."""
+    layout.label(text=translate(sentence), icon=icon, translate=False)
+
+
+def locked(layout: UILayout, obj: Any, settings: Any) -> bool:
+    """Say so if the object is linked or of a newer format."""
+    try:
+        check_writable(obj, settings)
+    except FlatworkError as error:
+        note(layout, str(error), "LOCKED")
+        return True
+    return False
 
 
 def props(layout: UILayout, data: Any, *names: str) -> UILayout:

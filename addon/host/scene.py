@@ -97,3 +97,10 @@ def world_matrix(obj: Object) -> Floats:
     if not np.isfinite(matrix).all():
         raise FlatworkError(f"The transform of '{obj.name}' is NaN or infinite.")
     return matrix
+
+
+def by_name(collection: Any, name: str | None, kind: str) -> Any:
+    """The data-block that an argument names, or None for an empty name."""
+    if name and name not in collection:
+        raise FlatworkError(f"There is no {kind} named '{name}'.")
+    return collection[name] if name else None

@@ -17,21 +17,20 @@ from ..core.arrays import Array
 from ..core.errors import FlatworkError
 
 FORMAT = 1
-# On the node group that plays a disc's keyed fill, which places every vertex anew.
-SWEEP_TAG = "flatwork_sweep"
 _quiet = 0
 
 
-def check_writable(owner: Any, settings: Any) -> None:
-    """Refuse data that is linked from another file, or that a newer Flatwork wrote."""
+def check_writable(owner: Any, settings: Any = None) -> None:
+    """Refuse data that is linked from another file, or whose `settings` a newer Flatwork wrote."""
     if owner.library or owner.override_library:
         raise FlatworkError(f"'{owner.name}' is linked from another file. Make it local first.")
-    check_version(owner, settings)
+    if settings is not None:
+        check_version(owner.name, settings.version)
 
 
-def check_version(owner: Any, settings: Any) -> None:
-    if settings.version > FORMAT:
-        raise FlatworkError(f"'{owner.name}' was made by a newer Flatwork, and is left as it is. Update the add-on.")
+def check_version(name: str, version: float) -> None:
+    if version > FORMAT:
+        raise FlatworkError(f"'{name}' was made by a newer Flatwork, and is left as it is. Update the add-on.")
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from bpy.types import Context, Event
 from ..core.arrays import Floats
 from ..core.geometry import unit
 from ..core.pick.projection import View
+from .language import translate
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def show_textures(context: Context) -> str:
     plain = [shading for shading in shadings if shading.type == "SOLID" and shading.color_type != "TEXTURE"]
     for shading in plain:
         shading.color_type = "TEXTURE"
-    return " The viewport now shows Texture colour." if plain else ""
+    return " The viewport now shows Texture color." if plain else ""
 
 
 def show_keys(context: Context, keys: tuple[tuple[str, str], ...]) -> None:
@@ -78,9 +79,17 @@ def show_keys(context: Context, keys: tuple[tuple[str, str], ...]) -> None:
 
     def draw(header: Any, _: Context) -> None:
         for icon, text in keys:
-            header.layout.label(text=text, icon=icon)
+            draw_key(header.layout, icon, text)
 
     context.workspace.status_text_set(draw)
+
+
+def draw_key(layout: Any, icon: str, text: str) -> None:
+    row = layout.row(align=True)
+    row.label(icon=icon)
+    if icon in ("EVENT_ESC", "EVENT_CTRL") and bpy.app.version >= (4, 3):  # these icons are wider than their room
+        row.separator(factor=1.5)
+    row.label(text=translate(text), translate=False)
 
 
 def frame_selected(area: Any) -> None:

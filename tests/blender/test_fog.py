@@ -296,3 +296,28 @@ def test_bad_input_is_named_and_leaves_the_last_bake_whole(arguments, cause):
         api.bake_fog(**arguments)
     assert census() == blocks
     assert np.array_equal(pixels_of(floor.flatwork_fog.image), before)
+
+
+def test_in_3d_the_wall_between_two_rooms_that_touch_blocks():
+    floor, rooms = plane(), [box((x, -1, -1), (x + 2, 1, 2)) for x in (-2, 0)]
+    api.add_viewer((-1, 0.1, 0))
+    seen = api.bake_fog(floor, obstacles=rooms, sight="HEIGHT", resolution=100, blur=0).visible
+    assert (seen.sum(), seen[:, 50:].any()) == (100, False)
+
+
+@pytest.mark.parametrize("sight", ["LEVEL", "HEIGHT"])
+def test_an_eye_a_hair_from_a_line_does_not_see_through_it(sight):
+    floor, wall = plane(), line((0, -11), (0, 11))
+    api.add_viewer((-1e-7, 0.1, 0))
+    seen = api.bake_fog(floor, obstacles=[wall], sight=sight, resolution=20, blur=0).visible
+    assert (seen[:, :10].any(), seen[:, 10:].any()) == (True, False)
+
+
+def test_in_3d_a_near_pillars_shadow_is_the_same_far_from_the_origin():
+    floor, pillar = plane(5), box((-3.125, -0.125, -1), (-2.875, 0.125, 2))
+    viewer, seen = api.add_viewer((-3.5, 0.03125, 0), sight_range=20), []
+    for shift in (0, 1000):
+        for obj in (floor, pillar, viewer):
+            obj.location.x += shift
+        seen.append(api.bake_fog(floor, obstacles=[pillar], sight="HEIGHT", resolution=512, blur=0).visible)
+    assert np.array_equal(*seen)

@@ -7,14 +7,13 @@ import zipfile
 from pathlib import Path
 
 import bpy
-import numpy as np
 import pytest
 
 import flatwork
-from flatwork import api, cli
+from flatwork import api
 from support import acceptance
 from support.data import ROOT, shared
-from support.scenes import pixels_of, top_camera
+from support.scenes import top_camera
 
 
 def test_a_ring_is_made_from_a_png():
@@ -68,19 +67,6 @@ def test_disabling_leaves_nothing_behind():
     assert traces() == []
     flatwork.register()
     assert traces() == enabled != []
-
-
-@pytest.mark.parametrize("tool", cli.TOOLS)
-def test_the_demo_writes_a_scene_and_its_picture(tool, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    assert cli.main(["demo", "--tool", tool, "--width", "64"]) == 0
-    folder = tmp_path / "flatwork-demo"
-    assert str(folder) in capsys.readouterr().out
-    assert len(np.unique(pixels_of(folder / f"{tool}.png").reshape(-1, 4), axis=0)) > 100
-    assert cli.main(["demo", "--tool", tool, "--output", str(folder)]) == 1
-    assert "exists" in capsys.readouterr().err
-    bpy.ops.wm.open_mainfile(filepath=str(folder / f"{tool}.blend"))
-    assert all(image.packed_file for image in bpy.data.images if image.source != "VIEWER")
 
 
 def test_the_package_and_the_extension_have_one_version():

@@ -160,3 +160,11 @@ def test_a_hand_edit_pauses_scrubbing(edit):
     edit(obj.data)
     before, obj.flatwork_fold.progress = points(obj), 0.5
     assert ("edited by hand" in obj.flatwork_fold.problem, np.array_equal(points(obj), before)) == (True, True)
+
+
+def test_scrubbing_follows_a_change_to_the_flat_sheet():
+    settings = (obj := folded()).flatwork_fold
+    settings.progress = 0.6
+    settings.source.uv_layers[0].data[0].uv = (7, 7)
+    settings.progress = 0.5
+    assert max(item.uv.x for item in obj.data.uv_layers[0].data) == 7

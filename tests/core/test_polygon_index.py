@@ -182,3 +182,13 @@ def test_a_bad_polygon_is_refused_by_number_and_changes_nothing(bad):
     with pytest.raises(FlatworkError, match=r"[Pp]olygon 1\b"):
         index.add(bad)
     assert index.add([SQUARE]) == 1
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_generator_may_fill_one_array_again_and_again(dtype):
+    def polygons(ring=np.empty((3, 2), dtype)):  # noqa: B008
+        for x in (0, 2):
+            ring[:] = [(x, 0), (x + 1, 0), (x, 1)]
+            yield [ring]
+
+    assert PolygonIndex(polygons()).locate([(0.2, 0.2), (2.2, 0.2)]).tolist() == [0, 1]

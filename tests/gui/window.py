@@ -132,7 +132,7 @@ def show_panel(tool):
         panel = getattr(bpy.types, f"FLATWORK_PT_{name}")
         if "poll" not in vars(panel):
             family = [c for c in sys.modules[panel.__module__].CLASSES if issubclass(c, bpy.types.Panel)]
-            panel.poll = classmethod(lambda cls, _: cls.shown)
+            panel.poll, panel.bl_options = classmethod(lambda cls, _: cls.shown), set()
             for action, members in ((bpy.utils.unregister_class, family[::-1]), (bpy.utils.register_class, family)):
                 for member in members:
                     action(member)

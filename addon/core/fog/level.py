@@ -35,12 +35,13 @@ PAIRS = 1 << 20
 FENCE: Complexes = np.array([[1.1 - 1.2j], [1.1 + 1.2j]]) * np.array([1, 1j, -1, -1j])
 
 
-def seen(canvas: Canvas, walls: Walls, rounding: float, reveal: float = 0, skin: float = 0) -> list[Spans]:
+def seen(canvas: Canvas, walls: Walls, rounding: float, reveal: float = 0, fine: bool = False) -> list[Spans]:
     """For each eye, the texels whose centres it sees. NumPy takes several eyes in little more time than one.
 
-    Sight goes up to `reveal` into a solid, but never out of it. It goes `skin` past every wall.
+    Sight goes up to `reveal` into a solid, but never out of it. With `fine` the walls are taken as sight in 3D takes
+    triangles: a centre on one is seen, and `rounding` is allowed for at the edge of the range instead of at the wall.
     """
-    a, b, entered, who = _facing(canvas, walls, rounding, skin)
+    a, b, entered, who = _facing(canvas, walls, rounding, fine)
     entered &= reveal > 0
     if len(a) > MANY * len(canvas.eyes):
         keep = _unhidden(a, b, ~entered, who)
@@ -63,7 +64,7 @@ def seen(canvas: Canvas, walls: Walls, rounding: float, reveal: float = 0, skin:
     return canvas.by_eye(visible)
 
 
-def _facing(canvas: Canvas, walls: Walls, rounding: float, skin: float) -> tuple[Complexes, Complexes, Bools, Ints]:
+def _facing(canvas: Canvas, walls: Walls, rounding: float, fine: bool) -> tuple[Complexes, Complexes, Bools, Ints]:
     """The walls in range of each eye, counter-clockwise about it: their ends, if a solid is behind them, the eye."""
     found = [boxes_near(walls.boxes, x, y, reach) for x, y, reach in zip(canvas.x, canvas.y, canvas.reach)]
     close, who = np.concatenate(found), owners(np.array([len(own) for own in found]))
@@ -73,10 +74,12 @@ def _facing(canvas: Canvas, walls: Walls, rounding: float, skin: float) -> tuple
     distance = np.abs(local.imag)  # of the wall's line
     aside = np.maximum(np.maximum(local.real, -(b.conj() * along).real), 0)
     in_range = distance**2 + aside**2 <= (canvas.reach[who] + rounding) ** 2
-    keep = np.flatnonzero(in_range & (distance > max(1e-6 * rounding, skin / 4)))  # edge-on, a wall hides nothing
+    keep = np.flatnonzero(in_range & (distance > (1 if fine else 1e-6) * rounding))  # edge-on, a wall hides nothing
     backward, extra = local.imag[keep] < 0, rounding * along[keep]
-    # Without a skin, a centre that lies on a wall is hidden. Walls that meet only within rounding leave no crack.
-    scale = np.maximum(1 + (skin or -1e-3 * rounding) / distance[keep], 0.5)
+    if fine:
+        extra *= np.minimum(np.hypot(distance, aside) / canvas.reach[who], 1)[keep]
+    # Walls that meet only within rounding must leave no crack. Each is also moved a hair, to decide a centre on it.
+    scale = np.maximum(1 + (4 if fine else -1e-3) * rounding / distance[keep], 0.5)
     ends: Complexes = np.array([a[keep] - extra, b[keep] + extra]) * scale
     ends = np.where(backward, ends[::-1], ends)
     return ends[0], ends[1], walls.solid[close[keep]] & backward, who[keep]

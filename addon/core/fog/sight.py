@@ -1,7 +1,7 @@
 """What an eye sees among one arrangement of obstacles."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import islice
 from typing import Literal
@@ -66,7 +66,9 @@ class Sight:
         ends = (eye.z, *(z + rules.target_height for z in (ground.span if ground else [0])))
         walls, triangles, boxes = self._slab(min(ends), max(ends))
         canvas = Canvas(rules.texels, [eye])
-        (field,) = level.seen(canvas, walls, rounding, skin=4 * rounding)
+        (field,) = level.seen(canvas, walls, rounding, fine=True)
+        if len((lines := self.walls(eye.z)[0]).ends):
+            field = field.without(field.without(level.seen(canvas, lines, rounding)[0]))
         triangles = triangles[boxes_near(boxes, eye.x, eye.y, eye.sight_range)]
         if ground and (clear := ground.unhidden(canvas, field, rules.target_height)):
             field = clear
@@ -87,5 +89,6 @@ def _walls(obstacles: Obstacles, weld: float, eye_height: float | None) -> tuple
 def _slab(obstacles: Obstacles, low: float, high: float) -> tuple[Walls, Floats, Floats]:
     """All that lies between two heights: as walls, and as triangles with their boxes."""
     walls, uneven = obstacles.upright(low, high)
-    walls = Walls.join([simplified(walls, obstacles.rounding), _walls(obstacles, 0, None)[0]])
+    # In 3D a face blocks also where it lies between two solids.
+    walls = simplified(replace(walls, solid=np.zeros_like(walls.solid)), obstacles.rounding)
     return walls, obstacles.corners[uneven], obstacles.boxes[:, uneven]

@@ -77,7 +77,8 @@ def steps_along(sheet: Sheet, chosen: Bools, angles: Floats, staying_face: int |
             one, other = side[a[joints[0]]], side[b[joints[0]]]
             if one == other:
                 raise FoldTears(
-                    "The selected edges do not set a flap apart. Select each crease from end to end.", edges[joints]
+                    "The selected edges do not set a flap apart. In Edit Mode, select each crease from end to end.",
+                    edges[joints],
                 )
             sizes = np.bincount(side, areas)
             held = staying_face is not None and side[staying_face] in (one, other)

@@ -1,13 +1,12 @@
 """The public polygon index."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Ints, offsets
-from ..errors import FlatworkError, floats, query_points, whole
+from ..arrays import Floats, Ints, offsets
+from ..errors import FlatworkError, query_points, whole
 from ..grid import Outlines
 from .layers import Layers, Layout
 
@@ -56,17 +55,16 @@ class PolygonIndex:
 def _read(polygons: Any, first_id: int) -> Outlines:
     if not np.iterable(polygons):
         raise FlatworkError(f"polygons must be a list of polygons, not {type(polygons).__name__}.")
-    listed: list[Any] = [tuple(polygon) if np.iterable(polygon) else () for polygon in polygons]
-    ring_counts, rings = list(map(len, listed)), list(chain.from_iterable(listed))
-    try:
-        points = np.concatenate([np.empty((0, 2)), *rings], dtype=np.float64, casting="unsafe")
-    except (TypeError, ValueError, OverflowError):
-        points = None
-    if points is None or 0 in ring_counts:
-        number = next(n for n, own in enumerate(listed, first_id) if not _is_polygon(n, own))
-        raise FlatworkError(
-            f"Polygon {number} must be a list of rings, each N x 2, such as [[(0, 0), (1, 0), (0, 1)]]."
-        )
+    rings: list[Floats] = []
+    ring_counts: list[int] = []
+    for number, polygon in enumerate(polygons, first_id):
+        before = len(rings)
+        for ring in polygon if np.iterable(polygon) else ():
+            rings.append(_ring(number, ring))
+        if len(rings) == before:
+            raise _not_a_polygon(number)
+        ring_counts.append(len(rings) - before)
+    points = np.concatenate([np.empty((0, 2)), *rings])
     ring_starts = offsets(np.array(list(map(len, rings)), np.int64))
     first_ring = offsets(np.array(ring_counts, np.int64))
     starts = ring_starts[first_ring]
@@ -83,5 +81,15 @@ def _read(polygons: Any, first_id: int) -> Outlines:
     return Outlines.from_rings(points, ring_starts, starts)
 
 
-def _is_polygon(number: int, rings: list[Any]) -> bool:
-    return bool(rings) and all(floats(f"Each ring of polygon {number}", ring).shape[1:] == (2,) for ring in rings)
+def _ring(number: int, ring: Any) -> Floats:
+    try:
+        points = np.array(ring, np.float64)  # a copy, as a generator may fill the same array again
+    except (TypeError, ValueError, OverflowError):
+        raise FlatworkError(f"Each ring of polygon {number} must be numbers in rows of equal length.") from None
+    if points.shape[1:] != (2,):
+        raise _not_a_polygon(number)
+    return points
+
+
+def _not_a_polygon(number: int) -> FlatworkError:
+    return FlatworkError(f"Polygon {number} must be a list of rings, each N x 2, such as [[(0, 0), (1, 0), (0, 1)]].")

@@ -13,6 +13,7 @@ from ...host import images
 from ...host import mesh as meshes
 from ...host.imprint import fingerprint
 from ...host.mesh import Attribute
+from ...host.sheets import is_folded, laid_flat
 from ...host.storage import FORMAT, check_writable
 from . import keyed, material
 from .source import Source, source_of
@@ -38,13 +39,22 @@ def refill(obj: Any) -> None:
         rebuild(obj)
 
 
-def rebuild(obj: Any) -> None:
-    if is_disc(obj):
-        check_writable(obj, obj.flatwork_disc)
-        with meshes.object_mode(obj):
-            if edited(obj):
+def rebuild(obj: Any, discard_edits: bool = False) -> None:
+    if not is_disc(obj):
+        return
+    settings = obj.flatwork_disc
+    check_writable(obj, settings)
+    if is_folded(obj) and keyed.is_animated(obj):
+        raise FlatworkError("A keyed fill would lay the folded disc flat again. Clear those keys.")
+    before = settings.fingerprint
+    try:
+        with meshes.object_mode(obj), laid_flat(obj):
+            if not discard_edits and edited(obj):
                 raise FlatworkError(EDITED)
             build(obj)
+    except FlatworkError:
+        settings.fingerprint = before
+        raise
 
 
 def build(obj: Any) -> None:

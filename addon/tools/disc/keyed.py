@@ -16,7 +16,8 @@ from ...host import animation
 from ...host import mesh as meshes
 from ...host.mesh import Attribute
 from ...host.nodes import Graph
-from ...host.storage import FORMAT, SWEEP_TAG
+from ...host.sheets import SWEEP_TAG
+from ...host.storage import FORMAT
 
 UV_MAP, SWEEP_MAP = "UVMap", "Sweep"
 CORNER, ARC = "flatwork_corner", "flatwork_arc"

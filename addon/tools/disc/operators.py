@@ -13,10 +13,12 @@ from ...core.errors import FlatworkError
 from ...core.geometry import transform
 from ...host import mesh as meshes
 from ...host import panels, views
-from ...host.operators import FRESH, FileOperator, Operator, ViewportDrop, by_name
+from ...host.language import CONTEXT
+from ...host.operators import FRESH, FileOperator, Operator, ViewportDrop
+from ...host.scene import by_name
 from ...host.storage import check_writable, quietly
 from . import keyed
-from .build import build, is_disc
+from .build import is_disc, rebuild
 from .create import add_disc, add_discs
 from .properties import SHARED, shared
 
@@ -55,8 +57,8 @@ class DiscArguments(AddObjectHelper):
         return add_object_align_init(context, self)
 
     def draw_arguments(self: Any, *placing: str) -> None:
-        self.layout.use_property_split, self.layout.use_property_decorate = True, False
-        panels.props(self.layout, self, *(name for name in SHARED if name != "width" or self.shape == "RING"), *placing)
+        names = ("shape", "radius", *["width"] * (self.shape == "RING"), "fill", "start_angle", "clockwise", "segments")
+        panels.props(panels.split(self.layout), self, *names, "mapping", "fit", *placing)
 
 
 class FLATWORK_OT_add_disc(Operator, DiscArguments):
@@ -64,6 +66,7 @@ class FLATWORK_OT_add_disc(Operator, DiscArguments):
 
     bl_idname = "flatwork.add_disc"
     bl_label = "Add Disc"
+    bl_translation_context = CONTEXT
 
     image: StringProperty(name="Image", description="An image's name. By default the active image", options=FRESH)
     atlas: StringProperty(name="Atlas", description="A sprite atlas JSON file", subtype="FILE_PATH", options=FRESH)
@@ -97,7 +100,7 @@ class FLATWORK_OT_add_disc(Operator, DiscArguments):
         )
 
     def draw(self, context: Context) -> None:
-        self.layout.prop_search(self, "image", bpy.data, "images")
+        panels.split(self.layout).prop_search(self, "image", bpy.data, "images")
         self.draw_arguments("align", "location", "rotation")
 
 
@@ -132,7 +135,7 @@ class FLATWORK_OT_add_discs(FileOperator, DiscArguments):
         discs = add_discs(paths, location=(0, 0, 0), **self.arguments())
         for disc in discs:
             disc.matrix_world = matrix @ disc.matrix_basis
-        return f"Added {len(discs)} discs." + views.show_textures(context)
+        return f"Discs added: {len(discs)}." + views.show_textures(context)
 
     def draw(self, context: Context) -> None:
         self.draw_arguments("align")
@@ -147,7 +150,6 @@ class FLATWORK_FH_discs(ViewportDrop):
 class FLATWORK_OT_settle_disc(Operator):
     bl_idname = "flatwork.settle_disc"
     bl_label = "Settle Disc"
-    bl_options = {"UNDO"}
 
     action: EnumProperty(
         name="Action",
@@ -171,7 +173,7 @@ class FLATWORK_OT_settle_disc(Operator):
         check_writable(obj, obj.flatwork_disc)
         with meshes.object_mode(obj), quietly():
             if self.action == "DISCARD":
-                build(obj)
+                rebuild(obj, discard_edits=True)
                 return
             if modifier := keyed.modifier_of(obj):
                 _apply_alone(obj, modifier)

@@ -4,7 +4,9 @@ from typing import Any
 
 from bpy.types import UILayout
 
-from ...host.panels import Panel, between_changes, example_button, main_button, note, props
+from ...host.language import translate
+from ...host.panels import Panel, between_changes, example_button, locked, main_button, note, props, text
+from ...host.sheets import is_folded
 from .build import EDITED, edited, is_disc
 from .properties import SHAPES
 from .source import active_image
@@ -18,12 +20,14 @@ class FLATWORK_PT_disc(Panel):
         for shape, label, *_ in SHAPES:
             button = row.operator("flatwork.add_disc", text=label)
             button.shape, button.uncovered = shape, True
-        layout.template_ID(context.scene.flatwork_disc, "image", open="image.open")
-        if (image := active_image()) is None:
+        column, image = layout.column(), active_image()
+        column.label(text="Image for New Discs")
+        column.template_ID(context.scene.flatwork_disc, "image", open="image.open")
+        if image and image != context.scene.flatwork_disc.image:
+            text(column, f"Using '{image.name}'", "IMAGE_DATA")
+        elif not image and not is_disc(context.object):
             note(layout, "Open an image, then press a shape.")
-        elif image != context.scene.flatwork_disc.image:
-            layout.label(text=f"Active: {image.name}", icon="IMAGE_DATA", translate=False)
-        layout.operator("flatwork.add_discs", text="From Files...", icon="FILE_IMAGE")
+        layout.operator("flatwork.add_discs", text="Discs from Files...", icon="FILE_IMAGE")
         example_button(layout, "DISC")
 
 
@@ -39,8 +43,13 @@ class FLATWORK_PT_disc_shape(DiscPanel):
     bl_label = "Shape"
 
     def fill(self, layout: UILayout, context: Any) -> None:
-        settings = context.object.flatwork_disc
-        if context.object.mode == "OBJECT" and between_changes(edited, context.object):
+        obj, settings = context.object, context.object.flatwork_disc
+        if locked(layout, obj, settings):
+            return
+        by_hand = (
+            settings.problem == EDITED if is_folded(obj) else obj.mode == "OBJECT" and between_changes(edited, obj)
+        )
+        if by_hand:
             row = note(layout, EDITED, "ERROR").row()
             row.operator("flatwork.settle_disc", text="Apply").action = "APPLY"
             row.operator("flatwork.settle_disc", text="Discard Edits").action = "DISCARD"
@@ -77,7 +86,9 @@ class FLATWORK_PT_disc_material(DiscPanel):
 def draw_add_menu(menu: Any, _: Any) -> None:
     menu.layout.separator()
     for shape, label, _description, icon, _number in SHAPES:
-        menu.layout.operator("flatwork.add_disc", text=f"Image {label}", icon=icon).shape = shape
+        menu.layout.operator(
+            "flatwork.add_disc", text=translate(f"Image {label}"), translate=False, icon=icon
+        ).shape = shape
 
 
 CLASSES = (FLATWORK_PT_disc, FLATWORK_PT_disc_shape, FLATWORK_PT_disc_image, FLATWORK_PT_disc_material)

@@ -16,6 +16,7 @@ from bpy.types import Context, PropertyGroup
 
 from ...core.disc.shape import MAX_PARTS, MAX_SEGMENTS
 from ...core.errors import FlatworkError
+from ...host.language import OWN_SENSE
 from ...host.storage import RELATIVE_PATH, on_change
 from . import source
 from .build import rebuild, refill
@@ -35,7 +36,7 @@ MAPPINGS = (
     ("POLAR", "Polar", "Wrap the image around the turn, its bottom at the inner edge"),
 )
 SHADINGS = (
-    ("SHADELESS", "Shadeless", "Show the image's own colours, whatever the light"),
+    ("SHADELESS", "Shadeless", "Show the image's own colors, whatever the light"),
     ("LIT", "Lit", "Take light and shadow from the scene"),
 )
 ALPHA_MODES = (
@@ -49,7 +50,7 @@ FILTERS = (("LINEAR", "Linear", "Blend between pixels"), ("NEAREST", "Nearest", 
 # What the add operator and the disc itself both offer: the kind of property, and its definition.
 _LENGTH = {"subtype": "DISTANCE", "unit": "LENGTH"}
 SHARED: dict[str, tuple[Any, dict[str, Any]]] = {
-    "shape": (EnumProperty, {"name": "Shape", "description": "The kind of disc", "items": SHAPES}),
+    "shape": (EnumProperty, {"name": "Shape", "description": "The kind of disc", "items": SHAPES, **OWN_SENSE}),
     "radius": (FloatProperty, {"name": "Radius", "description": "Outer radius", "default": 1, "min": 1e-6, **_LENGTH}),
     "width": (
         FloatProperty,
@@ -128,7 +129,9 @@ class DiscSettings(PropertyGroup):
         options=RELATIVE_PATH,
         update=LIVE["update"],
     )
-    sprite: StringProperty(name="Sprite", description="A frame of the atlas", search=_sprite_names, **LIVE)
+    sprite: StringProperty(
+        name="Sprite", description="A frame of the atlas", search=_sprite_names, search_options=set(), **LIVE
+    )
     columns: IntProperty(name="Columns", description="Of a plain sprite sheet", default=1, min=1, max=4096, **LIVE)
     rows: IntProperty(name="Rows", description="Of a plain sprite sheet", default=1, min=1, max=4096, **LIVE)
     cell: IntProperty(name="Cell", description="Counted from 0 at the top left, row by row", min=0, **LIVE)
@@ -152,7 +155,7 @@ class DiscSettings(PropertyGroup):
         subtype="COLOR",
         **LIVE,
     )
-    shading: EnumProperty(name="Shading", description="Whether light changes the colours", items=SHADINGS, **LIVE)
+    shading: EnumProperty(name="Shading", description="Whether light changes the colors", items=SHADINGS, **LIVE)
     alpha_mode: EnumProperty(name="Alpha", description="How transparency shows", items=ALPHA_MODES, **LIVE)
     filtering: EnumProperty(name="Filtering", description="How pixels are enlarged", items=FILTERS, **LIVE)
 

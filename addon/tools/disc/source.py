@@ -1,5 +1,6 @@
 """Which picture a disc shows: the active image, a sprite of an atlas, or a cell of a sheet."""
 
+import os
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -52,7 +53,15 @@ def _read_atlas(path: Path, _state: object) -> atlases.Atlas:
 
 
 def atlas_of(settings: Any) -> atlases.Atlas:
-    return read_atlas(resolve(settings.atlas, settings.id_data.library))
+    """Blender keeps an image's path right when a file is appended or saved elsewhere, but not an add-on's.
+
+    So an atlas that is not where it was is looked for near its image.
+    """
+    places = [stored := resolve(settings.atlas, settings.id_data.library)]
+    if (image := settings.image) and image.filepath:
+        folders = resolve(image.filepath, image.library).parents[:3]
+        places += [folder.joinpath(*stored.parts[-depth:]) for folder in folders for depth in (1, 2)]
+    return read_atlas(next(filter(os.path.isfile, places), stored))
 
 
 def source_of(settings: Any) -> Source:

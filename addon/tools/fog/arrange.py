@@ -42,7 +42,7 @@ def add_obstacles(plane: Any, objects: list[Object]) -> None:
             settings.obstacles.objects.link(obj)
 
 
-def add_fitted_viewer(plane: Any) -> Object:
+def add_viewer_at_cursor(plane: Any) -> Object:
     """A viewer at the 3D cursor, or at the nearest spot on the plane that is clear of obstacles and other viewers."""
     setup = Setup(plane, sight="LEVEL")
     setup.read()
@@ -63,8 +63,13 @@ def add_fitted_viewer(plane: Any) -> Object:
         if ((high - low) < size / 2).any():  # a larger one is the level itself, with rooms inside
             free &= ((spots < low - size / 25) | (spots > high + size / 25)).any(axis=1)
     place = transform(np.linalg.inv(frame.from_world), np.append(spots[free.argmax()], 0))
-    eye_height = setup.top() / 2 or size.max() / 40
-    return add_viewer(place.tolist(), sight_range=size.max() / 4, eye_height=eye_height, team=plane.flatwork_fog.team)
+    return fitted_viewer(setup, place)
+
+
+def fitted_viewer(setup: Setup, place: Floats) -> Object:
+    """A viewer whose range suits the plane, and whose eye the obstacles as last read."""
+    side = max(setup.plane.size)
+    return add_viewer(place.tolist(), sight_range=side / 4, eye_height=setup.top() / 2 or side / 40, team=setup.team)
 
 
 def add_plane(context: Any) -> Object:

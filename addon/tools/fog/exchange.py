@@ -2,51 +2,53 @@
 
 from typing import Any
 
-import bpy
 from bpy.props import StringProperty
 from bpy.types import Context
 
 from ...formats.files import safe_name
+from ...formats.uvtt import SUFFIXES
 from ...host import views
-from ...host.operators import FILE_PATH, FileOperator, ViewportDrop
+from ...host.operators import FileOperator, Reading, ViewportDrop, Writing
+from ...host.panels import note
 from .arrange import plane_of
 from .export import export_fog, export_player_map
 from .tabletop import import_uvtt
 
 
-class FLATWORK_OT_import_uvtt(FileOperator):
+class FLATWORK_OT_import_uvtt(Reading, FileOperator):
     """Import a tabletop map with its walls, doors and lights, ready to bake fog"""
 
     bl_idname = "flatwork.import_uvtt"
     bl_label = "Import Universal VTT"
 
-    filepath: StringProperty(**FILE_PATH)
-    filter_glob: StringProperty(default="*.dd2vtt;*.uvtt;*.df2vtt", options={"HIDDEN"})
+    filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in SUFFIXES), options={"HIDDEN"})
 
-    def run(self, context: Context) -> str:
+    def run(self, context: Any) -> str:
         plane = import_uvtt(self.filepath)
         if views.in_viewport(context):
             views.frame_selected(context.area)
+            # Every door and light is the map's child, and their lines would cover it.
+            context.space_data.overlay.show_relationship_lines = False
         return f"Imported '{plane.name}'. Press Bake in the Fog panel." + views.show_textures(context)
 
 
 class FLATWORK_FH_uvtt(ViewportDrop):
     bl_label = "Universal VTT"
     bl_import_operator = "flatwork.import_uvtt"
-    bl_file_extensions = ".dd2vtt;.uvtt;.df2vtt"
+    bl_file_extensions = ";".join(SUFFIXES)
 
 
-class Export:
-    bl_options: Any = set()
+class Export(Writing):
     ending = ""
 
-    filepath: StringProperty(**FILE_PATH)
     filter_glob: StringProperty(default="*.png", options={"HIDDEN"})
-    check_existing: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
 
     @classmethod
     def unavailable(cls, context: Context) -> str | None:
         return None if (plane := plane_of(context)) and plane.flatwork_fog.image else "Bake the fog first"
+
+    def draw(self: Any, context: Context) -> None:
+        note(self.layout, self.__doc__)
 
     def suggest(self, context: Context) -> None:
         self.filepath = f"{safe_name(plane_of(context).name)}_{self.ending}.png"

@@ -29,9 +29,8 @@ def export_fog(plane: Object, path: str | PathLike[str]) -> list[Path]:
     NAME.png has visible in red and explored in green. NAME_first_seen.exr has frame numbers. NAME_viewers.png counts
     the viewers that see each texel. NAME.json has the transform from the world to their UVs.
     """
-    record, frame, base = _record(plane), Plane.of(plane), png_path(path)
-    knowledge = record.knowledge
-    first_seen, viewers = (base.with_name(base.stem + end) for end in ("_first_seen.exr", "_viewers.png"))
+    record, frame = _record(plane), Plane.of(plane)
+    knowledge, (base, first_seen, viewers, sidecar) = record.knowledge, engine_files(png_path(path))
     about = {
         "version": FORMAT,
         "width": knowledge.texels.columns,
@@ -50,25 +49,34 @@ def export_fog(plane: Object, path: str | PathLike[str]) -> list[Path]:
         base: png.encode(np.stack([knowledge.visible, knowledge.explored, 0 * knowledge.visible], axis=2)),
         first_seen: exr.encode(knowledge.first_seen),
         viewers: png.encode(counts[..., None]),
-        base.with_suffix(".json"): document.dump(about),
+        sidecar: document.dump(about),
     }
     files.write(written)
     return list(written)
+
+
+def engine_files(base: Path) -> list[Path]:
+    return [base, *(base.with_name(base.stem + end) for end in ("_first_seen.exr", "_viewers.png", ".json"))]
+
+
+def picture_of(obj: Any) -> Any:
+    """The image that a plane shows under its fog."""
+    materials = (*(slot.material for slot in obj.material_slots), *getattr(obj.data, "materials", ()))
+    if node := next((node for m in materials if m and TAG not in m and (node := images.image_node(m))), None):
+        return node.image
+    raise FlatworkError(f"'{obj.name}' has no picture. Give it a material with an image texture.")
 
 
 def export_player_map(plane: Object, path: str | PathLike[str]) -> Path:
     """Write the plane's picture with the fog applied, at the picture's own size, as a PNG. Returns its path."""
     obj: Any = plane
     knowledge, target = _record(obj).knowledge, png_path(path)
-    materials = (*(slot.material for slot in obj.material_slots), *obj.data.materials)
-    node = next((node for m in materials if m and TAG not in m and (node := images.image_node(m))), None)
-    if node is None:
-        raise FlatworkError(f"'{obj.name}' has no picture. Give it a material with an image texture.")
-    if node.image.filepath and resolve(node.image.filepath, node.image.library) == target:
+    image = picture_of(obj)
+    if image.filepath and resolve(image.filepath, image.library) == target:
         raise FlatworkError(f"'{target.name}' is the map's own picture. Choose another name.")
-    (width, height), to_fog = images.size(node.image), _picture_to_fog(obj)
+    (width, height), to_fog = images.size(image), _picture_to_fog(obj)
     picture, fog = (
-        images.pixels(node.image),
+        images.pixels(image),
         compose(knowledge.visible, knowledge.explored, palette_of(obj.flatwork_fog)),
     )
     result = np.empty((height, width, 4), np.uint8)
@@ -78,7 +86,7 @@ def export_player_map(plane: Object, path: str | PathLike[str]) -> Path:
         v = ((np.arange(start, start + len(band))[:, None] + 0.5) / height).astype(np.float32)
         x, y = (row[0] * u + row[1] * v + row[2] for row in to_fog)
         over = sample(fog, x, y, within=knowledge.explored) / 255
-        colour = to_srgb(band[..., :3]) if node.image.is_float else band[..., :3]
+        colour = to_srgb(band[..., :3]) if image.is_float else band[..., :3]
         under = band[..., 3:] * (1 - over[..., 3:])
         alpha = over[..., 3:] + under
         colour = (over[..., :3] * over[..., 3:] + colour * under) / np.maximum(alpha, 1e-9)
@@ -89,7 +97,7 @@ def export_player_map(plane: Object, path: str | PathLike[str]) -> Path:
 
 def _record(plane: Any) -> Record:
     meshes.require_mesh(plane, "fog plane")
-    check_version(plane, plane.flatwork_fog)
+    check_version(plane.name, plane.flatwork_fog.version)
     if record := Record.load(plane.flatwork_fog):
         return record
     raise FlatworkError(f"'{plane.name}' has no fog yet. Bake it first.")

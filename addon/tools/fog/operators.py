@@ -4,12 +4,14 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, IntVectorProperty, StringProperty
-from bpy.types import Context
+from bpy.types import Context, Event
 
 from ...core.errors import FlatworkError
 from ...core.jobs import Job
 from ...host import scene, views
-from ...host.operators import FRESH, JobOperator, Operator, by_name
+from ...host.language import OWN_SENSE
+from ...host.operators import FRESH, JobOperator, Operator
+from ...host.scene import by_name
 from ...host.storage import check_writable
 from . import arrange, display
 from .arrange import plane_of
@@ -26,6 +28,7 @@ class FLATWORK_OT_bake_fog(JobOperator):
 
     bl_idname = "flatwork.bake_fog"
     bl_label = "Bake Fog"
+    _browsing = False
 
     plane: StringProperty(name="Plane", description="An object's name. By default the active object", options=FRESH)
     obstacles: StringProperty(name="Obstacles", **FROM_PLANE)
@@ -36,7 +39,7 @@ class FLATWORK_OT_bake_fog(JobOperator):
     blur: FloatProperty(name="Blur", **FROM_PLANE)
     reveal: FloatProperty(name="Reveal", **FROM_PLANE)
     weld: FloatProperty(name="Weld", **FROM_PLANE)
-    sight: EnumProperty(name="Sight", items=SIGHTS, **FROM_PLANE)
+    sight: EnumProperty(name="Sight", items=SIGHTS, **FROM_PLANE, **OWN_SENSE)
     ground: StringProperty(name="Ground", **FROM_PLANE)
     target_height: FloatProperty(name="Target Height", **FROM_PLANE)
     team: IntProperty(name="Team", **FROM_PLANE)
@@ -48,11 +51,32 @@ class FLATWORK_OT_bake_fog(JobOperator):
         name="Set Up", description="First add the plane and the viewer, where there is none", options=FRESH
     )
 
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        plane: Any = bpy.data.objects.get(self.plane)
+        homeless = plane and not (bpy.data.filepath or self.directory or plane.flatwork_fog.directory)
+        if homeless and self.given("frames") and not bpy.app.background:
+            self._browsing = True
+            context.window_manager.fileselect_add(self)
+            return {"RUNNING_MODAL"}
+        return super().invoke(context, event)
+
+    def execute(self, context: Context) -> set[str]:
+        if not self._browsing:
+            return super().execute(context)
+        # The file browser would wait for the whole bake. Started anew, it shows its progress and can be cancelled.
+        self._browsing, bpy.data.objects[self.plane].flatwork_fog.directory = False, self.directory  # pyright: ignore
+        return super().invoke(context, None)  # pyright: ignore[reportArgumentType]
+
+    def draw(self, context: Context) -> None:
+        browsing = "The file is not saved, so its frames need a folder."
+        self.layout.label(text=browsing if self._browsing else "The settings are in the Fog panel.")
+
     def job(self, context: Any) -> Job[str]:
         plane, added = by_name(bpy.data.objects, self.plane, "object"), ""
         if self.set_up:
             plane, added = _set_up(context, plane)
-        plane = plane or context.object
+        if (plane := plane or context.object) is None:
+            raise FlatworkError("Choose a plane for the fog first.")
         given = self.given(
             "resolution", "blur", "reveal", "weld", "sight", "target_height", "team", "frames", "directory"
         )
@@ -62,10 +86,10 @@ class FLATWORK_OT_bake_fog(JobOperator):
         fog = yield from bake(plane, ground=by_name(bpy.data.objects, self.ground, "object"), **groups, **given)
         context = bpy.context
         context.scene.flatwork_fog.plane = plane
-        if fog.warning:
-            self.report({"WARNING"}, fog.warning)
-        hint = " It plays in Material Preview and in renders." if "frames" in given else ""
-        return f"{added}{plane.flatwork_fog.explored_share:.0%} explored.{views.show_textures(context)}{hint}"
+        self.warn(fog.warning)
+        hint = " The fog lies above the obstacles: see Look > Show On." if added and plane.children else ""
+        hint += " It plays in Material Preview and in renders." if "frames" in given else ""
+        return added + f"{plane.flatwork_fog.explored_share:.0%} explored." + views.show_textures(context) + hint
 
 
 class FLATWORK_OT_hide_until_seen(JobOperator):
@@ -83,22 +107,19 @@ class FLATWORK_OT_hide_until_seen(JobOperator):
     def job(self, context: Context) -> Job[str]:
         kept = yield from key_units(plane_of(context), None, None)
         if kept:
-            self.report(
-                {"WARNING"}, f"Left alone, with visibility keys of their own: {', '.join(o.name for o in kept)}."
-            )
+            self.warn(f"Left alone, with visibility keys of their own: '{', '.join(o.name for o in kept)}'.")
         return "Keyed the objects to show while they are seen."
 
 
 def _set_up(context: Any, plane: Any) -> tuple[Any, str]:
     """The plane, and what had to be added for a first bake."""
-    added = []
+    added = ""
     if plane is None:
-        plane = arrange.add_plane(context)
-        added.append("a plane")
+        plane, added = arrange.add_plane(context), "Added a plane. "
     if not scene_viewers():
-        scene.select_only([arrange.add_fitted_viewer(plane)])
-        added.append("a viewer")
-    return plane, f"Added {' and '.join(added)}. " if added else ""
+        scene.select_only([arrange.add_viewer_at_cursor(plane)])
+        added += "Added a viewer. "
+    return plane, added
 
 
 class PlaneOperator(Operator):
@@ -123,7 +144,7 @@ class FLATWORK_OT_add_obstacles(PlaneOperator):
     """Make the selected objects block sight on this plane"""
 
     bl_idname = "flatwork.add_obstacles"
-    bl_label = "Add Selected"
+    bl_label = "Add Obstacles"
 
     def change(self, context: Any, plane: Any) -> str:
         objects = [obj for obj in context.selected_objects if arrange.can_block(obj, plane)]
@@ -137,7 +158,7 @@ class FLATWORK_OT_remove_obstacles(PlaneOperator):
     """Let sight pass the selected objects. They stay in the scene"""
 
     bl_idname = "flatwork.remove_obstacles"
-    bl_label = "Remove"
+    bl_label = "Remove Obstacles"
 
     def change(self, context: Any, plane: Any) -> None:
         group = plane.flatwork_fog.obstacles
@@ -156,14 +177,14 @@ class FLATWORK_OT_add_viewer(PlaneOperator):
     bl_label = "Add Viewer"
 
     def change(self, context: Any, plane: Any) -> None:
-        scene.select_only([arrange.add_fitted_viewer(plane)])
+        scene.select_only([arrange.add_viewer_at_cursor(plane)])
 
 
 class FLATWORK_OT_reset_fog(PlaneOperator):
     """Forget what is explored, and take the fog off the plane until the next bake"""
 
     bl_idname = "flatwork.reset_fog"
-    bl_label = "Reset"
+    bl_label = "Reset Fog"
 
     def change(self, context: Any, plane: Any) -> None:
         display.clear(plane)

@@ -4,13 +4,15 @@ from typing import Any
 
 from bpy.types import UILayout
 
-from ...host.panels import Panel, example_button, main_button, note, props
+from ...host.language import CONTEXT, translate
+from ...host.panels import Panel, example_button, locked, main_button, note, props, text
 from . import watch
 from .arrange import plane_of
 
 
 class FLATWORK_PT_fog(Panel):
     bl_label = "Fog"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, layout: UILayout, context: Any) -> None:
         plane, row = plane_of(context), main_button(layout)
@@ -21,19 +23,19 @@ class FLATWORK_PT_fog(Panel):
         props(layout, context.scene.flatwork_fog, "plane")
         if plane is None:
             note(layout, "Choose a plane, or press Bake to get a plane and a viewer for this scene.")
-            layout.operator("flatwork.import_uvtt", icon="IMPORT")
-        else:
+            layout.operator("flatwork.import_uvtt", text="Import Universal VTT...", icon="IMPORT")
+        elif not locked(layout, plane, plane.flatwork_fog):
             self.fill_plane(layout, context, plane)
         example_button(layout, "FOG")
 
     def fill_plane(self, layout: UILayout, context: Any, plane: Any) -> None:
         settings = plane.flatwork_fog
         if plane != context.scene.flatwork_fog.plane:
-            layout.label(text=f"Active: {plane.name}", icon="MESH_PLANE", translate=False)
+            text(layout, f"Using '{plane.name}'", "OBJECT_DATA")
         props(layout, settings, "obstacles")
         row = layout.row(align=True)
         row.operator("flatwork.add_obstacles")
-        row.operator("flatwork.remove_obstacles")
+        row.operator("flatwork.remove_obstacles", text="Remove")
         layout.operator("flatwork.add_viewer", icon="HIDE_OFF")
         row = layout.row(align=True)
         row.use_property_split = False
@@ -41,8 +43,8 @@ class FLATWORK_PT_fog(Panel):
         row.prop(settings, "show_overlay", toggle=True)
         status = watch.status(plane) if settings.image or settings.live or settings.show_overlay else watch.Status()
         if settings.image:
-            row = layout.split(factor=0.65)
-            row.progress(text=f"{settings.explored_share:.0%} explored", factor=settings.explored_share)
+            row = layout.split(factor=0.6)
+            row.progress(text=translate(f"{settings.explored_share:.0%} explored"), factor=settings.explored_share)
             row.operator("flatwork.reset_fog")
         if status.out_of_date and settings.image:
             note(layout, "The bake is out of date.", "FILE_REFRESH")
@@ -78,12 +80,13 @@ class FLATWORK_PT_fog_object(PlanePanel):
 
 
 class FLATWORK_PT_fog_sight(PlanePanel):
-    bl_label = "Sight"
+    bl_label = "Bake Settings"
 
     def fill(self, layout: UILayout, context: Any) -> None:
         settings = plane_of(context).flatwork_fog
         by_sight = ("reveal", "weld") if settings.sight == "LEVEL" else ("ground", "target_height")
-        props(layout, settings, "sight", *by_sight, "resolution", "blur", "team", "accumulate")
+        props(layout, settings, "sight", *by_sight, "team", "accumulate")
+        props(layout, settings, "resolution", "blur")
 
 
 class FLATWORK_PT_fog_animation(PlanePanel):
@@ -100,12 +103,13 @@ class FLATWORK_PT_fog_export(PlanePanel):
     bl_label = "Export"
 
     def fill(self, layout: UILayout, context: Any) -> None:
-        layout.operator("flatwork.export_fog", icon="EXPORT")
-        layout.operator("flatwork.export_player_map", icon="EXPORT")
+        layout.operator("flatwork.export_fog", text="Export for Engines...", icon="EXPORT")
+        layout.operator("flatwork.export_player_map", text="Export Player Map...", icon="EXPORT")
 
 
 class FLATWORK_PT_fog_look(PlanePanel):
     bl_label = "Look"
+    bl_translation_context = CONTEXT
 
     def fill(self, layout: UILayout, context: Any) -> None:
         props(layout, plane_of(context).flatwork_fog, "unexplored_color", "explored_color", "visible_color", "surface")

@@ -18,6 +18,7 @@ from bpy.types import PropertyGroup
 
 from ...core.fog.texels import MAX_TEXELS
 from ...host import changes
+from ...host.language import OWN_SENSE
 from ...host.storage import RELATIVE_PATH, on_change
 from .display import refresh
 
@@ -70,7 +71,7 @@ def _unset() -> Any:
 
 
 def _colour(name: str, default: tuple[float, ...]) -> Any:
-    description = f"The colour and opacity of the fog where the map is {name.lower()}"
+    description = f"The color and opacity of the fog where the map is {name.lower()}"
     return FloatVectorProperty(
         name=name, description=description, size=4, default=default, min=0, max=1, subtype="COLOR", **LOOK
     )
@@ -85,7 +86,7 @@ class FogSettings(PropertyGroup):
         description="Objects to key so that they show only while seen",
         type=bpy.types.Collection,
     )
-    team: IntProperty(name="Team", description="Whose viewers clear this fog", min=0, **INPUT)
+    team: IntProperty(name="Seen by Team", description="Whose viewers clear this fog", min=0, **INPUT)
     resolution: IntProperty(
         name="Resolution",
         description="Texels along the longer side",
@@ -94,7 +95,7 @@ class FogSettings(PropertyGroup):
         max=MAX_TEXELS,
         **INPUT,
     )
-    sight: EnumProperty(name="Sight", description="How viewers look", items=SIGHTS, **INPUT)
+    sight: EnumProperty(name="Sight", description="How viewers look", items=SIGHTS, **INPUT, **OWN_SENSE)
     ground: PointerProperty(
         name="Ground", description="A terrain mesh. By default the plane", type=bpy.types.Object, poll=_is_mesh, **NOTED
     )
@@ -102,8 +103,10 @@ class FogSettings(PropertyGroup):
         name="Target Height", description="Of the points looked at, above the ground", subtype="DISTANCE", **INPUT
     )
     blur: _length("set_blur", "Blur", "How far the edge softens, inward", lambda self: 3 / self.resolution)
-    reveal: _length("set_reveal", "Reveal", "How far sight enters a closed obstacle", lambda self: 6 / self.resolution)
-    weld: _length("set_weld", "Weld", "Close gaps between walls up to this wide", lambda _: 1 / 2000)
+    reveal: _length(
+        "set_reveal", "Reveal Walls", "How far sight enters a closed obstacle", lambda self: 6 / self.resolution
+    )
+    weld: _length("set_weld", "Weld Gaps", "Close gaps between walls up to this wide", lambda _: 1 / 2000)
     accumulate: BoolProperty(name="Keep Explored", description="A still bake adds to what is explored already", **INPUT)
 
     directory: StringProperty(
@@ -113,7 +116,7 @@ class FogSettings(PropertyGroup):
         options=RELATIVE_PATH,
     )
     fade: IntProperty(
-        name="Fade",
+        name="Fade Frames",
         description="Frames that the fog takes to clear or return",
         default=6,
         min=0,
@@ -170,7 +173,7 @@ def _set_forward(self: Any, value: int) -> None:
 
 
 class ViewerSettings(PropertyGroup):
-    enabled: BoolProperty(name="Viewer", description="This object clears the fog", **NOTED)
+    enabled: BoolProperty(name="Viewer", description="This object clears the fog", **NOTED, **OWN_SENSE)
     sight_range: FloatProperty(
         name="Range", description="How far it sees, in the plane", default=10, min=0, subtype="DISTANCE", **NOTED
     )
@@ -183,6 +186,7 @@ class ViewerSettings(PropertyGroup):
         step=100,
         subtype="ANGLE",
         **NOTED,
+        **OWN_SENSE,
     )
     eye_height: FloatProperty(
         name="Eye Height", description="Above the object's origin", default=0.5, subtype="DISTANCE", **NOTED

@@ -1,10 +1,8 @@
 """The folder of an animated bake. A new one takes the old one's place only when it is complete."""
 
 import os
-import shutil
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -15,7 +13,7 @@ import numpy as np
 from ...core.arrays import Array
 from ...core.errors import FlatworkError
 from ...formats import document, files, png
-from ...host.storage import FORMAT, resolve
+from ...host.storage import FORMAT, check_version, resolve
 
 MANIFEST = "flatwork_fog.json"
 
@@ -33,7 +31,9 @@ def choose_folder(obj: Any, directory: Any) -> Path:
     """A folder for this plane within `directory`: never another plane's, nor one that Flatwork did not make."""
     directory = directory or obj.flatwork_fog.directory or "//"
     if str(directory).startswith("//") and not bpy.data.filepath:
-        raise FlatworkError("An animated bake needs a folder for its frames. Save the .blend file, or choose a folder.")
+        raise FlatworkError(
+            "An animated bake needs a folder for its frames. Save the .blend file, or choose one under Animation."
+        )
     others: list[Any] = [o for o in bpy.data.objects if o != obj and o.is_property_set("flatwork_fog")]
     images = [image for other in others if (image := other.flatwork_fog.sequence)]
     taken = {resolve(image.filepath, image.library).parent for image in images}
@@ -46,29 +46,33 @@ def choose_folder(obj: Any, directory: Any) -> Path:
         replaceable = os.path.isfile(folder / MANIFEST) and (bool(bpy.data.filepath) or folder == own)
         return folder not in taken and (replaceable or not os.path.lexists(folder))
 
-    return next(filter(free, folders))
+    folder = next(filter(free, folders))
+    check_format(folder)
+    return folder
+
+
+def check_format(folder: Path) -> None:
+    """Refuse to replace frames that a newer Flatwork wrote."""
+    try:
+        version = document.load(folder / MANIFEST)["version"].number()
+    except FlatworkError:
+        return
+    check_version(folder.name, version)
 
 
 @contextmanager
 def replacing(folder: Path, first: int, last: int) -> Iterator[Path]:
     """A draft folder, whose frames replace those of `folder` if the block ends without an error."""
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        scratch = Path(tempfile.mkdtemp(prefix=f".{folder.name}.", dir=folder.parent))
-    except (OSError, ValueError) as error:
-        raise FlatworkError(f"Cannot write to '{folder.parent}': {getattr(error, 'strerror', error)}.") from None
-    try:
-        yield scratch
+    with files.drafting(folder) as draft:
+        yield draft
         about = {"version": FORMAT, "first_frame": first, "last_frame": last, "red": "visible", "green": "explored"}
-        files.write({scratch / MANIFEST: document.dump(about)})
-        try:
-            folder.mkdir(exist_ok=True)
-            stale = {file for file in folder.glob("fog_*.png") if file.stem[4:].isdigit()}
-            for file in sorted(scratch.iterdir()):
-                stale.discard(file.replace(folder / file.name))
-            for file in stale:
+        files.write({draft / MANIFEST: document.dump(about)})
+    trim(folder, last - first + 1)
+
+
+def trim(folder: Path, frames: int) -> None:
+    """Delete what is left of a longer bake."""
+    for file in folder.glob("fog_*.png"):
+        if file.stem[4:].isdecimal() and int(file.stem[4:]) > frames:
+            with suppress(OSError):
                 file.unlink()
-        except OSError as error:
-            raise FlatworkError(f"Cannot write to '{folder}': {error.strerror}.") from None
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)

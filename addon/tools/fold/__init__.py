@@ -2,8 +2,9 @@
 
 import bpy
 
+from ...host import sheets
 from ...host.registry import Registry
-from . import build, draw, file_operators, operators, panel, properties
+from . import build, draw, file_operators, flat, operators, panel, properties
 
 _registry = Registry()
 
@@ -18,6 +19,7 @@ def register() -> None:
     _registry.menu("TOPBAR_MT_file_export", file_operators.draw_export_menu)
     _registry.toolbar(draw.FoldTool)
     _registry.on_close(build.forget)
+    sheets.unfolders[:] = [flat.laid_flat]
 
 
 def unregister() -> None:

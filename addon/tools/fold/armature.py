@@ -14,9 +14,10 @@ from ...core.fold.rig import Rig
 from ...core.geometry import transform
 from ...host import animation, scene
 from ...host import mesh as meshes
+from ...host.sheets import is_folded
 from ...host.storage import check_version
 from . import transfer
-from .build import EDITED, edited, is_folded, state_of
+from .build import EDITED, edited, state_of
 
 MAX_KEYS = 20_000_000
 
@@ -25,7 +26,7 @@ def rig_fold(obj: Object, *, frames_per_step: int = 24) -> Object:
     """An armature that plays a sheet's steps from frame 1. Its child is a skinned copy of the sheet."""
     sheet: Any = meshes.require_mesh(obj, "sheet")
     settings, pace = sheet.flatwork_fold, whole("frames_per_step", frames_per_step, 1, 10_000)
-    check_version(sheet, settings)
+    check_version(sheet.name, settings.version)
     if not is_folded(sheet) or not settings.steps:
         raise FlatworkError(f"'{sheet.name}' has no folds to animate. Fold it first.")
     with meshes.object_mode(sheet):

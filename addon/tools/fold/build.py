@@ -12,7 +12,8 @@ from ...core.fold.motion import Pose, pose, shares
 from ...core.fold.paper import Paper, Stock, paper
 from ...core.fold.sheet import Sheet
 from ...host import mesh as meshes
-from ...host.imprint import Imprint, fingerprint
+from ...host.imprint import Imprint, fingerprint, holds
+from ...host.sheets import is_folded
 from ...host.storage import FORMAT, check_writable
 from . import history, transfer
 from .history import Frame
@@ -51,6 +52,7 @@ class _Built:
     settings: Hashable
     progress: float
     positions: list[Array]  # of the mesh, and of its source
+    source_attributes: dict[str, meshes.Attribute]
 
 
 _last: list[_Built] = []
@@ -59,10 +61,6 @@ _last: list[_Built] = []
 def forget() -> None:
     _last.clear()
     history.forget()
-
-
-def is_folded(obj: Any) -> bool:
-    return bool(obj and obj.type == "MESH" and obj.is_property_set("flatwork_fold") and obj.flatwork_fold.source)
 
 
 def edited(obj: Any) -> bool:
@@ -118,6 +116,8 @@ def _scrubbed(obj: Any) -> bool:
         or not all(map(np.array_equal, _positions(obj), last.positions))
     ):
         return False
+    if not holds(settings.source, last.source_attributes):
+        return False
     if (vertices := last.paper.vertices_in(last.state.pose(settings))) is None:
         return False
     last.positions[0] = last.state.frame.to_object(vertices).astype(np.float32)
@@ -132,7 +132,8 @@ def _positions(obj: Any) -> list[Any]:
 
 
 def _deciding(settings: Any) -> Hashable:
-    blocks = tuple(block and block.session_uid for block in (settings.id_data, settings.source, settings.back_material))
+    obj = settings.id_data
+    blocks = tuple(b and b.session_uid for b in (obj, settings.source, settings.back_material, *obj.data.materials))
     steps = tuple(history.key_after(None, step, 0) for step in settings.steps)
     return blocks, steps, settings.thickness, settings.solid, settings.editing_flat, settings.fingerprint
 
@@ -146,5 +147,15 @@ def build(obj: Any) -> tuple[State, Paper]:
         stored.problem, stored.warning = problem, turn.warning if turn else ""
     imprint, positions = Imprint(obj), _positions(obj)
     settings.fingerprint, settings.problem, settings.editing_flat = imprint.fingerprint(positions[0]), "", False
-    _last[:] = [_Built(state, result, imprint, _deciding(settings), settings.progress, positions)]
+    _last[:] = [
+        _Built(
+            state,
+            result,
+            imprint,
+            _deciding(settings),
+            settings.progress,
+            positions,
+            meshes.attributes(settings.source),
+        )
+    ]
     return state, result

@@ -60,7 +60,7 @@ def export_fold(obj: Object, path: str | PathLike[str]) -> None:
     file = resolve(path)
     if file.suffix.lower() not in (".fold", ".svg"):
         raise FlatworkError(f"'{file.name}' must end in .fold or .svg.")
-    check_version(sheet, sheet.flatwork_fold)
+    check_version(sheet.name, sheet.flatwork_fold.version)
     with meshes.object_mode(sheet):
         if edited(sheet):
             raise FlatworkError(EDITED)

@@ -3,33 +3,43 @@
 from pathlib import Path
 from typing import Any
 
-from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context
 
+from ...core.geometry import extent
 from ...formats.files import safe_name
 from ...host import views
-from ...host.operators import FILE_PATH, FileOperator, ViewportDrop
+from ...host.mesh import positions
+from ...host.operators import FRESH, FileOperator, Reading, ViewportDrop, Writing
 from .exchange import export_fold, import_fold
 
 
-class FLATWORK_OT_import_fold(FileOperator):
+class FLATWORK_OT_import_fold(Reading, FileOperator):
     """Import an origami crease pattern or folded state"""
 
     bl_idname = "flatwork.import_fold"
     bl_label = "Import FOLD"
 
-    filepath: StringProperty(**FILE_PATH)
     filter_glob: StringProperty(default="*.fold", options={"HIDDEN"})
     frame: IntProperty(
-        name="Frame", description="0 is the top level; -1 the first with coordinates", default=-1, min=-1
+        name="Frame in File",
+        description="A FOLD file can hold several states. 0 is its top level; -1 the first with coordinates",
+        default=-1,
+        min=-1,
+    )
+    size: FloatProperty(
+        name="Size", description="Of the longest side. 0 keeps the file's own", min=0, subtype="DISTANCE", options=FRESH
     )
 
-    def run(self, context: Context) -> None:
+    def run(self, context: Context) -> str:
         obj: Any = import_fold(self.filepath, frame=None if self.frame < 0 else self.frame)
-        if obj.flatwork_fold.problem:
-            self.report({"WARNING"}, obj.flatwork_fold.problem)
+        obj.show_wire = obj.show_all_edges = True
+        if self.size and (longest := extent(positions(obj.data)).max()):
+            obj.scale = [self.size / longest] * 3
+        self.warn(obj.flatwork_fold.problem)
         if views.in_viewport(context):
             views.frame_selected(context.area)
+        return f"Imported '{obj.name}' as the file has it, with its creases selected."
 
 
 class FLATWORK_FH_fold(ViewportDrop):
@@ -38,16 +48,13 @@ class FLATWORK_FH_fold(ViewportDrop):
     bl_file_extensions = ".fold"
 
 
-class FLATWORK_OT_export_fold(FileOperator):
+class FLATWORK_OT_export_fold(Writing, FileOperator):
     """Export the active sheet's creases and folded state as FOLD, or its crease pattern as SVG at true size"""
 
     bl_idname = "flatwork.export_fold"
     bl_label = "Export Folds"
-    bl_options = set()
 
-    filepath: StringProperty(**FILE_PATH)
     filter_glob: StringProperty(default="*.fold;*.svg", options={"HIDDEN"})
-    check_existing: BoolProperty(default=True, options={"HIDDEN"})
     format: EnumProperty(
         description="For a name without an ending", items=(("FOLD", "FOLD", ""), ("SVG", "SVG", "")), options={"HIDDEN"}
     )

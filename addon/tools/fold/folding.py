@@ -17,9 +17,10 @@ from ...core.fold.sheet import Sheet
 from ...core.fold.steps import MAX_STEPS, Step
 from ...core.geometry import length
 from ...host import mesh as meshes
-from ...host.storage import SWEEP_TAG, check_writable, quietly
+from ...host.sheets import SWEEP_TAG, is_folded
+from ...host.storage import check_writable, quietly
 from . import history
-from .build import EDITED, State, begin, build, edited, is_folded, state_of
+from .build import EDITED, State, begin, build, edited, state_of
 from .properties import GESTURES, LAYERS
 
 Point = Sequence[float] | Floats
@@ -42,25 +43,20 @@ def fold(
     With `gesture="CREASE"` the crease runs through a and b, and what lies to its right moves, seen from the side that
     `normal` points to. With "DRAG", a is carried onto b. A positive `angle` is a valley fold.
     """
-    add_step(obj, a, b, gesture=gesture, angle=angle, layers=layers, count=count, at=at, normal=normal)
-
-
-def add_step(obj: Any, a: Point, b: Point, **options: Any) -> State:
-    """`fold`, which also returns the result."""
-    with _adding(obj) as before:
+    sheet: Any = obj
+    with _adding(sheet) as before:
         selection = None
-        if (shown := meshes.flags(obj.data, ".select_poly", len(obj.data.polygons))).any():
-            selection = selected_faces(obj, before, shown)
-        step = history.as_stored(plan(before, selection, a, b, **options))
+        if (shown := meshes.flags(sheet.data, ".select_poly", len(sheet.data.polygons))).any():
+            selection = selected_faces(sheet, before, shown)
+        step = history.as_stored(plan(before, selection, a, b, gesture, angle, layers, count, at, normal))
         after = turn.fold(before.sheet, step, before.thickness)
 
         tied = turn.anchored(before.sheet, after, step)
-        state, paper = _record(obj, before, [tied], known=after if tied is step else None)
+        state, paper = _record(sheet, before, [tied], known=after if tied is step else None)
         if selection is None or selection.all():
-            meshes.select_faces(obj.data, np.full(paper.mesh.face_count, selection is not None))
+            meshes.select_faces(sheet.data, np.full(paper.mesh.face_count, selection is not None))
         else:
-            meshes.select_faces(obj.data, state.sheet.faces_in(before.sheet.regions(selection))[paper.origins.face])
-    return state
+            meshes.select_faces(sheet.data, state.sheet.faces_in(before.sheet.regions(selection))[paper.origins.face])
 
 
 def fold_along_edges(obj: Object, *, angle: float | None = None, together: bool = False) -> None:
@@ -81,7 +77,7 @@ def fold_along_edges(obj: Object, *, angle: float | None = None, together: bool 
         else:
             picked = meshes.flags(mesh, ".select_edge", len(mesh.edges))[pattern.edge_origin]
         if not (chosen := picked[pattern.joints[0]] | picked[pattern.joints[1]]).any():
-            raise FlatworkError("Select the edges to fold along, inside the sheet.")
+            raise FlatworkError("In Edit Mode, select the edges to fold along, inside the sheet.")
         own = np.append(meshes.per_edge(sheet.flatwork_fold.source or mesh, history.ANGLE), 0)[
             pattern.edge_origin[pattern.joints[0]]
         ]
@@ -163,13 +159,12 @@ def plan(
     selection: Bools | None,
     a: Point,
     b: Point,
-    *,
-    gesture: str = "CREASE",
-    angle: float = pi,
-    layers: str = "ALL",
-    count: int = 1,
-    at: Point | None = None,
-    normal: Point | None = None,
+    gesture: str,
+    angle: float,
+    layers: str,
+    count: int,
+    at: Point | None,
+    normal: Point | None,
 ) -> Step:
     """Check a fold's arguments, and carry them from the world into the sheet's frame."""
     frame, start, end = state.frame, point("a", a), point("b", b)

@@ -9,13 +9,15 @@ from bpy.types import Context
 
 from ...core.errors import FlatworkError
 from ...host import mesh as meshes
+from ...host.language import OWN_SENSE
 from ...host.operators import Operator, keep_in_undo
 from ...host.scene import release, select_only
+from ...host.sheets import is_folded
 from ...host.storage import check_writable, quietly
-from . import history
 from .armature import rig_fold
-from .build import EDITED, build, edited, is_folded, keep_source
+from .build import EDITED, build, edited
 from .dieline import sheet_from_curves
+from .flat import fold_up, lay_flat, take_name
 from .folding import fold_along_edges, unfold
 from .history import Frame
 from .properties import ANGLE
@@ -25,8 +27,6 @@ RIGHT_ANGLE: dict[str, Any] = ANGLE | {"default": pi / 2, "options": {"SKIP_SAVE
 
 class HistoryOperator(Operator):
     """A subclass has `change`, which runs in Object Mode on a sheet that may be written to."""
-
-    bl_options = {"UNDO"}
 
     @classmethod
     def unavailable(cls, context: Context) -> str | None:
@@ -50,16 +50,17 @@ class FLATWORK_OT_remove_fold_step(HistoryOperator):
     bl_label = "Delete Step"
 
     index: IntProperty(
-        name="Step", description="Counted from 0. By default the active step", min=0, options={"SKIP_SAVE"}
+        name="Step", description="Counted from 0. By default the active step", min=0, options={"SKIP_SAVE"}, **OWN_SENSE
     )
 
     def change(self, obj: Any) -> None:
         settings = obj.flatwork_fold
-        index = self.given("index").get("index", settings.active_step)
+        index = self.index = self.given("index").get("index", max(settings.active_step, 0))
         if edited(obj):
             raise FlatworkError(EDITED)
         if not 0 <= index < len(settings.steps):
             raise FlatworkError(f"There is no step {index + 1}.")
+        Frame.of(obj)  # refuses a scale of 0 while the step is still there
         settings.steps.remove(index)
         for step in settings.steps:
             step.opens = -1 if step.opens == index else step.opens - (step.opens > index)
@@ -107,36 +108,23 @@ class FLATWORK_OT_edit_flat_sheet(HistoryOperator):
     bl_label = "Edit Flat Sheet"
 
     def run(self, context: Any) -> None:
+        if not context.object.visible_get():
+            raise FlatworkError(f"'{context.object.name}' is hidden. Show it first.")
         super().run(context)
         bpy.ops.object.mode_set(mode="EDIT" if context.object.flatwork_fold.editing_flat else "OBJECT")
 
     def change(self, obj: Any) -> None:
-        settings, shown, old = obj.flatwork_fold, obj.data, obj.flatwork_fold.source
-        if settings.editing_flat:
-            history.flat_sheet(obj.name, shown, Frame.of(obj).stretch)  # refuses what cannot be a sheet
-            keep_source(obj)
-            release(old)
-            build(obj)
-            return
-        if edited(obj):
-            raise FlatworkError(EDITED)
-        flat, name = old.copy(), shown.name
-        for index, material in enumerate(shown.materials):
-            if index < len(flat.materials):
-                flat.materials[index] = material
-            else:
-                flat.materials.append(material)
-        obj.data, settings.editing_flat = flat, True
-        release(shown)
-        flat.name = name
+        if obj.flatwork_fold.editing_flat:
+            fold_up(obj)
+        else:
+            take_name(obj, lay_flat(obj))
 
 
 class FLATWORK_OT_rig_fold(HistoryOperator):
     """Make an armature and an action that play the steps, also without the add-on and in glTF or FBX"""
 
     bl_idname = "flatwork.rig_fold"
-    bl_label = "Animate"
-    bl_options = {"REGISTER", "UNDO"}
+    bl_label = "Animate with a Rig"
 
     frames_per_step: IntProperty(
         name="Frames per Step", description="How long a step takes", default=24, min=1, max=10_000

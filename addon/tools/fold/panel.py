@@ -5,8 +5,11 @@ from typing import Any
 import bpy
 from bpy.types import UILayout
 
-from ...host.panels import Panel, between_changes, example_button, main_button, note, props
-from .build import edited, is_folded
+from ...host.language import CONTEXT, translate
+from ...host.panels import Panel, between_changes, example_button, locked, main_button, note, props
+from ...host.sheets import is_folded
+from .build import edited
+from .transfer import STRIP
 
 
 class FLATWORK_UL_fold_steps(bpy.types.UIList):
@@ -16,15 +19,19 @@ class FLATWORK_UL_fold_steps(bpy.types.UIList):
         row = layout.row(align=True)
         row.alert, row.active = bool(item.problem), not item.mute
         kind = f"Unfold {item.opens + 1}" if item.kind == "UNFOLD" else "Valley" if item.angle >= 0 else "Mountain"
-        row.label(text=f"{index + 1}  {kind}", icon="ERROR" if item.problem or item.warning else "NONE")
+        row.label(text=f"{index + 1}  {translate(kind)}", icon="ERROR" if item.problem or item.warning else "NONE")
         if item.kind != "UNFOLD":
             row.prop(item, "angle", text="", emboss=False)
-        row.prop(item, "together", text="", icon="LINKED" if item.together else "UNLINKED", emboss=False)
+        if index:
+            row.prop(item, "together", text="", icon="LINKED" if item.together else "UNLINKED", emboss=False)
+        else:
+            row.label(icon="BLANK1")
         row.prop(item, "mute", text="", icon="HIDE_ON" if item.mute else "HIDE_OFF", emboss=False)
 
 
 class FLATWORK_PT_fold(Panel):
     bl_label = "Fold"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, layout: UILayout, context: Any) -> None:
         row, obj = main_button(layout), context.object
@@ -33,8 +40,12 @@ class FLATWORK_PT_fold(Panel):
         layout.operator("flatwork.fold_along_edges")
         if any(other.type == "CURVE" for other in context.selected_objects):
             layout.operator("flatwork.sheet_from_dieline", icon="CURVE_DATA")
-        if not is_folded(obj):
+        if obj and obj.type == "ARMATURE" and any(STRIP in getattr(c.data, "attributes", ()) for c in obj.children):
+            note(layout, "Press Space to play this rig. To fold on, show its sheet again in the Outliner.")
+        elif not is_folded(obj):
             note(layout, "Select a flat mesh, or some of its faces. Press Fold and draw a line across it.")
+        elif locked(layout, obj, obj.flatwork_fold):
+            return
         elif obj.flatwork_fold.editing_flat:
             row = note(layout, "This is the flat sheet.").row()
             row.operator("flatwork.edit_flat_sheet", text="Fold It Up")
@@ -52,11 +63,12 @@ class FLATWORK_PT_fold(Panel):
 
 class FLATWORK_PT_fold_steps(Panel):
     bl_label = "Steps"
+    bl_translation_context = CONTEXT
     bl_parent_id = "FLATWORK_PT_fold"
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return is_folded(context.object)
+        return is_folded(context.object) and not context.object.flatwork_fold.editing_flat
 
     def fill(self, layout: UILayout, context: Any) -> None:
         settings = context.object.flatwork_fold
@@ -69,6 +81,8 @@ class FLATWORK_PT_fold_steps(Panel):
             step = settings.steps[settings.active_step]
             if step.problem or step.warning:
                 note(layout, step.problem or step.warning, "ERROR")
+            if step.kind != "UNFOLD":
+                props(layout, step, "angle")
             if step.kind == "LINE":
                 props(layout, step, "layers", *{"TOP": ["count"], "FLAP": ["at"]}.get(step.layers, []), "a", "b")
 

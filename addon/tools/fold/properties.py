@@ -16,6 +16,7 @@ from bpy.props import (
 )
 from bpy.types import PropertyGroup
 
+from ...host.language import OWN_SENSE
 from ...host.storage import on_change
 from .build import rebuild
 
@@ -58,14 +59,18 @@ class FoldStep(PropertyGroup):
     )
     together: BoolProperty(name="With Previous", description="Turn at the same time as the step before", **LIVE)
     a: FloatVectorProperty(
-        name="From", description="A point of the crease, on the flat sheet", subtype="TRANSLATION", **LIVE
+        name="From", description="A point of the crease, on the flat sheet", subtype="TRANSLATION", **LIVE, **OWN_SENSE
     )
-    b: FloatVectorProperty(name="To", description="Another point of the crease", subtype="TRANSLATION", **LIVE)
-    normal: FloatVectorProperty(name="Front", description="Points to the step's front", subtype="XYZ", **LIVE)
+    b: FloatVectorProperty(
+        name="To", description="Another point of the crease", subtype="TRANSLATION", **LIVE, **OWN_SENSE
+    )
+    normal: FloatVectorProperty(
+        name="Front", description="Points to the step's front", subtype="XYZ", **LIVE, **OWN_SENSE
+    )
     angle: FloatProperty(**ANGLE, **LIVE)
-    layers: EnumProperty(name="Layers", description="What folds", items=LAYERS, **LIVE)
+    layers: EnumProperty(name="Layers", description="What folds", items=LAYERS, **LIVE, **OWN_SENSE)
     count: IntProperty(**COUNT, **LIVE)
-    at: FloatVectorProperty(name="At", description="A point on the flap", subtype="TRANSLATION", **LIVE)
+    at: FloatVectorProperty(name="At", description="A point on the flap", subtype="TRANSLATION", **LIVE, **OWN_SENSE)
     mute: BoolProperty(name="Mute", description="Pass over this step", **LIVE)
     arrays: StringProperty(description="The step's selection and anchor, packed", options=HIDDEN)
     problem: StringProperty(description="Why the step cannot be made, and is passed over", options=HIDDEN)
@@ -95,8 +100,8 @@ class FoldSettings(PropertyGroup):
     problem: StringProperty(description="Why the last change did not fold the sheet again", options=HIDDEN)
     source: PointerProperty(name="Flat Sheet", description="The mesh before any fold", type=bpy.types.Mesh)
     stretch: FloatVectorProperty(description="The object's scale at its first fold, 3 x 3", size=9, options=HIDDEN)
-    steps: CollectionProperty(name="Steps", description="The folds, in order", type=FoldStep)
-    active_step: IntProperty(name="Step", description="The step whose settings are shown", options=set())
+    steps: CollectionProperty(name="Steps", description="The folds, in order", type=FoldStep, **OWN_SENSE)
+    active_step: IntProperty(name="Step", description="The step whose settings are shown", options=set(), **OWN_SENSE)
     set_thickness: FloatProperty(description="Below 0 while the default holds", default=-1, options=HIDDEN)
     set_progress: FloatProperty(description="May be past the last step", default=1e6, options=HIDDEN)
 
@@ -109,6 +114,7 @@ class FoldSettings(PropertyGroup):
         subtype="DISTANCE",
         get=_thickness,
         set=_set_thickness,
+        **OWN_SENSE,
         **LIVE,
     )
     editing_flat: BoolProperty(description="The object shows its flat sheet, to be edited", options=HIDDEN)
@@ -117,11 +123,12 @@ class FoldSettings(PropertyGroup):
         description="A material for the back, with its UVs mirrored to read the right way round",
         type=bpy.types.Material,
         update=LIVE["update"],
+        **OWN_SENSE,
     )
     solid: BoolProperty(name="Solid", description="Give the paper two faces and a rim", **LIVE)
     progress: FloatProperty(
         name="Progress",
-        description="From 0 (flat) to the number of steps",
+        description="How many of the steps are folded. 0 is flat",
         min=0,
         step=2,
         get=_progress,

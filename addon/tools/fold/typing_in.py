@@ -6,6 +6,8 @@ from typing import Any
 import bpy
 from bpy.types import Event
 
+from ...host.language import translate
+
 UNITS = {
     "MILLIMETERS": "mm",
     "CENTIMETERS": "cm",
@@ -58,4 +60,4 @@ class Typed:
 
     def rows(self) -> list[str]:
         shown = any(self.texts.values()) or self.field != "Angle"
-        return [f"{name}: {text}{'|' * (name == self.field)}" for name, text in self.texts.items() if shown]
+        return [f"{translate(name)}: {text}{'|' * (name == self.field)}" for name, text in self.texts.items() if shown]

@@ -16,7 +16,7 @@ from ...formats import document, files, png
 from ...host import mesh as meshes
 from ...host.evaluated import Reader
 from ...host.scene import existing, world_matrix
-from ...host.storage import FORMAT, png_path
+from ...host.storage import FORMAT, check_writable, png_path
 from .query import prepared, view_of
 
 MAX_SIDE = 16_384
@@ -31,8 +31,7 @@ def tag_points(obj: Object, regions: Object, *, name: str = "region") -> Ints:
     if not isinstance(existing("object", obj), Object) or obj.type not in ("MESH", "POINTCLOUD"):
         raise FlatworkError("The points must be a mesh or a point cloud.")
     data: Any = obj.data
-    if obj.library:
-        raise FlatworkError(f"'{obj.name}' is linked from another file. Make it local first.")
+    check_writable(obj)
     if not isinstance(name, str) or not 0 < len(name.encode()) < 64 or name.startswith("."):
         raise FlatworkError("The attribute's name must have 1 to 63 letters, and not start with a dot.")
     if (old := data.attributes.get(name)) and (old.domain, old.data_type) != ("POINT", "INT"):

@@ -6,8 +6,9 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
 from bpy.types import Context, Event
 
-from ...host import changes, views
-from ...host.operators import FILE_PATH, FRESH, NAVIGATION, FileOperator, Operator, by_name
+from ...host import views
+from ...host.operators import FRESH, NAVIGATION, FileOperator, ModalOperator, Operator, Writing
+from ...host.scene import by_name
 from . import hover
 from .bulk import bake_hit_map, tag_points
 from .picker import shared
@@ -22,7 +23,7 @@ KEYS = (
 )
 
 
-class FLATWORK_OT_pick(Operator):
+class FLATWORK_OT_pick(ModalOperator):
     """Click in the viewport to select the face that shows there, through holes and transparent texels"""
 
     bl_idname = "flatwork.pick"
@@ -36,7 +37,9 @@ class FLATWORK_OT_pick(Operator):
     size: FloatVectorProperty(
         name="Size", description="Of the frame. By default the render size", size=2, options=FRESH
     )
-    alpha: FloatProperty(name="Alpha", description="Texels with less alpha are a miss", min=0, max=1, options=FRESH)
+    alpha: FloatProperty(
+        name="Alpha Threshold", description="Texels with less alpha are a miss", min=0, max=1, options=FRESH
+    )
     backfaces: BoolProperty(name="Back Faces", description="Hit faces that look away", default=True, options=FRESH)
     extend: BoolProperty(name="Extend", description="Add to the selection", options=FRESH)
     pressed: BoolProperty(description="Pick once, at this very click", options={"HIDDEN", "SKIP_SAVE"})
@@ -55,19 +58,17 @@ class FLATWORK_OT_pick(Operator):
         if self.pressed:
             pointer = views.pointer(context, event, context.region)
             return self._click(pointer, event) if pointer else {"CANCELLED"}
-        self._session, self._clicked = changes.session(), False
+        session, self._clicked = self.begin(context), False
         hover.shared().chosen = None
-        hover.running.append(self._session)
-        self._session.on_close(hover.running.remove, self._session)
-        self._session.on_close(views.redraw)
-        self._session.on_close(context.workspace.status_text_set, None)
+        hover.running.append(session)
+        session.on_close(hover.running.remove, session)
         views.show_keys(context, KEYS)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> set[str]:
         pressed = event.value == "PRESS"
-        if (event.type in ("ESC", "RIGHTMOUSE", "RET") and pressed) or self.unavailable(context):
+        if self.escapes(event) or (event.type == "RET" and pressed) or self.unavailable(context):
             self.cancel(context)
             return {"FINISHED" if self._clicked else "CANCELLED"}
         if event.type.startswith(NAVIGATION):
@@ -88,9 +89,6 @@ class FLATWORK_OT_pick(Operator):
     def _click(self, pointer: views.Pointer, event: Event) -> set[str]:
         views.redraw()
         return self.attempt(lambda: _describe(hover.shared().click(pointer, event.shift)))
-
-    def cancel(self, context: Context) -> None:
-        self._session.close()
 
 
 def _describe(layer: Layer | None) -> str:
@@ -115,18 +113,15 @@ class FLATWORK_OT_tag_points(Operator):
         return f"{(faces >= 0).sum():,} of {len(faces):,} points lie in a region."
 
 
-class FLATWORK_OT_bake_hit_map(FileOperator):
+class FLATWORK_OT_bake_hit_map(Writing, FileOperator):
     """Write an image through the camera in which each pixel holds the id of what is there, with a JSON legend"""
 
     bl_idname = "flatwork.bake_hit_map"
     bl_label = "Bake Hit Map"
-    bl_options = set()
 
-    filepath: StringProperty(**FILE_PATH)
     filter_glob: StringProperty(default="*.png", options={"HIDDEN"})
-    check_existing: BoolProperty(default=True, options={"HIDDEN"})
     by: EnumProperty(
-        name="Ids",
+        name="Identify",
         description="What gets an id",
         items=(("OBJECT", "Objects", "One for each object and instance"), ("FACE", "Faces", "One for each face")),
     )
@@ -141,7 +136,7 @@ class FLATWORK_OT_bake_hit_map(FileOperator):
     def run(self, context: Context) -> str:
         options = hover.settings()
         written = bake_hit_map(self.filepath, by=self.by, alpha=options.alpha, backfaces=options.backfaces)
-        return f"Wrote {' and '.join(path.name for path in written)}."
+        return f"Wrote {', '.join(path.name for path in written)}."
 
 
 def _point_objects(context: Any) -> list[Any]:

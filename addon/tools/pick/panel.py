@@ -2,27 +2,33 @@
 
 from typing import Any
 
+import bpy
 from bpy.types import UILayout
 
-from ...host.panels import Panel, example_button, main_button, note, props
+from ...host.language import CONTEXT
+from ...host.panels import Panel, example_button, main_button, note, props, text
+from . import hover
 
 MOST_ROWS = 8
 
 
 class FLATWORK_PT_pick(Panel):
     bl_label = "Pick"
+    bl_translation_context = CONTEXT
+    bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, layout: UILayout, context: Any) -> None:
         settings = context.window_manager.flatwork_pick
-        main_button(layout).operator("flatwork.pick")
-        if settings.stack:
+        main_button(layout).operator("flatwork.pick", depress=bool(hover.running))
+        if settings.stack and all(entry.name in context.scene.objects for entry in settings.stack):
             column = layout.box().column(align=True)
+            column.label(text="Under the Last Click")
             first = max(0, settings.chosen - MOST_ROWS + 1)
             for number, entry in enumerate(settings.stack[first : first + MOST_ROWS], first):
-                icon = "RADIOBUT_ON" if number == settings.chosen else "RADIOBUT_OFF"
-                column.label(text=f"{entry.name}, face {entry.face}", icon=icon, translate=False)
+                icon = "RESTRICT_SELECT_OFF" if number == settings.chosen else "BLANK1"
+                text(column, f"'{entry.name}', face {entry.face}", icon)
             if len(settings.stack) > MOST_ROWS:
-                column.label(text=f"{settings.chosen + 1} of {len(settings.stack)}", icon="BLANK1", translate=False)
+                column.label(text=f"{settings.chosen + 1} / {len(settings.stack)}", icon="BLANK1", translate=False)
         else:
             note(layout, "Press Pick, then click in the viewport. Esc ends it.")
         example_button(layout, "PICK")
@@ -46,7 +52,9 @@ class FLATWORK_PT_pick_bulk(Panel):
 
     def fill(self, layout: UILayout, context: Any) -> None:
         layout.operator("flatwork.tag_points", icon="GROUP_VERTEX")
-        layout.operator("flatwork.bake_hit_map", icon="EXPORT")
+        if not bpy.ops.flatwork.tag_points.poll():  # pyright: ignore[reportAttributeAccessIssue]
+            note(layout, "To tag points, select them and then the mesh of regions.")
+        layout.operator("flatwork.bake_hit_map", text="Bake Hit Map...", icon="EXPORT")
 
 
 CLASSES = (FLATWORK_PT_pick, FLATWORK_PT_pick_options, FLATWORK_PT_pick_bulk)

@@ -17,7 +17,7 @@ class PickEntry(PropertyGroup):
 
 class PickSettings(PropertyGroup):
     alpha: FloatProperty(
-        name="Alpha",
+        name="Alpha Threshold",
         description="Click through texels with less alpha than this. 0 hits every texel",
         default=0.5,
         min=0,
@@ -27,7 +27,7 @@ class PickSettings(PropertyGroup):
     )
     backfaces: BoolProperty(name="Back Faces", description="Hit faces that look away", default=True, options=STILL)
     show_grid: BoolProperty(
-        name="Show Grid", description="While picking, draw the index and each stage of a query", options=STILL
+        name="Show Index Grid", description="While picking, draw the index and each stage of a query", options=STILL
     )
     fixed_grid: BoolProperty(name="Fixed Size", description="Choose the size of the grid that is shown", options=STILL)
     grid_size: IntProperty(

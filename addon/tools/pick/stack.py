@@ -27,7 +27,8 @@ class Layer:
 
     @property
     def title(self) -> str:
-        return f"{self.name}{f' [{self.instance}]' if self.instance >= 0 else ''}, face {self.face}"
+        name = f"{self.name} [{self.instance}]" if self.instance >= 0 else self.name
+        return f"'{name}', face {self.face}"
 
 
 def stack_at(picker: Picker, pixel: Any, alpha: float, backfaces: bool, most: int | None = None) -> list[Layer]:

@@ -1,0 +1,19 @@
+"""Where two tools build one mesh: a disc can be the flat sheet of a fold."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+# On the node group that plays a disc's keyed fill, which places every vertex anew.
+SWEEP_TAG = "flatwork_sweep"
+# The fold tool puts here its way to lay a sheet flat for a while.
+unfolders: list[Callable[[Any], AbstractContextManager[None]]] = []
+
+
+def is_folded(obj: Any) -> bool:
+    return bool(obj and obj.type == "MESH" and obj.is_property_set("flatwork_fold") and obj.flatwork_fold.source)
+
+
+def laid_flat(obj: Any) -> AbstractContextManager[None]:
+    """Within the block the object has its mesh as it was before any fold. After it, that is folded again."""
+    return unfolders[0](obj) if is_folded(obj) else nullcontext()

@@ -1,0 +1,59 @@
+"""Showing a sheet's flat mesh in place of the folded one, to be changed and folded up again."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ...core.errors import FlatworkError
+from ...host.scene import release
+from ...host.storage import check_writable
+from . import history
+from .build import EDITED, build, edited, keep_source
+from .history import Frame
+
+
+def lay_flat(obj: Any) -> Any:
+    """Give the object a copy of its flat sheet, and return the mesh that it had."""
+    check_writable(obj, obj.flatwork_fold)
+    if edited(obj):
+        raise FlatworkError(EDITED)
+    folded, flat = obj.data, obj.flatwork_fold.source.copy()
+    for index, material in enumerate(folded.materials):
+        if index < len(flat.materials):
+            flat.materials[index] = material
+        else:
+            flat.materials.append(material)
+    obj.data, obj.flatwork_fold.editing_flat = flat, True
+    return folded
+
+
+def take_name(obj: Any, replaced: Any) -> None:
+    name = replaced.name
+    release(replaced)
+    obj.data.name = name
+
+
+def fold_up(obj: Any) -> None:
+    """Make the object's mesh its flat sheet, and replay the steps on it."""
+    history.flat_sheet(obj.name, obj.data, Frame.of(obj).stretch)  # refuses what cannot be a sheet
+    old = obj.flatwork_fold.source
+    keep_source(obj)
+    release(old)
+    build(obj)
+
+
+@contextmanager
+def laid_flat(obj: Any) -> Iterator[None]:
+    """For another tool, which builds the flat mesh anew within the block."""
+    if obj.flatwork_fold.editing_flat:
+        yield
+        return
+    folded = lay_flat(obj)
+    try:
+        yield
+        fold_up(obj)
+    except FlatworkError:
+        flat, obj.data, obj.flatwork_fold.editing_flat = obj.data, folded, False
+        release(flat)
+        raise
+    take_name(obj, folded)

@@ -1,0 +1,98 @@
+"""A fold while it is being drawn: the pointer and the keys, and what the viewport shows of it."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Context, Event
+
+from ...core.geometry import length
+from ...host import overlay, views
+from ...host.language import sentences
+from .properties import GESTURES, LAYERS
+from .stroke import Preview, Stroke
+from .typing_in import Typed
+
+# A press and release closer than this, in pixels, is a click: the line then ends at the next click.
+CLICK = 6
+
+
+class Sketch:
+    def __init__(self, stroke: Stroke, options: Any) -> None:
+        """`options` are the operator's properties, which the keys change."""
+        self.stroke, self.typed, self._options = stroke, Typed(), options
+        self._pointer: views.Pointer | None = None
+        self._preview: Preview | None = None
+        self._pressed_at = np.zeros(2)
+
+    def follow(self, context: Context, event: Event) -> bool:
+        """Take the pointer's move or click, and tell whether that ends the line."""
+        stroke = self.stroke
+        drawing_in = self._pointer.region if self._pointer and stroke.start is not None else None
+        self._pointer = pointer = views.pointer(context, event, drawing_in)
+        if not pointer:
+            return False
+        stroke.move(pointer, snap=not event.shift, step_angle=event.ctrl)
+        if event.type == "LEFTMOUSE" and stroke.start is not None:
+            return bool(length(self._pressed_at - pointer.pixel) > CLICK * overlay.ui_scale())
+        if event.type == "LEFTMOUSE" and event.value == "PRESS":
+            stroke.start, self._pressed_at = stroke.end, np.array(pointer.pixel)
+        return False
+
+    def press(self, key: str) -> None:
+        options = self._options
+        if key == "F":
+            options.flip = not options.flip
+        elif key == "V":
+            options.angle = -options.angle
+        elif key in ("G", "L"):
+            name, items = ("gesture", GESTURES) if key == "G" else ("layers", LAYERS)
+            names = [item[0] for item in items]
+            setattr(options, name, names[(names.index(getattr(options, name)) + 1) % len(names)])
+
+    def line(self) -> dict[str, Any]:
+        """The a, b, normal and at of `fold`."""
+        line, gesture = self.stroke.arguments(), self._options.gesture
+        a, b = (line["b"], line["a"]) if self._options.flip else (line["a"], line["b"])
+        if (distance := self.typed.distance) is not None:
+            a, b = self.stroke.measured(a, b, distance, gesture)
+        return line | {"a": a, "b": b, "at": a if gesture == "DRAG" else self.stroke.point_on_flap(a, b)}
+
+    def update(self, context: Context) -> None:
+        stroke, options = self.stroke, self._options
+        choices = {name: getattr(options, name) for name in ("gesture", "angle", "layers", "count")}
+        drawn = stroke.start is not None and length(stroke.end - stroke.start) > 0
+        self._preview = stroke.preview(**self.line(), **choices) if drawn else None
+        keys = (
+            ("MOUSE_LMB_DRAG", "Draw the Crease" if options.gesture == "CREASE" else "Drag a Point"),
+            ("EVENT_ESC", "Cancel"),
+            ("EVENT_G", f"Gesture: {options.gesture.title()}"),
+            ("EVENT_F", "Flip Side"),
+            ("EVENT_V", "Valley" if options.angle >= 0 else "Mountain"),
+            ("EVENT_L", f"Layers: {options.layers.title()}"),
+            ("EVENT_TAB", "Type an Angle or Distance"),
+            ("EVENT_CTRL", "Angle Steps"),
+            ("EVENT_SHIFT", "No Snapping"),
+        )
+        views.show_keys(context, keys)
+        views.redraw()
+
+    def draw_world(self) -> None:
+        stroke = self.stroke
+        if self._preview:
+            overlay.triangles(overlay.quad_triangles(self._preview.flap), overlay.theme("object_active", 0.35))
+            overlay.lines(self._preview.edges, overlay.theme("axis_x" if self._preview.problem else "object_active"), 2)
+        if stroke.start is not None:
+            overlay.lines(stroke.shown(np.array([[stroke.start, stroke.end]])), (1, 1, 1, 1), 2)
+
+    def draw_pixels(self) -> None:
+        pointer, stroke = self._pointer, self.stroke
+        if pointer is None or pointer.region != bpy.context.region:
+            return
+        if stroke.snapped:
+            x, y, w = pointer.view.project(stroke.shown(stroke.end[None]))[:3, 0]
+            box = np.array([[x / w, y / w] * 2]) + 5 * overlay.ui_scale() * np.array([-1, -1, 1, 1])
+            overlay.lines(overlay.outlines(overlay.box_corners(box)), (1, 1, 1, 1))
+        problem = sentences(self._preview.problem) if self._preview and self._preview.problem else []
+        if rows := self.typed.rows() + problem:
+            overlay.label(pointer.pixel, rows)

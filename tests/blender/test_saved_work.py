@@ -1,0 +1,95 @@
+"""Each tool's result stays whole and editable, wherever its file goes."""
+
+import json
+import shutil
+
+import bpy
+import numpy as np
+import pytest
+from pytest import approx
+
+from flatwork import api
+from flatwork.host.storage import FORMAT
+from flatwork.tools.fog import watch
+from support import project
+from support.data import ROOT
+from support.operators import chosen, state_of
+from support.scenes import render_without_addon
+
+
+@pytest.fixture
+def folder(tmp_path):
+    project.build(tmp_path / "Mes données")
+    return tmp_path / "Mes données"
+
+
+def results(pattern="{}"):
+    return [bpy.data.objects[pattern.format(name)] for name in project.NAMES]
+
+
+def test_a_renamed_result_reopens(folder):
+    for kind in ("objects", "meshes", "materials", "images", "node_groups", "collections", "actions"):
+        for block in list(getattr(bpy.data, kind)):
+            block.name = f"My {block.name} 雾"
+    bpy.ops.wm.save_mainfile()
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "project.blend"))
+    project.check(*results("My {} 雾"))
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_duplicate_is_independent(folder, linked):
+    before = [state_of(obj) for obj in results()]
+    chosen(*results())
+    bpy.ops.object.duplicate(linked=linked)
+    project.check(*results("{}.001"))
+    assert [state_of(obj) for obj in results()] == before
+    project.check(*results())
+
+
+def test_a_result_is_appended_to_a_file_in_another_folder(folder, tmp_path):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "other.blend"))
+    bpy.ops.wm.append(directory=f"{folder}/project.blend/Object/", files=[{"name": name} for name in project.NAMES])
+    project.check(*results())
+
+
+def test_the_project_folder_moves(folder, tmp_path):
+    bpy.ops.wm.open_mainfile(filepath=str(folder.rename(tmp_path / "moved") / "project.blend"))
+    project.check(*results())
+
+
+def test_a_file_is_saved_to_another_folder(folder, tmp_path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "copy.blend"))
+    bpy.ops.wm.revert_mainfile()
+    project.check(*results())
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_file_that_blender_4_2_saved_in_each_format_opens_and_plays(version, tmp_path):
+    blend = shutil.copytree(ROOT / f"tests/saved/format_{version}", tmp_path / "copy") / "project.blend"
+    bpy.ops.wm.open_mainfile(filepath=str(blend))
+    assert bpy.data.version[:2] == (4, 2)
+    assert [watch.update(floor).out_of_date for floor in results()[3:]] == [False, False]
+    project.check(*results())
+    first, last = render_without_addon(blend, [1, 5]).values()
+    assert [np.count_nonzero(frame[:, 82:86, 3]) for frame in (first, last)] == [0, 4]  # the dial
+    assert [last[10, 80].tolist(), last[10, 52, 3]] == [approx([1, 0, 0, 1], abs=0.02), 0]  # the token, the viewer
+
+
+def test_data_of_a_newer_format_is_left_alone_with_a_message(folder):
+    token, _, leaflet, still, walk = results()
+    groups = token.flatwork_disc, leaflet.flatwork_fold, still.flatwork_fog
+    for group, name, value in zip(groups, ("fill", "progress", "explored_color"), (0.5, 0.5, (1, 0, 0, 1))):
+        assert group.version == FORMAT
+        group.version += 1
+        before = state_of(group.id_data)
+        setattr(group, name, value)
+        assert (state_of(group.id_data), "newer Flatwork" in group.problem) == (before, True)
+
+    manifest = folder / "project_Walk_fog/flatwork_fog.json"
+    assert json.loads(manifest.read_text())["version"] == FORMAT
+    manifest.write_text(json.dumps({"version": FORMAT + 1}))
+    frames = {file: file.read_bytes() for file in manifest.parent.iterdir()}
+    with pytest.raises(api.FlatworkError, match="newer Flatwork"):
+        api.bake_fog(walk, frames=(1, 2))
+    assert {file: file.read_bytes() for file in manifest.parent.iterdir()} == frames

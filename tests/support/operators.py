@@ -1,0 +1,138 @@
+"""For every operator, a scene in which it works and its arguments there; and a way to compare scenes."""
+
+import base64
+import json
+import zlib
+
+import bpy
+import numpy as np
+
+from flatwork import api
+from flatwork.formats import png
+
+from .fog import line, plane
+from .scenes import box, grid, mesh_object, top_camera
+
+FOLD_FILE = {"vertices_coords": [[0, 0], [1, 0], [1, 1]], "faces_vertices": [[0, 1, 2]]}
+PICTURE = png.encode(np.full((4, 4, 3), 200, np.uint8))
+MAP_FILE = {
+    "resolution": {"map_size": {"x": 8, "y": 6}},
+    "line_of_sight": [[{"x": 4, "y": 0}, {"x": 4, "y": 6}]],
+    "image": base64.b64encode(PICTURE).decode(),
+}
+
+
+def saved(path, content):
+    path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
+    return str(path)
+
+
+def chosen(*objects):
+    bpy.context.view_layer.update()
+    for obj in bpy.context.view_layer.objects:
+        obj.select_set(obj in objects)
+    bpy.context.view_layer.objects.active = objects[-1]
+
+
+def disc():
+    api.add_disc()
+
+
+def sheet():
+    obj = grid(2, 1, 2, 1)
+    obj.data.edges.foreach_set("select", [True] * len(obj.data.edges))
+    chosen(obj)
+
+
+def edited(make):
+    def scene():
+        make()
+        bpy.context.object.data.vertices[0].co.z = 1
+
+    return scene
+
+
+def folded():
+    sheet()
+    api.fold(bpy.context.object, (1.5, 0, 0), (1.5, 1, 0))
+
+
+def dieline():
+    bpy.ops.curve.primitive_bezier_circle_add()
+
+
+def regions():
+    top_camera(size=(8, 8))
+    chosen(mesh_object([(0.5, 0.5)], []), grid())
+
+
+def level():
+    picture = api.add_disc(bpy.data.images.new("Map", 4, 4), location=(0, 0, -9))
+    wall, unit, floor = line((2, -9), (2, 9)), box((3, 0, 0), (4, 1, 1)), plane()
+    floor.data.materials.append(picture.active_material)
+    settings = floor.flatwork_fog
+    settings.resolution, settings.obstacles, settings.units = 16, *map(bpy.data.collections.new, ("Walls", "Units"))
+    settings.obstacles.objects.link(wall)
+    settings.units.objects.link(unit)
+    viewer = api.add_viewer((0, 0, 0))
+    api.bake_fog(floor)
+    viewer.location.x, bpy.context.scene.frame_end = -3, 3
+    chosen(wall, unit, floor)
+
+
+def cases(folder):
+    """By operator: what builds its scene, its arguments, and other ones for Adjust Last Operation."""
+    saved(folder / "a.png", PICTURE)
+    return {
+        "add_disc": (disc, {"shape": "RING"}, {"radius": 3}),
+        "add_discs": (disc, {"directory": str(folder), "files": [{"name": "a.png"}]}, {"fill": 0.5}),
+        "settle_disc": (edited(disc), {"action": "DISCARD"}, {}),
+        "fold": (folded, {"a": (1, 0, 0), "b": (1, 1, 0)}, {"angle": 1}),
+        "fold_along_edges": (sheet, {}, {"angle": 1}),
+        "unfold": (folded, {}, {}),
+        "remove_fold_step": (folded, {}, {}),
+        "apply_folds": (folded, {}, {}),
+        "discard_fold_edits": (edited(folded), {}, {}),
+        "edit_flat_sheet": (folded, {}, {}),
+        "rig_fold": (folded, {"frames_per_step": 2}, {"frames_per_step": 3}),
+        "sheet_from_dieline": (dieline, {}, {}),
+        "import_fold": (disc, {"filepath": saved(folder / "a.fold", FOLD_FILE)}, {"frame": 0}),
+        "export_fold": (folded, {"filepath": str(folder / "out.fold")}, {}),
+        "pick": (regions, {"pixel": (5, 5)}, {}),
+        "tag_points": (regions, {}, {"name": "zone"}),
+        "bake_hit_map": (regions, {"filepath": str(folder / "hits.png")}, {}),
+        "bake_fog": (level, {}, {}),
+        "add_obstacles": (level, {}, {}),
+        "remove_obstacles": (level, {}, {}),
+        "add_viewer": (level, {}, {}),
+        "reset_fog": (level, {}, {}),
+        "hide_until_seen": (level, {}, {}),
+        "import_uvtt": (disc, {"filepath": saved(folder / "a.uvtt", MAP_FILE)}, {}),
+        "export_fog": (level, {"filepath": str(folder / "fog.png")}, {}),
+        "export_player_map": (level, {"filepath": str(folder / "players.png")}, {}),
+        "add_example": (disc, {"tool": "DISC"}, {"tool": "PICK"}),
+    }
+
+
+def state_of(obj):
+    """All that Flatwork may change about an object."""
+    fold, fog = obj.flatwork_fold, obj.flatwork_fog
+    mesh = obj.data if obj.type == "MESH" else None
+    action = obj.animation_data and obj.animation_data.action
+    return {
+        "place": np.round(obj.matrix_basis, 5).tolist(),
+        "vertices": mesh and [tuple(vertex.co) for vertex in mesh.vertices],
+        "attributes": mesh and sorted(a.name for a in mesh.attributes if a.name[0] != "." and a.data_type != "BOOLEAN"),
+        "materials": [slot.material and slot.material.name for slot in obj.material_slots],
+        "collections": sorted(collection.name for collection in obj.users_collection),
+        "frames": action and tuple(action.frame_range),
+        "disc": (obj.flatwork_disc.version, obj.flatwork_disc.radius),
+        "fold": (fold.version, bool(fold.source), [step.angle for step in fold.steps]),
+        "fog": (fog.version, bool(fog.bake), fog.image and zlib.crc32(fog.image.packed_file.data)),
+    }
+
+
+def state():
+    layer = bpy.context.view_layer
+    layer.update()
+    return {obj.name: state_of(obj) | {"selected": obj.select_get()} for obj in layer.objects}
