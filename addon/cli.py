@@ -24,6 +24,7 @@ FOG_EXAMPLES = """examples:
 INTERRUPTED = 130
 BAR = 30  # letters
 _commands: list[Any] = []
+_stops: list[int] = []
 
 Result = dict[str, Any]
 
@@ -148,6 +149,8 @@ def _follow(job: Job[Result]) -> Result:
         with closing(job):
             while True:
                 progress = next(job)
+                if _stops:
+                    raise KeyboardInterrupt
                 bar = f"\r[{'#' * int(progress * BAR):<{BAR}}] {progress:4.0%}"
                 if bar != shown and sys.stderr.isatty():
                     print(shown := bar, end="", file=sys.stderr, flush=True)
@@ -176,14 +179,20 @@ def _described(result: Result) -> str:
     )
 
 
+def _note_stop(number: int, _: object) -> None:
+    """The job stops at its next step. Raised here, it could land in one of Blender's handlers, which swallow errors."""
+    _stops.append(number)
+    if len(_stops) > 1:
+        raise KeyboardInterrupt
+
+
 def command(arguments: list[str]) -> int:
     """`main`, for a process that ends after it.
 
     Blender prints as it loads, saves, renders and quits. That is dropped, so that standard output has the result alone.
     """
-    # Blender takes Ctrl+C for itself, and a job runner's stop must clean up too.
     for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.default_int_handler)
+        signal.signal(stop, _note_stop)
     sys.stdout.flush()
     with (
         open(os.dup(1), "w", encoding=sys.stdout.encoding, errors="backslashreplace") as out,

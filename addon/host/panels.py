@@ -40,7 +40,7 @@ def main_button(layout: UILayout) -> UILayout:
     return row
 
 
-def note(layout: UILayout, text: str, icon: Any = "INFO") -> UILayout:
+def note(layout: Any, text: str, icon: Any = "INFO") -> UILayout:
     """A box of text, wrapped to the sidebar's width."""
     context = bpy.context
     width = (context.region.width / (context.preferences.system.ui_scale or 1) - FRAME) / LETTER

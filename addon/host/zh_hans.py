@@ -375,7 +375,7 @@ TEXTS = {
     "Rotation": "旋转",
     "Round both ends of each part, within its sweep": "在扫过的范围内，把每段的两端变圆",
     "Round Caps": "圆头",
-    "Rows": "行数",
+    "Rows": "行",
     "Save the .blend file, or choose one under Animation.": "请保存 .blend 文件，或在“动画”下选择一个文件夹。",
     "Seen by Team": "所属队伍",
     "Segments": "段数",

@@ -134,7 +134,10 @@ def test_a_terminal_shows_progress_and_an_interrupted_run_leaves_nothing(stop, f
         while not list(folder.rglob(".flatwork.*/**/fog_0003.png")) and time.monotonic() < deadline:
             time.sleep(0.05)
         process.send_signal(stop)
-        assert (process.wait(60), process.stdout.read()) == (130, b"")
+        try:
+            assert (process.wait(30), process.stdout.read()) == (130, b"")
+        finally:
+            process.kill()
     os.close(terminal)
     shown = os.read(screen, 1 << 16).decode()
     assert ("]   0%" in shown, "Interrupted" in shown, "Traceback" in shown) == (True, True, False)

@@ -3,7 +3,9 @@
 import io
 import os
 import sys
+import time
 import traceback
+from importlib import import_module
 from pathlib import Path
 
 import bpy
@@ -25,15 +27,15 @@ class Watched(io.StringIO):
 def all_tests():
     install()
     import pytest
-    import scenarios
     import window
 
     wanted = sys.argv[sys.argv.index("--") + 1] if "--" in sys.argv else ""
     outcomes = []
-    for name, test in vars(scenarios).items():
+    modules = [import_module(f"{part}_scenarios") for part in ("disc", "fold", "pick", "fog", "whole")]
+    for name, test in (item for module in modules for item in vars(module).items()):
         if not name.startswith("test_") or wanted not in name:
             continue
-        sys.stderr = Watched()
+        sys.stderr, start = Watched(), time.monotonic()
         try:
             bpy.ops.wm.read_homefile(use_factory_startup=True)
             yield from window.wait()
@@ -48,7 +50,7 @@ def all_tests():
             traceback.print_exc()
             yield from window.screenshot(f"failed_{name}")
             outcomes.append("failed")
-        print(name, outcomes[-1], flush=True)
+        print(name, outcomes[-1], f"{time.monotonic() - start:.0f} s", flush=True)
     print(", ".join(f"{outcomes.count(kind)} {kind}" for kind in ("passed", "failed", "skipped")), flush=True)
     os._exit(int("failed" in outcomes or not outcomes))
 

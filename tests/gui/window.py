@@ -168,3 +168,11 @@ def screenshot(name):
 def colour(shot, point):
     x, y = place(point)
     return shot[window().y + y, window().x + x]
+
+
+def without_cube():
+    bpy.data.objects.remove(bpy.data.objects["Cube"])
+
+
+def active():
+    return bpy.context.view_layer.objects.active

@@ -1,30 +1,24 @@
-"""Building the extension and installing it in the running Blender, which must have a scratch user folder."""
+"""Installing the extension in the running Blender, whose user folder is a scratch one that holds the built zip."""
 
 import importlib
 import os
 import pkgutil
 import subprocess
 import sys
-import tempfile
+from pathlib import Path
 
 import bpy
-
-from .data import ROOT
 
 MODULE = "bl_ext.user_default.flatwork"
 
 
 def install():
     """Install the built zip, and let `import flatwork` give that copy."""
-    if not os.environ.get("BLENDER_USER_RESOURCES"):
-        sys.exit("Set BLENDER_USER_RESOURCES to an empty folder, so that your own Blender settings stay as they are.")
-    with tempfile.TemporaryDirectory() as folder:
-        archive = os.path.join(folder, "flatwork.zip")
-        command = [bpy.app.binary_path, "--factory-startup", "--command", "extension"]
-        subprocess.run([*command, "build", "--output-filepath", archive], cwd=ROOT, check=True)
-        subprocess.run([*command, "validate", archive], check=True)
-        bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
+    archive = next(Path(os.environ["BLENDER_USER_RESOURCES"]).glob("flatwork-*.zip"))
+    subprocess.run([bpy.app.binary_path, "--command", "extension", "validate", archive], check=True)
+    bpy.ops.extensions.package_install_files(filepath=str(archive), repo="user_default", enable_on_install=True)
     assert MODULE in bpy.context.preferences.addons
+    bpy.ops.wm.save_userpref()  # so that another Blender that the tests start has it too
     package = sys.modules["flatwork"] = importlib.import_module(f"{MODULE}.addon")
     for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         sys.modules[found.name.replace(package.__name__, "flatwork")] = importlib.import_module(found.name)

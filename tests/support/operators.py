@@ -84,7 +84,7 @@ def cases(folder):
     """By operator: what builds its scene, its arguments, and other ones for Adjust Last Operation."""
     saved(folder / "a.png", PICTURE)
     return {
-        "add_disc": (disc, {"shape": "RING"}, {"radius": 3}),
+        "add_disc": (disc, {"shape": "RING", "segments": 64}, {"segments": 8}),
         "add_discs": (disc, {"directory": str(folder), "files": [{"name": "a.png"}]}, {"fill": 0.5}),
         "settle_disc": (edited(disc), {"action": "DISCARD"}, {}),
         "fold": (folded, {"a": (1, 0, 0), "b": (1, 1, 0)}, {"angle": 1}),
@@ -96,10 +96,10 @@ def cases(folder):
         "edit_flat_sheet": (folded, {}, {}),
         "rig_fold": (folded, {"frames_per_step": 2}, {"frames_per_step": 3}),
         "sheet_from_dieline": (dieline, {}, {}),
-        "import_fold": (disc, {"filepath": saved(folder / "a.fold", FOLD_FILE)}, {"frame": 0}),
+        "import_fold": (disc, {"filepath": saved(folder / "a.fold", FOLD_FILE)}, {"size": 5}),
         "export_fold": (folded, {"filepath": str(folder / "out.fold")}, {}),
         "pick": (regions, {"pixel": (5, 5)}, {}),
-        "tag_points": (regions, {}, {"name": "zone"}),
+        "tag_points": (regions, {"name": "region"}, {"name": "zone"}),
         "bake_hit_map": (regions, {"filepath": str(folder / "hits.png")}, {}),
         "bake_fog": (level, {}, {}),
         "add_obstacles": (level, {}, {}),
@@ -110,7 +110,7 @@ def cases(folder):
         "import_uvtt": (disc, {"filepath": saved(folder / "a.uvtt", MAP_FILE)}, {}),
         "export_fog": (level, {"filepath": str(folder / "fog.png")}, {}),
         "export_player_map": (level, {"filepath": str(folder / "players.png")}, {}),
-        "add_example": (disc, {"tool": "DISC"}, {"tool": "PICK"}),
+        "add_example": (disc, {"tool": "PICK"}, {"tool": "FOG"}),
     }
 
 

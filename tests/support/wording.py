@@ -21,7 +21,9 @@ def registered():
         waiting += (cls := waiting.pop()).__subclasses__()
         if "flatwork" not in cls.__module__:
             continue
-        context = getattr(cls, "bl_translation_context", "Operator" if issubclass(cls, (types.Operator, types.WorkSpaceTool)) else "*")
+        context = getattr(
+            cls, "bl_translation_context", "Operator" if issubclass(cls, (types.Operator, types.WorkSpaceTool)) else "*"
+        )
         found |= {(context, getattr(cls, "bl_label", "")), ("*", getattr(cls, "bl_description", ""))}
         if "bl_rna" not in vars(cls) or not issubclass(cls, (types.Operator, types.PropertyGroup)):
             continue

@@ -11,6 +11,7 @@ from ...core.jobs import Job
 from ...host import scene, views
 from ...host.language import OWN_SENSE
 from ...host.operators import FRESH, JobOperator, Operator
+from ...host.panels import note
 from ...host.scene import by_name
 from ...host.storage import check_writable
 from . import arrange, display
@@ -69,7 +70,7 @@ class FLATWORK_OT_bake_fog(JobOperator):
 
     def draw(self, context: Context) -> None:
         browsing = "The file is not saved, so its frames need a folder."
-        self.layout.label(text=browsing if self._browsing else "The settings are in the Fog panel.")
+        note(self.layout, browsing if self._browsing else "The settings are in the Fog panel.")
 
     def job(self, context: Any) -> Job[str]:
         plane, added = by_name(bpy.data.objects, self.plane, "object"), ""

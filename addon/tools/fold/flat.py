@@ -44,16 +44,20 @@ def fold_up(obj: Any) -> None:
 
 @contextmanager
 def laid_flat(obj: Any) -> Iterator[None]:
-    """For another tool, which builds the flat mesh anew within the block."""
+    """For another tool, which builds the flat mesh anew within the block, and may give it another material."""
     if obj.flatwork_fold.editing_flat:
         yield
         return
     folded = lay_flat(obj)
+    flat, materials = obj.data, set(folded.materials)
     try:
         yield
         fold_up(obj)
+        take_name(obj, folded)
     except FlatworkError:
-        flat, obj.data, obj.flatwork_fold.editing_flat = obj.data, folded, False
+        obj.data, obj.flatwork_fold.editing_flat, materials = folded, False, set(flat.materials)
         release(flat)
         raise
-    take_name(obj, folded)
+    finally:
+        for material in materials:
+            release(material)

@@ -22,10 +22,8 @@ class FLATWORK_UL_fold_steps(bpy.types.UIList):
         row.label(text=f"{index + 1}  {translate(kind)}", icon="ERROR" if item.problem or item.warning else "NONE")
         if item.kind != "UNFOLD":
             row.prop(item, "angle", text="", emboss=False)
-        if index:
-            row.prop(item, "together", text="", icon="LINKED" if item.together else "UNLINKED", emboss=False)
-        else:
-            row.label(icon="BLANK1")
+        chain = "BLANK1" if not index else "LINKED" if item.together else "UNLINKED"
+        row.prop(item, "together", text="", icon=chain, emboss=False)
         row.prop(item, "mute", text="", icon="HIDE_ON" if item.mute else "HIDE_OFF", emboss=False)
 
 

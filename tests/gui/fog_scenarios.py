@@ -1,0 +1,109 @@
+"""The fog tool, used through the window by simulated input. Each test starts in the factory scene."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import bpy
+import numpy as np
+import window as user
+from window import active, without_cube
+
+from flatwork import api
+from flatwork.tools.fog import watch
+from support.acceptance import check_baked_sight, cubes_and_suzanne
+from support.data import shared
+from support.scenes import pixels_of
+
+
+def test_fog_is_baked_for_two_viewers_among_cubes_and_suzanne():
+    without_cube()
+    things = cubes_and_suzanne()
+    bpy.ops.mesh.primitive_plane_add()
+    floor = active()
+    floor.scale, floor.flatwork_fog.resolution, floor.flatwork_fog.reveal = (10, 10, 1), 160, 0
+    for thing in things:
+        thing.select_set(True)
+    yield from user.show_panel("fog")
+    yield from user.look_down((3, 0), 42)
+    yield from user.press("add_obstacles")
+    viewers = []
+    for spot in ((-3, 1.5, 0), (2.5, -2, 0)):
+        bpy.context.scene.cursor.location = spot
+        yield from user.press("add_viewer")
+        viewers.append(active())
+        active().flatwork_viewer.sight_range, active().flatwork_viewer.eye_height = 9, 0.55
+    yield from user.press("bake_fog")
+    yield from user.wait(10)
+    yield from user.screenshot("fog")
+    check_baked_sight(floor, things, viewers)
+
+
+def test_factory_scene_fog():
+    yield from user.show_panel("fog")
+    yield from user.press("bake_fog")
+    yield from user.wait(10)
+    yield from user.screenshot("factory_fog")
+    settings = bpy.context.scene.flatwork_fog.plane.flatwork_fog
+    assert (settings.warning, list(settings.obstacles.objects)) == ("", [bpy.data.objects["Cube"]])
+    assert 0.05 < settings.explored_share < 0.3
+
+
+def dungeon():
+    without_cube()
+    floor = api.import_uvtt(shared("uvtt/red-tower-base.dd2vtt"))
+    user.area().spaces.active.shading.color_type = "TEXTURE"
+    yield from user.show_panel("fog")
+    yield from user.look_down((6.5, 6), 23)
+    return floor, bpy.data.objects["Viewer"]
+
+
+def test_the_fog_follows_a_dragged_viewer_under_the_overlay():
+    floor, viewer = yield from dungeon()
+    yield from user.press("bake_fog")
+    yield from user.until(lambda: floor.flatwork_fog.image)
+    viewer.flatwork_viewer.sight_range = 2
+    yield from user.until(lambda: watch.status(floor).out_of_date)
+    floor.select_set(False)
+    viewer.select_set(True)
+    bpy.context.view_layer.objects.active = viewer
+    floor.flatwork_fog.live = floor.flatwork_fog.show_overlay = True
+    yield from user.until(lambda: floor.flatwork_fog.preview)
+    start, before = viewer.location.copy(), pixels_of(floor.flatwork_fog.preview)
+    yield from user.tap("G", user.place(start))
+    yield from user.move(user.place((start.x + 1, start.y + 1)))
+    yield from user.until(lambda: not np.array_equal(pixels_of(floor.flatwork_fog.preview), before))
+    assert [operator.bl_idname for operator in user.window().modal_operators] == ["TRANSFORM_OT_translate"]
+    yield from user.screenshot("fog_live")
+    assert len(watch.status(floor).drawing.walls) > 100
+    yield from user.tap("ESC")
+
+
+def test_a_long_bake_shows_progress_and_cancels():
+    floor, viewer = yield from dungeon()
+    before = pixels_of(api.bake_fog(floor).image)
+    viewer.location.x += 1
+    floor.flatwork_fog.directory = folder = tempfile.mkdtemp()
+    bpy.context.scene.frame_end = 50_000
+    yield from user.press("frames=(1, 50000)", 0.7)
+    yield from user.until(lambda: bpy.context.scene.frame_current > 5)
+    yield from user.screenshot("fog_progress")
+    yield from user.tap("ESC")
+    assert (len(user.window().modal_operators), bpy.context.scene.frame_current, os.listdir(folder)) == (0, 1, [])
+    assert np.array_equal(pixels_of(floor.flatwork_fog.image), before)
+
+
+def test_an_unsaved_files_animation_asks_for_a_folder():
+    floor, _ = yield from dungeon()
+    floor.flatwork_fog.resolution, bpy.context.scene.frame_end, folder = 32, 3, tempfile.mkdtemp()
+    bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
+    yield from user.press("frames=(1, 3)", 0.7)
+    yield from user.wait(8)
+    browser = next(area for area in user.window().screen.areas if area.type == "FILE_BROWSER")
+    browser.spaces.active.params.directory = folder.encode()
+    yield from user.screenshot("fog_folder")
+    with bpy.context.temp_override(window=user.window(), area=browser):
+        bpy.ops.file.execute()
+    yield from user.wait(8)
+    yield from user.until(lambda: floor.flatwork_fog.sequence)
+    assert (len(list(Path(folder).glob("*/fog_*.png"))), Path(floor.flatwork_fog.directory)) == (4, Path(folder))
