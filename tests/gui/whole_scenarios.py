@@ -125,7 +125,8 @@ def test_every_operator_can_be_adjusted_afterwards():
             assert last.bl_idname == f"FLATWORK_OT_{name}"
             for key, value in adjusted.items():
                 setattr(last, key, value)
-            assert bpy.ops.ed.undo_redo() == {"FINISHED"}
+            if adjusted or operator.poll():  # Apply leaves nothing to apply, and has no setting either
+                assert bpy.ops.ed.undo_redo() == {"FINISHED"}, name
             assert state() == expected, name
             select_only([])
         yield

@@ -21,7 +21,7 @@ ROOM = 5
 
 def plane_of(context: Any) -> Any:
     """The plane that the panel works on: an active one that has fog, else the chosen one, else an active flat mesh."""
-    active, chosen = context.object, context.scene.flatwork_fog.plane
+    active, chosen = context.view_layer.objects.active, context.scene.flatwork_fog.plane
     is_mesh = bool(active) and active.type == "MESH"
     if is_mesh and active.is_property_set("flatwork_fog") and active.flatwork_fog.version:
         return active

@@ -22,6 +22,14 @@ from .build import EDITED, edited, state_of
 MAX_KEYS = 20_000_000
 
 
+def is_rig(obj: Any) -> bool:
+    return (
+        bool(obj)
+        and obj.type == "ARMATURE"
+        and any(transfer.STRIP in getattr(c.data, "attributes", ()) for c in obj.children)
+    )
+
+
 def rig_fold(obj: Object, *, frames_per_step: int = 24) -> Object:
     """An armature that plays a sheet's steps from frame 1. Its child is a skinned copy of the sheet."""
     sheet: Any = meshes.require_mesh(obj, "sheet")

@@ -14,7 +14,7 @@ from ...host.operators import Operator, keep_in_undo
 from ...host.scene import release, select_only
 from ...host.sheets import is_folded
 from ...host.storage import check_writable, quietly
-from .armature import rig_fold
+from .armature import is_rig, rig_fold
 from .build import EDITED, build, edited
 from .dieline import sheet_from_curves
 from .flat import fold_up, lay_flat, take_name
@@ -129,6 +129,11 @@ class FLATWORK_OT_rig_fold(HistoryOperator):
     frames_per_step: IntProperty(
         name="Frames per Step", description="How long a step takes", default=24, min=1, max=10_000
     )
+
+    @classmethod
+    def unavailable(cls, context: Context) -> str | None:
+        # Adjust Last Operation asks this before it undoes anything, while the new rig is active.
+        return None if is_rig(context.object) else super().unavailable(context)
 
     def run(self, context: Any) -> str:
         sheet = context.object

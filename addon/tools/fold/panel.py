@@ -8,8 +8,8 @@ from bpy.types import UILayout
 from ...host.language import CONTEXT, translate
 from ...host.panels import Panel, between_changes, example_button, locked, main_button, note, props
 from ...host.sheets import is_folded
+from .armature import is_rig
 from .build import edited
-from .transfer import STRIP
 
 
 class FLATWORK_UL_fold_steps(bpy.types.UIList):
@@ -38,7 +38,7 @@ class FLATWORK_PT_fold(Panel):
         layout.operator("flatwork.fold_along_edges")
         if any(other.type == "CURVE" for other in context.selected_objects):
             layout.operator("flatwork.sheet_from_dieline", icon="CURVE_DATA")
-        if obj and obj.type == "ARMATURE" and any(STRIP in getattr(c.data, "attributes", ()) for c in obj.children):
+        if is_rig(obj):
             note(layout, "Press Space to play this rig. To fold on, show its sheet again in the Outliner.")
         elif not is_folded(obj):
             note(layout, "Select a flat mesh, or some of its faces. Press Fold and draw a line across it.")

@@ -5,7 +5,6 @@ from typing import Any
 import bpy
 from bpy.types import UILayout
 
-from ...host.language import CONTEXT
 from ...host.panels import Panel, example_button, main_button, note, props, text
 from . import hover
 
@@ -14,7 +13,6 @@ MOST_ROWS = 8
 
 class FLATWORK_PT_pick(Panel):
     bl_label = "Pick"
-    bl_translation_context = CONTEXT
     bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, layout: UILayout, context: Any) -> None:
