@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from .arrays import Complexes, Floats, Ints, batches, following, offsets, owners, ranges
+from .arrays import Complexes, Floats, Ints, batches, columns, following, offsets, owners, ranges
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,11 +43,14 @@ class Polygons:
     @cached_property
     def areas(self) -> Floats:
         """(F, 3): each face's normal times its area."""
-        first = np.repeat(self.corners[self.starts[:-1]], self.sizes)
-        here = [column.take(self.corners) - column.take(first) for column in np.ascontiguousarray(self.vertices.T)]
-        ahead = [column.take(self.next) for column in here]
-        parts = (here[j] * ahead[k] - here[k] * ahead[j] for j, k in ((1, 2), (2, 0), (0, 1)))
-        return np.stack([np.add.reduceat(part, self.starts[:-1]) for part in parts], axis=1) / 2
+        result, axes = np.empty((self.face_count, 3)), np.ascontiguousarray(self.vertices.T)
+        for part in batches(self.sizes, 1 << 15):  # few enough corners for the processor's cache
+            own, starts = slice(self.starts[part.start], self.starts[part.stop]), self.starts[part]
+            first = columns(axes, self.corners[starts]).repeat(self.sizes[part], axis=1)
+            here, ahead = (columns(axes, vertex[own]) - first for vertex in (self.corners, self.ends))
+            for axis, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
+                result[part, axis] = np.add.reduceat(here[j] * ahead[k] - here[k] * ahead[j], starts - starts[0]) / 2
+        return result
 
     def reversed_corners(self) -> Ints:
         """The order of corners that turns every face over."""

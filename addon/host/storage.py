@@ -17,6 +17,9 @@ from ..core.arrays import Array
 from ..core.errors import FlatworkError
 
 FORMAT = 1
+# Options of a property: one that belongs to the format, and one that offers no keyframe.
+HIDDEN: Any = {"HIDDEN"}
+STILL: Any = set()
 _quiet = 0
 
 

@@ -79,11 +79,9 @@ class Rig:
 
 def _tree(sheet: Sheet) -> tuple[Ints, Floats]:
     """Each panel's parent, nearer to one that stays still, and a point on the crease between them."""
-    pattern = sheet.pattern
-    a, b = (sheet.panel[side] for side in pattern.neighbours)
-    crease = np.flatnonzero(a != b)
+    pattern, (crease, a, b) = sheet.pattern, sheet.creases
     middles = np.tile(pattern.segments(pattern.joints[0][crease]).mean(axis=1), (2, 1))
-    a, b = np.concatenate([a[crease], b[crease]]), np.concatenate([b[crease], a[crease]])
+    a, b = np.concatenate([a, b]), np.concatenate([b, a])
     parents, heads = np.full(sheet.count, -2), transform(np.linalg.inv(sheet.ideal), sheet.centre)
     for root in np.argsort(length((sheet.ideal - np.eye(4)).reshape(-1, 16)), kind="stable"):
         if parents[root] == -2:

@@ -45,7 +45,7 @@ def anchored(before: Sheet, after: Sheet, step: Step) -> Step:
     """The step that led from one sheet to the other, tied to the paper if that had been moved by earlier steps."""
     last = after.turns[-1]
     assert last is not None
-    a, b = (after.panel[side] for side in after.pattern.neighbours)
+    _, a, b = after.creases
     hinged = last.parent[np.where(last.moves[a], a, b)[last.moves[a] != last.moves[b]]]
     unmoved = np.abs(before.ideal[hinged] - np.eye(4)).max(axis=(1, 2)) < 1e-9
     if not len(hinged) or unmoved.any():
@@ -58,10 +58,9 @@ def _turned(flap: Flap, angle: float, thickness: float) -> Sheet:
     sheet, crease = flap.sheet, flap.crease
     zero = np.zeros_like(sheet.offset)
     pattern = sheet.pattern
-    moving_a, moving_b = (flap.moves[sheet.panel[side]] for side in pattern.neighbours)
-    hinge, facing = (
-        np.where(moving_a, *sides)[moving_a != moving_b] for sides in (pattern.joints, pattern.joints[::-1])
-    )
+    joints, a, b = sheet.creases
+    sides = [corners[joints] for corners in pattern.joints]
+    hinge, facing = (np.where(flap.moves[a], *two)[flap.moves[a] != flap.moves[b]] for two in (sides, sides[::-1]))
     base = int(sheet.panel[pattern.mesh.face[facing[0]]] if len(facing) else flap.moves.argmin())
     step = Turn(flap.parent, flap.moves, crease.origin, -crease.along, angle, zero, zero, base, pattern.segments(hinge))
     if angle == 0:
@@ -94,15 +93,15 @@ def _turned(flap: Flap, angle: float, thickness: float) -> Sheet:
 def _blocks(flap: Flap, movers: Ints, up: Floats) -> Ints:
     """Number the sets of moving panels that are joined or overlap. Each panel that stays has a number to itself."""
     sheet = flap.sheet
-    a, b = (sheet.panel[side] for side in sheet.pattern.neighbours)
-    joined = (a != b) & flap.moves[a] & flap.moves[b]
+    _, a, b = sheet.creases
+    joined = flap.moves[a] & flap.moves[b]
     i, j = np.nonzero(np.triu(sheet.overlaps(movers, movers, up), 1))
     return components(sheet.count, np.concatenate([a[joined], movers[i]]), np.concatenate([b[joined], movers[j]]))
 
 
 def _pivots(flap: Flap, step: Turn, block: Ints, movers: Ints, stayers: Ints, up: Floats) -> Floats:
     sheet, count, height = flap.sheet, int(block.max()) + 1, flap.sheet.offset @ up
-    a, b = (sheet.panel[side] for side in sheet.pattern.neighbours)
+    _, a, b = sheet.creases
     hinge = flap.moves[a] != flap.moves[b]
     mover, stayer = np.where(flap.moves[a], a, b)[hinge], np.where(flap.moves[a], b, a)[hinge]
     # A flat fold's radius is half a thickness. An open one gets more, so that a solid's inner face is still round.

@@ -1,14 +1,15 @@
 """The triangles of a scene as one view shows them, and what lies under a pixel."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, columns, extremes, offsets, owners, run_starts
+from ..arrays import Bools, Floats, Ints, columns, extremes, offsets, owners
 from ..geometry import transform
 from ..grid import Outlines, Trace
 from . import bins
+from .crossings import Crossings
 from .layers import Layers, Layout
 from .projection import View, pixel_outlines, pixel_triangles, weights
 
@@ -16,8 +17,6 @@ from .projection import View, pixel_outlines, pixel_triangles, weights
 REACH = 48
 # From this many pixels on, they are sorted into bins instead, unless that takes more tests for each pixel and triangle.
 MANY, TESTS = 2048, 24
-# Depths that differ by less than this share are equal, and the order of the parts decides.
-DEPTH_TIE = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,45 +32,8 @@ class Part:
         return same_mesh and np.array_equal(self.matrix, other.matrix)
 
 
-@dataclass(frozen=True, eq=False)
-class Crossings:
-    """Rays of pixels meeting triangles."""
-
-    pixel: Ints
-    part: Ints  # by the order of the parts last shown
-    triangle: Ints  # within its part
-    weights: Floats  # (3, N), of the triangle's corners
-    depth: Floats
-    location: Floats  # (3, N)
-    front: Bools
-
-    def take(self, rows: Ints) -> "Crossings":
-        return Crossings(*(getattr(self, field.name).take(rows, axis=-1) for field in fields(self)))
-
-    def nearest(self) -> Ints:
-        """The row of each pixel's first crossing. Of equally near ones, that of the last part and triangle."""
-        wins = (np.bincount(self.pixel) == 1)[self.pixel]
-        rivals = np.flatnonzero(~wins)
-        rivals = rivals[self.pixel[rivals].argsort(kind="stable")]
-        starts, depth = run_starts(self.pixel[rivals]), self.depth[rivals]
-        counts = np.diff(starts, append=len(rivals))
-        least = np.minimum.reduceat(depth, starts).repeat(counts)
-        rank = (self.part[rivals] << 32) + self.triangle[rivals]
-        rank[depth > least + DEPTH_TIE * np.abs(least)] = -1
-        wins[rivals] = rank == np.maximum.reduceat(rank, starts).repeat(counts)
-        return np.flatnonzero(wins)
-
-    def front_to_back(self) -> "Crossings":
-        """The crossings of a single pixel, starting with the one that `nearest` gives."""
-        if len(self.depth) < 2:
-            return self
-        ordered = self.take(np.argsort(self.depth))
-        level = np.cumsum(np.diff(ordered.depth, prepend=-np.inf) > DEPTH_TIE * np.abs(ordered.depth))
-        return ordered.take(np.lexsort((-ordered.triangle, -ordered.part, level)))
-
-
 class Screen:
-    """Projects parts once, and indexes their triangles only where pixels are asked for."""
+    """Projects parts once, and looks at their triangles only where pixels are asked for."""
 
     def __init__(self, view: View, shape: tuple[int, int] | None = None) -> None:
         """With a `shape`, all triangles go into one grid of that many columns and rows over the frame."""

@@ -9,6 +9,7 @@ from mathutils import Matrix, Vector
 from mathutils.geometry import intersect_line_plane
 
 from ...host import overlay, views
+from ...host.language import translate
 from .build import is_disc
 
 COLOURS = {"radius": "axis_x", "width": "axis_y", "fill": "axis_z"}
@@ -64,7 +65,9 @@ class FLATWORK_GT_disc_handle(bpy.types.Gizmo):
                 if "SNAP" in tweak and self.setting == "fill":
                     value = round(value * FILL_STEPS) / FILL_STEPS
                 setattr(obj.flatwork_disc, self.setting, value)
-                context.area.header_text_set(f"{self.setting.title()}: {getattr(obj.flatwork_disc, self.setting):.3f}")
+                context.area.header_text_set(
+                    f"{translate(self.setting.title())}: {getattr(obj.flatwork_disc, self.setting):.3f}"
+                )
         return {"RUNNING_MODAL"}
 
     def exit(self, context: Any, cancel: bool | None) -> None:

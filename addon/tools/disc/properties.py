@@ -17,7 +17,7 @@ from bpy.types import Context, PropertyGroup
 from ...core.disc.shape import MAX_PARTS, MAX_SEGMENTS
 from ...core.errors import FlatworkError
 from ...host.language import OWN_SENSE
-from ...host.storage import RELATIVE_PATH, on_change
+from ...host.storage import HIDDEN, RELATIVE_PATH, STILL, on_change
 from . import source
 from .build import rebuild, refill
 
@@ -100,13 +100,13 @@ def _sprite_names(self: Any, _: Context, __: str) -> list[str]:
 
 
 # Only the fill animates, so nothing else offers a keyframe.
-LIVE: dict[str, Any] = {"options": set(), "update": on_change(rebuild, "flatwork_disc")}
+LIVE: dict[str, Any] = {"options": STILL, "update": on_change(rebuild, "flatwork_disc")}
 
 
 class DiscSettings(PropertyGroup):
-    version: IntProperty(description="The format of this disc's data; 0 on any other object", options={"HIDDEN"})
-    fingerprint: StringProperty(description="Of the mesh as last built, to notice hand edits", options={"HIDDEN"})
-    problem: StringProperty(description="Why the last change did not rebuild the disc", options={"HIDDEN"})
+    version: IntProperty(description="The format of this disc's data; 0 on any other object", options=HIDDEN)
+    fingerprint: StringProperty(description="Of the mesh as last built, to notice hand edits", options=HIDDEN)
+    problem: StringProperty(description="Why the last change did not rebuild the disc", options=HIDDEN)
 
     shape: shared("shape", **LIVE)
     radius: shared("radius", **LIVE)

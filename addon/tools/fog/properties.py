@@ -19,7 +19,7 @@ from bpy.types import PropertyGroup
 from ...core.fog.texels import MAX_TEXELS
 from ...host import changes
 from ...host.language import OWN_SENSE
-from ...host.storage import RELATIVE_PATH, on_change
+from ...host.storage import HIDDEN, RELATIVE_PATH, STILL, on_change
 from .display import refresh
 
 SIGHTS = (
@@ -34,9 +34,8 @@ SURFACES = (
 AXES = tuple((f"{sign}{axis}", f"{sign}{axis}", f"The object's {sign}{axis} axis") for sign in "+-" for axis in "XYZ")
 # A plane's settings offer no keyframe. Those that a bake reads put it out of date.
 NOTED: dict[str, Any] = {"update": lambda self, context: changes.touch()}
-INPUT: dict[str, Any] = {"options": set(), **NOTED}
-HIDDEN: Any = {"HIDDEN"}
-LOOK: dict[str, Any] = {"options": set(), "update": on_change(refresh, "flatwork_fog")}
+INPUT: dict[str, Any] = {"options": STILL, **NOTED}
+LOOK: dict[str, Any] = {"options": STILL, "update": on_change(refresh, "flatwork_fog")}
 
 
 def _is_mesh(_: Any, obj: Any) -> bool:

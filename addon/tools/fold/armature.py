@@ -17,7 +17,7 @@ from ...host import mesh as meshes
 from ...host.sheets import is_folded
 from ...host.storage import check_version
 from . import transfer
-from .build import EDITED, edited, state_of
+from .state import EDITED, edited, state_of
 
 MAX_KEYS = 20_000_000
 

@@ -14,10 +14,10 @@ from ...host import panels
 from ...host.language import OWN_SENSE
 from ...host.operators import FRESH, NAVIGATION, ModalOperator, keep_in_undo
 from ...host.sheets import is_folded
-from .build import EDITED, edited, state_of
 from .folding import fold, foldable, selected_faces
 from .properties import ANGLE, COUNT, GESTURES, LAYERS
 from .sketch import Sketch
+from .state import EDITED, edited, state_of
 from .stroke import Stroke
 
 

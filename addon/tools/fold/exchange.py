@@ -16,8 +16,9 @@ from ...host import mesh as meshes
 from ...host import scene
 from ...host.mesh import Attribute
 from ...host.storage import check_version, quietly, resolve
-from .build import EDITED, begin, build, edited, state_of
+from .build import begin, build
 from .history import ANGLE, ASSIGNMENT, LAYER
+from .state import EDITED, edited, state_of
 
 
 def import_fold(path: str | PathLike[str], *, frame: int | None = None) -> Object:

@@ -8,8 +8,9 @@ from ...core.errors import FlatworkError
 from ...host.scene import release
 from ...host.storage import check_writable
 from . import history
-from .build import EDITED, build, edited, keep_source
+from .build import build, keep_source
 from .history import Frame
+from .state import EDITED, edited
 
 
 def lay_flat(obj: Any) -> Any:

@@ -20,8 +20,9 @@ from ...host import mesh as meshes
 from ...host.sheets import SWEEP_TAG, is_folded
 from ...host.storage import check_writable, quietly
 from . import history
-from .build import EDITED, State, begin, build, edited, state_of
+from .build import begin, build
 from .properties import GESTURES, LAYERS
+from .state import EDITED, State, edited, state_of
 
 Point = Sequence[float] | Floats
 

@@ -15,12 +15,13 @@ from ...host.scene import release, select_only
 from ...host.sheets import is_folded
 from ...host.storage import check_writable, quietly
 from .armature import is_rig, rig_fold
-from .build import EDITED, build, edited
+from .build import build
 from .dieline import sheet_from_curves
 from .flat import fold_up, lay_flat, take_name
 from .folding import fold_along_edges, unfold
 from .history import Frame
 from .properties import ANGLE
+from .state import EDITED, edited
 
 RIGHT_ANGLE: dict[str, Any] = ANGLE | {"default": pi / 2, "options": {"SKIP_SAVE"}}
 

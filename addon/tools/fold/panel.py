@@ -9,7 +9,7 @@ from ...host.language import CONTEXT, translate
 from ...host.panels import Panel, between_changes, example_button, locked, main_button, note, props
 from ...host.sheets import is_folded
 from .armature import is_rig
-from .build import edited
+from .state import edited
 
 
 class FLATWORK_UL_fold_steps(bpy.types.UIList):

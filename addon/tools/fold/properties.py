@@ -17,7 +17,7 @@ from bpy.props import (
 from bpy.types import PropertyGroup
 
 from ...host.language import OWN_SENSE
-from ...host.storage import on_change
+from ...host.storage import HIDDEN, STILL, on_change
 from .build import rebuild
 
 LAYERS = (
@@ -46,8 +46,7 @@ ANGLE: dict[str, Any] = {
 }
 COUNT: dict[str, Any] = {"name": "Count", "description": "How many of the top layers fold", "default": 1, "min": 1}
 # Nothing here animates, so nothing offers a keyframe.
-LIVE: dict[str, Any] = {"options": set(), "update": on_change(rebuild, "flatwork_fold")}
-HIDDEN: Any = {"HIDDEN"}
+LIVE: dict[str, Any] = {"options": STILL, "update": on_change(rebuild, "flatwork_fold")}
 # A sheet's thickness until one is set, as a share of its longest side: enough that layers never z-fight.
 THICKNESS = 1e-3
 
@@ -101,7 +100,7 @@ class FoldSettings(PropertyGroup):
     source: PointerProperty(name="Flat Sheet", description="The mesh before any fold", type=bpy.types.Mesh)
     stretch: FloatVectorProperty(description="The object's scale at its first fold, 3 x 3", size=9, options=HIDDEN)
     steps: CollectionProperty(name="Steps", description="The folds, in order", type=FoldStep, **OWN_SENSE)
-    active_step: IntProperty(name="Step", description="The step whose settings are shown", options=set(), **OWN_SENSE)
+    active_step: IntProperty(name="Step", description="The step whose settings are shown", options=STILL, **OWN_SENSE)
     set_thickness: FloatProperty(description="Below 0 while the default holds", default=-1, options=HIDDEN)
     set_progress: FloatProperty(description="May be past the last step", default=1e6, options=HIDDEN)
 

@@ -14,8 +14,8 @@ from ...core.fold.steps import FoldRefused, FoldTears
 from ...core.geometry import basis, cross, dot, length, nearest_on_segments, transform, unit
 from ...host import overlay
 from ...host.views import Pointer
-from .build import State
 from .folding import plan
+from .state import State
 
 SNAP_PIXELS = 10
 ANGLE_STEP = pi / 12

@@ -10,8 +10,9 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.arrays import Array, Floats, Ints, columns, run_starts
+from ...core.pick.crossings import Crossings
 from ...core.pick.projection import View
-from ...core.pick.screen import Crossings, Part, Screen
+from ...core.pick.screen import Part, Screen
 from ...host.evaluated import Piece, Reader
 from . import textures
 

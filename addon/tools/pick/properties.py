@@ -1,11 +1,9 @@
 """The viewport tool's settings, and what its last click found. None of it is saved."""
 
-from typing import Any
-
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty
 from bpy.types import PropertyGroup
 
-STILL: Any = set()  # offers no keyframe
+from ...host.storage import STILL
 
 
 class PickEntry(PropertyGroup):

@@ -1,0 +1,56 @@
+"""A mesh object read as a sheet."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...core.errors import number
+from ...core.fold.motion import Pose, pose, shares
+from ...core.fold.paper import Paper, Stock, paper
+from ...core.fold.sheet import Sheet
+from ...host import mesh as meshes
+from ...host.imprint import fingerprint
+from ...host.sheets import is_folded
+from . import history
+from .history import Frame
+
+EDITED = "The mesh was edited by hand since its last fold. In the Fold panel, Apply it or Discard Edits."
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """A mesh object as a sheet, whether or not it has been folded yet."""
+
+    frame: Frame
+    flat: Sheet
+    sheet: Sheet
+    problems: list[str]
+    thickness: float
+    key: Hashable  # of `sheet`, in `history`
+
+    def stock(self, settings: Any) -> Stock:
+        return Stock.of(self.sheet, self.thickness, settings.solid, bool(settings.back_material))
+
+    def pose(self, settings: Any) -> Pose:
+        return pose(self.sheet, shares(number("progress", settings.progress), [s.together for s in settings.steps]))
+
+    def paper(self, settings: Any) -> Paper:
+        return paper(self.sheet, self.pose(settings), self.stock(settings))
+
+
+def edited(obj: Any) -> bool:
+    return is_folded(obj) and (obj.flatwork_fold.editing_flat or obj.flatwork_fold.fingerprint != fingerprint(obj))
+
+
+def state_of(obj: Any) -> State:
+    settings, frame = obj.flatwork_fold, Frame.of(obj)
+    if settings.source:
+        flat, key = history.flat_sheet(obj.name, settings.source, frame.stretch)
+    else:
+        with meshes.readable(obj) as mesh:
+            flat, key = history.flat_sheet(obj.name, mesh, frame.stretch)
+    thickness = float(np.float32(number("thickness", settings.thickness)))
+    sheet, problems, key = history.replay(flat, key, settings.steps if settings.source else (), thickness)
+    return State(frame, flat, sheet, problems, thickness, key)
