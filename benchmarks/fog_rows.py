@@ -12,7 +12,7 @@ import numpy as np
 import tcod
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
-from measure import Row, agree, best, ours
+from measure import Row, Work, agree, best, ours, race
 
 from flatwork import api
 from flatwork.core.fog.sight import Sight
@@ -47,18 +47,19 @@ def level(eye_height: float = 10, boxes: int = 2500) -> tuple[Any, Any, list[Any
     return plane, walls, [api.add_viewer(spot, sight_range=RANGE, eye_height=eye_height) for spot in spots], clear
 
 
-def sight_alone(setup: Setup) -> tuple[float, list[Any], int]:
-    """From walls or triangles that are ready to the count of viewers at each texel."""
+def sight_alone(setup: Setup) -> Work:
+    """From walls or triangles that are ready to the count of viewers at each texel. It returns each viewer's spans."""
     eyes = setup.eyes()
     setup.read()
     ready: Sight = setup.sight()
 
     def work() -> list[Any]:
+        ready._seen.clear()
         seen = list(ready.seen(eyes))
         coverage(seen, setup.rules.texels)
         return seen
 
-    return ours(work, 5, ready._seen.clear)
+    return work
 
 
 def ray_loop(obj: Any, viewers: list[Any], seen: list[Any], heights: Any) -> float:
@@ -81,7 +82,7 @@ def ray_loop(obj: Any, viewers: list[Any], seen: list[Any], heights: Any) -> flo
         )
         pairs, cast = list(zip(rays.tolist(), np.linalg.norm(rays, axis=1).tolist())), tree.ray_cast
         time, free = best(
-            lambda pairs=pairs, cast=cast, eye=eye: [cast(eye, ray, reach)[0] is None for ray, reach in pairs], 1
+            lambda pairs=pairs, cast=cast, eye=eye: [cast(eye, ray, reach)[0] is None for ray, reach in pairs], 3
         )
         total += time / len(pairs) * np.pi * RANGE**2
         same.append(np.mean(spans.holds(flat) == free))
@@ -92,13 +93,13 @@ def ray_loop(obj: Any, viewers: list[Any], seen: list[Any], heights: Any) -> flo
 def boxes() -> Iterator[Row]:
     plane, walls, viewers, clear = level()
     given = {"obstacles": [walls], "resolution": SIDE, "reveal": 0, "weld": 0}
-    alone, seen, alone_peak = sight_alone(Setup(plane, **given))
+    level_sight = sight_alone(Setup(plane, **given))
     time, _, peak = ours(lambda: api.bake_fog(plane, obstacles=[walls], resolution=SIDE))
     yield Row(
         "whole `bake_fog`: 2048 x 2048, 2,500 boxes, 64 viewers",
         "a ray a texel, sampled",
         time,
-        ray_loop(walls, viewers, seen, 10),
+        ray_loop(walls, viewers, level_sight(), 10),
         25,
         peak,
     )
@@ -112,17 +113,17 @@ def boxes() -> Iterator[Row]:
             )
         return result
 
-    theirs, lit = best(shadowcast, 5)
+    time, theirs, peak, seen, lit = race(level_sight, shadowcast, 15)
     agree(np.mean(lit == (coverage(seen, Setup(plane, **given).rules.texels) > 0)), 0.95)  # shadowcasting is inexact
-    yield Row("its sight alone", "tcod's symmetric shadowcasting", alone, theirs, 1, alone_peak)
-    time, seen, peak = sight_alone(Setup(plane, sight="HEIGHT", target_height=1, **given))
+    yield Row("its sight alone", "tcod's symmetric shadowcasting", time, theirs, 1, peak)
+    time, seen, peak = ours(sight_alone(Setup(plane, sight="HEIGHT", target_height=1, **given)))
     yield Row(
         "`HEIGHT` sight alone, same scene", "a ray a texel, sampled", time, ray_loop(walls, viewers, seen, 1), 30, peak
     )
 
     for viewer in viewers:
         viewer.flatwork_viewer.eye_height = 25
-    time, seen, peak = sight_alone(Setup(plane, sight="HEIGHT", target_height=1, **given))
+    time, seen, peak = ours(sight_alone(Setup(plane, sight="HEIGHT", target_height=1, **given)))
     yield Row(
         "the same, with eyes above half the boxes",
         "a ray a texel, sampled",
@@ -142,7 +143,7 @@ def terrain() -> Iterator[Row]:
         first + np.array([0, 1, 258, 257]),
     )
     setup = Setup(plane, viewers=viewers[:8], ground=ground, sight="HEIGHT", target_height=1, resolution=SIDE)
-    time, seen, peak = sight_alone(setup)
+    time, seen, peak = ours(sight_alone(setup))
     theirs = ray_loop(ground, viewers[:8], seen, setup.sight().ground.heights + 1)
     yield Row("`HEIGHT` sight alone, 256 x 256 terrain, 8 viewers", "a ray a texel, sampled", time, theirs, 5, peak)
 
@@ -172,16 +173,12 @@ def animation() -> Iterator[Row]:
     )
 
     channels = [np.rint(values * 255).astype(np.uint8) for values in (fog.visible, fog.explored)]
-    time, _, peak = ours(lambda: write(folder, 1, *channels))
+    write(folder, 1, *channels)
     image = bpy.data.images.load(str(sequence.frame_file(folder, 1)))
     pixels = np.empty(SIDE * SIDE * 4, np.float32)
     image.pixels.foreach_get(pixels)
     agree(np.mean(np.rint(pixels[::4] * 255) == channels[0].ravel()))
-    yield Row(
-        "writing that frame's image",
-        "`Image.save`",
-        time,
-        best(lambda: image.save(filepath=str(folder / "peer.png")))[0],
-        2,
-        peak,
+    time, theirs, peak, _, _ = race(
+        lambda: write(folder, 1, *channels), lambda: image.save(filepath=str(folder / "peer.png"))
     )
+    yield Row("writing that frame's image", "`Image.save`", time, theirs, 2, peak)

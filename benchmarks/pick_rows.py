@@ -48,7 +48,7 @@ def index() -> Iterator[Row]:
             return result
 
         time, theirs, peak, found, expected = race(
-            lambda rings=polygons, at=points: api.PolygonIndex(rings).locate(at), peer, 3
+            lambda rings=polygons, at=points: api.PolygonIndex(rings).locate(at), peer, 5
         )
         agree((found == expected).mean())
         yield Row(f"index {name}, locate 1M points", "shapely `STRtree`, prepared", time, theirs, goal, peak)
@@ -108,7 +108,7 @@ def scene() -> Iterator[Row]:
         1 / 3,
         peak,
     )
-    time, face, peak = ours(hover, 200)
-    theirs, hit = best(lambda: now.ray_cast(depsgraph, eye, rays[300_400]), 200)
+    time, face, peak = ours(hover, 2000)
+    theirs, hit = best(lambda: now.ray_cast(depsgraph, eye, rays[300_400]), 200_000)
     agree(face == hit[3])
     yield Row("each later hover", "`scene.ray_cast`", time, theirs, 1 / 150, peak)
