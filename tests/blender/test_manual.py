@@ -45,7 +45,7 @@ def folder(tmp_path, monkeypatch):
 
 def test_no_block_is_left_out():
     assert {kind for _, kind, _ in BLOCKS} == {"python", "sh"}
-    scripts = "".join(path.read_text() for path in (ROOT / ".ci").iterdir())
+    scripts = "".join(path.read_text() for path in (*(ROOT / ".ci").iterdir(), ROOT / "docs/pictures.sh"))
     others = [part for line in LINES if line not in (*OURS, *RECIPE_LINES.values()) for part in line.split(" && ")]
     assert others
     assert [part for part in others if part not in scripts] == []

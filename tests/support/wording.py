@@ -31,7 +31,8 @@ def registered():
         if issubclass(cls, types.Operator):
             rna = getattr(bpy.ops.flatwork, cls.bl_idname.split(".")[1]).get_rna_type()
             found.add(("*", rna.description * bool(cls.__doc__)))
-        for own in rna.properties:
+        inherited = rna.base.properties.keys() if rna.base else ()
+        for own in (own for own in rna.properties if own.identifier not in inherited):
             if own.is_runtime and not own.is_hidden and own.name != own.identifier and own.identifier != "align":
                 for thing in (own, *(own.enum_items_static if own.type == "ENUM" else ())):
                     found |= {(own.translation_context, thing.name), ("*", thing.description)}
