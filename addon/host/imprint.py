@@ -18,7 +18,7 @@ class Imprint:
 
     def __init__(self, obj: Any) -> None:
         mesh = obj.data
-        self._edges, self._corners = len(mesh.edges), meshes.per_corner(mesh, ".corner_vert")
+        self._edges, self._corners = len(mesh.edges), _corners(mesh)
         self._rest = int(bool(mesh.shape_keys))
         self._attributes = meshes.attributes(mesh)
         for name, attribute in self._attributes.items():
@@ -33,15 +33,14 @@ class Imprint:
         mesh = obj.data
         if obj.vertex_groups or mesh.shape_keys or len(mesh.edges) != self._edges:
             return False
-        corners = meshes.values(mesh, ".corner_vert")
-        return holds(mesh, self._attributes) and corners is not None and np.array_equal(corners[:, 0], self._corners)
+        return holds(mesh, self._attributes) and np.array_equal(_corners(mesh), self._corners)
 
     def fingerprint(self, positions: Array) -> str:
         """Changes with any hand edit that a rebuild would lose, but not with a visit to Edit Mode or a save.
 
         It is stored in files, so it must stay what it is for the same mesh.
         """
-        return self._text(zlib.crc32(self._corners.data, _checksum(positions)))
+        return self._text(zlib.crc32(self._corners.astype(np.int64).data, _checksum(positions)))
 
     def again(self, positions: Array) -> str:
         """As `fingerprint`, without reading the corners each time: a CRC is linear in its starting value."""
@@ -53,8 +52,8 @@ class Imprint:
 
     @cached_property
     def _through_corners(self) -> tuple[int, int]:
-        from_zero = zlib.crc32(self._corners.data)
-        return from_zero, from_zero ^ zlib.crc32(self._corners.data, ONE)
+        data = self._corners.astype(np.int64).data
+        return (from_zero := zlib.crc32(data)), from_zero ^ zlib.crc32(data, ONE)
 
     def _text(self, geometry: int) -> str:
         return f"{self._edges}:{geometry + self._rest:x}"
@@ -67,6 +66,11 @@ def holds(mesh: Any, attributes: dict[str, meshes.Attribute]) -> bool:
 
 def fingerprint(obj: Any) -> str:
     return Imprint(obj).fingerprint(meshes.positions(obj.data))
+
+
+def _corners(mesh: Any) -> Array:
+    found = meshes.values(mesh, ".corner_vert")
+    return np.empty(0, np.int32) if found is None else found
 
 
 def _checksum(positions: Array) -> int:

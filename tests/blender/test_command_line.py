@@ -160,3 +160,9 @@ def test_the_installed_command_runs_all_four_tools(folder):
     run = subprocess.run(flatwork("demo", "--width", 16, "--json"), capture_output=True, text=True)
     assert (run.returncode, "Error" in run.stderr) == (0, False)
     assert [Path(file).stat().st_size > 0 for file in json.loads(run.stdout)["files"]] == [True] * 8
+
+
+@pytest.mark.parametrize("file", ["project.blend", "la tour é.dd2vtt"])
+def test_the_command_opens_a_file_that_is_named_after_it(file):
+    run = subprocess.run(flatwork("fog", file, "--resolution", 8, "--json"), capture_output=True, check=True)
+    assert 0 < json.loads(run.stdout)["explored"] < 1

@@ -1,11 +1,12 @@
 """Splitting faces along a line."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, group, marked, offsets, ranges
+from ..arrays import Array, Bools, Floats, Ints, group, marked, offsets, ranges
 from ..geometry import Polygons, lerp
 from .pattern import Blend, Pattern, extend
 
@@ -18,8 +19,13 @@ class Cut:
 
     def reaches(self, sign: int) -> Bools:
         """The faces with a corner on one side of the line."""
-        mesh = self.pattern.mesh
-        return np.logical_or.reduceat((sign * self.values[:, 0] > 0)[mesh.corners], mesh.starts[:-1])
+        return self._sides & (1 if sign > 0 else 2) > 0
+
+    @cached_property
+    def _sides(self) -> Array:
+        mesh, distance = self.pattern.mesh, self.values[:, 0]
+        bits = ((distance > 0) + 2 * (distance < 0)).astype(np.uint8)
+        return np.bitwise_or.reduceat(bits.take(mesh.corners), mesh.starts[:-1])
 
 
 def cut(pattern: Pattern, values: Floats, faces: Bools) -> Cut:

@@ -38,9 +38,9 @@ def rebuild(obj: Any) -> None:
             build(obj)
 
 
-def build(obj: Any) -> tuple[State, Paper]:
+def build(obj: Any, earlier: State | None = None) -> tuple[State, Paper]:
     """Write the folded sheet, whatever its mesh now holds."""
-    settings, state = obj.flatwork_fold, state_of(obj)
+    settings, state = obj.flatwork_fold, state_of(obj, earlier)
     result = state.paper(settings)
     transfer.write(obj, settings, state.sheet.pattern, result, state.frame.to_object)
     for stored, problem, turn in zip(settings.steps, state.problems, state.sheet.turns):

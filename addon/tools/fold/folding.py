@@ -127,7 +127,7 @@ def _record(
         if known:
             history.foresee(before.key, stored, before.thickness, known)
     settings.active_step, settings.progress = len(settings.steps) - 1, len(settings.steps)
-    return build(obj)
+    return build(obj, before)
 
 
 def foldable(obj: Any) -> Any:

@@ -29,6 +29,7 @@ class State:
     problems: list[str]
     thickness: float
     key: Hashable  # of `sheet`, in `history`
+    flat_key: Hashable
 
     def stock(self, settings: Any) -> Stock:
         return Stock.of(self.sheet, self.thickness, settings.solid, bool(settings.back_material))
@@ -44,13 +45,16 @@ def edited(obj: Any) -> bool:
     return is_folded(obj) and (obj.flatwork_fold.editing_flat or obj.flatwork_fold.fingerprint != fingerprint(obj))
 
 
-def state_of(obj: Any) -> State:
+def state_of(obj: Any, earlier: State | None = None) -> State:
+    """`earlier` saves reading a flat sheet that has not changed since."""
     settings, frame = obj.flatwork_fold, Frame.of(obj)
-    if settings.source:
-        flat, key = history.flat_sheet(obj.name, settings.source, frame.stretch)
+    if earlier:
+        flat, flat_key = earlier.flat, earlier.flat_key
+    elif settings.source:
+        flat, flat_key = history.flat_sheet(obj.name, settings.source, frame.stretch)
     else:
         with meshes.readable(obj) as mesh:
-            flat, key = history.flat_sheet(obj.name, mesh, frame.stretch)
+            flat, flat_key = history.flat_sheet(obj.name, mesh, frame.stretch)
     thickness = float(np.float32(number("thickness", settings.thickness)))
-    sheet, problems, key = history.replay(flat, key, settings.steps if settings.source else (), thickness)
-    return State(frame, flat, sheet, problems, thickness, key)
+    sheet, problems, key = history.replay(flat, flat_key, settings.steps if settings.source else (), thickness)
+    return State(frame, flat, sheet, problems, thickness, key, flat_key)

@@ -29,7 +29,7 @@ def write(obj: Any, settings: Any, pattern: Pattern, paper: Paper, to_object: Ca
         if domain == "POINT":
             return extend(values, pattern.vertex_blends).take(origins.vertex, axis=0)
         if domain == "CORNER":
-            return extend(values, pattern.corner_blends).take(pattern.sample[origins.corner], axis=0)
+            return extend(values, pattern.corner_blends).take(pattern.sample.take(origins.corner), axis=0)
         if domain == "FACE":
             return values.take(pattern.face_origin[origins.face], axis=0)
         edge_origin, along = np.full(len(mesh.edges), -1), np.flatnonzero(origins.edge >= 0)
