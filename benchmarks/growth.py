@@ -84,7 +84,7 @@ def rows() -> Iterator[str]:
         found = []
         for count in (size, 10 * size):
             bpy.ops.wm.read_homefile(use_empty=True)
-            found.append(ours(prepare(count))[::2])
+            found.append(ours(prepare(count), 4)[::2])
         slower, larger = np.divide(found[1], found[0])
         yield f"| {what} | {where} | {size:,} | {slower:.1f} | {larger:.1f} |"
     yield "\n" + LARGEST

@@ -168,7 +168,11 @@ def _divide_some(
     row = (place / wide).astype(np.int64)  # exact at these sizes, and much quicker than dividing integers
     row, column = row + y0[parent], place - row * wide + x0[parent]
     cell = (first_cell - bottom * shape[0] - left)[parent] + row * shape[0] + column
-    return Entries(cell, column, row, parents.polygon[parent], odd[used], count[used], parents.edge[record], flags)
+    # These are kept, and at 32 bits a large grid is much quicker to join and to sort.
+    cell, polygon, count, edge = (
+        v.astype(np.int32) for v in (cell, parents.polygon[parent], count[used], parents.edge[record])
+    )
+    return Entries(cell, column, row, polygon, odd[used], count, edge, flags)
 
 
 def _columns(ends: Floats, at: Ints, record: Ints, row: Ints) -> tuple[Ints, Ints]:

@@ -53,10 +53,10 @@ class Grid:
         order = len(cell) - 1 - np.lexsort([(cell[::-1] >> shift).astype(np.uint16) for shift in (0, 16)])
         self._first_entry = offsets(np.bincount(cell, minlength=len(self._child))).astype(np.int32)
         self._divided = self._child >= 0
-        self._polygon = polygon[order].astype(np.int32)
+        self._polygon = polygon[order]
         self._odd = np.concatenate([e.odd for e in levels])[order]
-        self._count, self._first_record = count[order].astype(np.int32), offsets(count)[order].astype(np.int32)
-        self._edge = np.concatenate([e.edge for e in levels]).astype(np.int32)
+        self._count, self._first_record = count[order], offsets(count).astype(np.int32)[order]
+        self._edge = np.concatenate([e.edge for e in levels])
         self._flags = np.concatenate([e.flags for e in levels], axis=1)
 
     def highest(self, points: Floats, alive: Bools | None = None) -> Ints:
