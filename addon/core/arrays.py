@@ -78,12 +78,15 @@ def components(count: int, a: Ints, b: Ints) -> Ints:
     root = np.arange(count)
     while len(a):
         root[np.maximum(a, b)] = np.minimum(a, b)
-        while not np.array_equal(higher := root[root], root):
+        while not np.array_equal(higher := columns(root, root), root):
             root = higher
-        a, b = root[a], root[b]
-        apart = a != b
+        a, b = columns(root, a), columns(root, b)
+        apart = np.flatnonzero(a != b)
         a, b = a[apart], b[apart]
-    return (np.cumsum(root == np.arange(count)) - 1)[root]
+    roots = np.flatnonzero(root == np.arange(count))
+    number = np.empty(count, np.int64)
+    number[roots] = np.arange(len(roots))
+    return columns(number, root)
 
 
 def extremes(labels: Ints, values: Array, count: int) -> tuple[Floats, Floats]:

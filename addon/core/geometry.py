@@ -38,7 +38,10 @@ class Polygons:
     @cached_property
     def ends(self) -> Ints:
         """The vertex at which each corner's edge ends."""
-        return self.corners[self.next]
+        result = np.empty_like(self.corners)
+        result[:-1] = self.corners[1:]
+        result[self.starts[1:] - 1] = columns(self.corners, self.starts[:-1])
+        return result
 
     @cached_property
     def areas(self) -> Floats:
@@ -48,8 +51,9 @@ class Polygons:
             own, starts = slice(self.starts[part.start], self.starts[part.stop]), self.starts[part]
             first = columns(axes, self.corners[starts]).repeat(self.sizes[part], axis=1)
             here, ahead = (columns(axes, vertex[own]) - first for vertex in (self.corners, self.ends))
+            face = self.face[own] - part.start
             for axis, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
-                result[part, axis] = np.add.reduceat(here[j] * ahead[k] - here[k] * ahead[j], starts - starts[0]) / 2
+                result[part, axis] = np.bincount(face, here[j] * ahead[k] - here[k] * ahead[j]) / 2
         return result
 
     def reversed_corners(self) -> Ints:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, marked
+from ..arrays import Bools, Floats, Ints, columns, marked
 from ..geometry import length, transform, turn, unit
 from . import outline
 from .cut import Cut, add_vertices, cut
@@ -98,7 +98,8 @@ def find_flap(sheet: Sheet, step: Step, thickness: float) -> Flap:
 def repanelled(sheet: Sheet, split: Cut, side: Bools) -> tuple[Sheet, Ints]:
     """The cut sheet, its panels divided wherever `side` changes, and the parent of each."""
     old, (a, b) = sheet.panel[split.parent], split.pattern.neighbours
-    panel = split.pattern.parts((old[a] == old[b]) & (side[a] == side[b]))
+    kind = 2 * old + side
+    panel = split.pattern.parts(columns(kind, a) == columns(kind, b))
     parent = np.zeros(panel.max() + 1, np.int64)
     parent[panel] = old
     inherited = {name: getattr(sheet, name)[parent] for name in ("rest_normal", "rest_offset", "ideal", "offset")}
@@ -134,7 +135,8 @@ def _moving_faces(sheet: Sheet, split: Cut, step: Step, crease: Crease, chosen: 
 
     # Whatever is joined to the seeds, other than along the crease, goes with them.
     on_crease = (split.values[:, 0] == 0) & (np.abs(split.values[:, 2]) < 8 * sheet.tolerance)
-    hinge = on_crease[pattern.mesh.corners[pattern.joints[0]]] & on_crease[pattern.mesh.corners[pattern.joints[1]]]
+    on_crease = columns(on_crease, pattern.mesh.corners)
+    hinge = columns(on_crease, pattern.joints[0]) & columns(on_crease, pattern.joints[1])
     part = pattern.parts(~hinge)
     moving = marked(part.max() + 1, part[seeds])[part]
     held = in_stack & ~(seeds if step.layers == "TOP" else beyond)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Bools, Floats, Ints, components, marked, offsets, ranges
+from ..arrays import Array, Bools, Floats, Ints, columns, components, marked, offsets, ranges
 from ..geometry import Polygons, lerp
 
 
@@ -48,17 +48,18 @@ class Pattern:
     def joints(self) -> tuple[Ints, Ints]:
         """The two corners at each edge where faces meet. They run along it in opposite directions."""
         start, end = self.mesh.corners, self.mesh.ends
-        key = np.minimum(start, end) * len(self.mesh.vertices) + np.maximum(start, end)
+        key = np.minimum(start, end) * (len(self.mesh.vertices) - 1) + start + end  # lesser x count + greater
         order = np.argsort(key, kind="stable")
-        pair = np.flatnonzero(np.diff(key[order]) == 0)
-        a, b = order[pair], order[pair + 1]
-        opposite = start[a] == end[b]
-        return a[opposite], b[opposite]
+        key = columns(key, order)
+        pair = np.flatnonzero(key[1:] == key[:-1])
+        a, b = columns(order, pair), columns(order[1:], pair)
+        opposite = columns(start, a) == columns(end, b)
+        return (a, b) if opposite.all() else (a[opposite], b[opposite])
 
     @cached_property
     def neighbours(self) -> tuple[Ints, Ints]:
         """The two faces at each joint."""
-        return self.mesh.face[self.joints[0]], self.mesh.face[self.joints[1]]
+        return columns(self.mesh.face, self.joints[0]), columns(self.mesh.face, self.joints[1])
 
     def segments(self, corners: Ints) -> Floats:
         """(N, 2, 3): the corners' edges."""
@@ -70,7 +71,7 @@ class Pattern:
 
     def border(self, label: Ints) -> Ints:
         """The corners whose edge is not shared with a face of the same label."""
-        inner = label[self.neighbours[0]] == label[self.neighbours[1]]
+        inner = columns(label, self.neighbours[0]) == columns(label, self.neighbours[1])
         return np.flatnonzero(~marked(len(self.sample), np.concatenate([side[inner] for side in self.joints])))
 
     def fans(self, parted: Bools) -> tuple[Ints, Ints]:
@@ -80,11 +81,11 @@ class Pattern:
         """
         mesh, (a, b) = self.mesh, self.joints
         touched = marked(len(mesh.vertices), mesh.corners[np.concatenate([a[parted], b[parted]])])
-        corners = np.flatnonzero(touched[mesh.corners])
-        whole = ~parted & (touched[mesh.corners[a]] | touched[mesh.corners[b]])
+        touches = columns(touched, mesh.corners)
+        corners, whole = np.flatnonzero(touches), ~parted & (columns(touches, a) | columns(touches, b))
         a, b = a[whole], b[whole]
         here, there = np.concatenate([a, b]), mesh.next[np.concatenate([b, a])]
-        near = touched[mesh.corners[here]]
+        near = touches[here]
         fan = components(len(corners), np.searchsorted(corners, here[near]), np.searchsorted(corners, there[near]))
         original = mesh.corners[corners[np.unique(fan, return_index=True)[1]]]
         copies = ~marked(len(original), np.unique(original, return_index=True)[1])
@@ -102,8 +103,8 @@ class Pattern:
 
     def rearranged(self, corners: Ints, sizes: Ints, faces: Ints, edge_origin: Ints) -> "Pattern":
         """New faces of the given sizes, made of old `corners` and descended from old `faces`."""
-        mesh = Polygons(self.mesh.vertices, self.mesh.corners[corners], offsets(sizes))
-        sample = self.sample[corners]
+        mesh = Polygons(self.mesh.vertices, columns(self.mesh.corners, corners), offsets(sizes))
+        sample = columns(self.sample, corners)
         return replace(self, mesh=mesh, face_origin=self.face_origin[faces], sample=sample, edge_origin=edge_origin)
 
     def turned_over(self, faces: Bools) -> "Pattern":

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, batches, items, offsets, owners
+from ..arrays import Floats, Ints, batches, columns, items, offsets, owners
 
 # Pixels in one call: few enough for the processor's cache, and for their cells to be numbered in 16 bits.
 BATCH = 1 << 15
@@ -34,7 +34,7 @@ class _Bands:
         share = (total * (count / len(values))).astype(np.int64)
         first = offsets(share[1:-1] > share[:-2])
         before = np.maximum.accumulate(first * (total[1:] > total[:-1]))
-        return _Bands(origin, scale, first, before + 1, first[slot])
+        return _Bands(origin, scale, first, before + 1, columns(first, slot))
 
     def under(self, corners: Floats) -> tuple[Ints, Ints]:
         """The first band under each of (3, T) triangles, and the one after its last."""
@@ -49,14 +49,15 @@ def pairs(x: Floats, y: Floats, box: Floats, corners: Floats, most: int) -> tupl
     `box` is that of the pixels.
     """
     shape = np.clip((box[2] - box[0]) / max(box[3] - box[1], 1e-9), 1 / len(x), len(x))
-    columns = _Bands.of(x, box[::2], int(1.1 * np.sqrt(len(x) * shape)))
+    across = _Bands.of(x, box[::2], int(1.1 * np.sqrt(len(x) * shape)))
     rows = _Bands.of(y, box[1::2], int(1.1 * np.sqrt(len(x) / shape)))
-    width = int(columns.stop[-1])
-    cell = rows.own * width + columns.own
+    width = int(across.stop[-1])
+    cell = rows.own * width + across.own
     order = cell.astype(np.uint16).argsort(kind="stable")
-    x, y, cell_start = x[order], y[order], offsets(np.bincount(cell, minlength=width * int(rows.stop[-1])))
+    x, y = columns(x, order), columns(y, order)
+    cell_start = offsets(np.bincount(cell, minlength=width * int(rows.stop[-1])))
 
-    (left, right), (bottom, top) = columns.under(corners[0]), rows.under(corners[1])
+    (left, right), (bottom, top) = across.under(corners[0]), rows.under(corners[1])
     heights = np.maximum(top - bottom, 0) * (right > left)
     if heights.sum() > most:
         return None
@@ -71,11 +72,11 @@ def pairs(x: Floats, y: Floats, box: Floats, corners: Floats, most: int) -> tupl
     for part in batches(tests, BATCH // 2):
         spans = slice(first_row[part.start], first_row[part.stop])
         pixel, (dx, dy) = items(first[spans], counts[spans]), corners[..., part].repeat(tests[part], axis=2)
-        dx -= x[pixel]
-        dy -= y[pixel]
+        dx -= columns(x, pixel)
+        dy -= columns(y, pixel)
         hit = around_origin(dx, dy)
-        pixels.append(order[pixel[hit]])
-        triangles.append(owners(tests[part])[hit] + part.start)
+        pixels.append(columns(order, columns(pixel, hit)))
+        triangles.append(columns(owners(tests[part]), hit) + part.start)
     return np.concatenate(pixels), np.concatenate(triangles)
 
 

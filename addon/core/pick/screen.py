@@ -81,16 +81,15 @@ class Screen:
         """All that lies under (N, 2) pixels, between the near and far planes. Outside the frame there is nothing."""
         x, y = pixels.T.copy()
         framed = np.flatnonzero((x >= 0) & (x <= self._frame[2]) & (y >= 0) & (y <= self._frame[3]))
-        x, y = x[framed], y[framed]
+        x, y = columns(x, framed), columns(y, framed)
         pixel, triangle = self._under(x, y) if len(framed) else (framed, framed)
-        corners, slot = columns(self._triangles, triangle), self._slot[triangle]
-        shares, winding = weights(self._projected, corners, x[pixel], y[pixel])
+        corners, slot = columns(self._triangles, triangle), columns(self._slot, triangle)
+        shares, winding = weights(self._projected, corners, columns(x, pixel), columns(y, pixel))
         location = np.einsum("ikn,kn->in", columns(self._world, corners), shares)
         far, depth = self.view.matrix[4:, :3] @ location + self.view.matrix[4:, 3:]
-        front = (winding > 0) != self._mirrored[slot]
-        result = Crossings(
-            framed[pixel], self._place[slot], triangle - self._first[slot], shares, depth, location, front
-        )
+        front = (winding > 0) != columns(self._mirrored, slot)
+        part, own = columns(self._place, slot), triangle - columns(self._first, slot)
+        result = Crossings(columns(framed, pixel), part, own, shares, depth, location, front)
         real = (far >= 0) & (winding != 0)
         return result if real.all() else result.take(np.flatnonzero(real))
 
@@ -104,7 +103,7 @@ class Screen:
             near = self._near(self._shown, box)
             corners, owner = pixel_triangles(self._projected, columns(self._triangles, near))
             if found := bins.pairs(x, y, box, corners, TESTS * (len(x) + len(near))):
-                return found[0], near[owner][found[1]]
+                return found[0], columns(near[owner], found[1])
         self.cover(box)
         pixel, found_id = self._layers.pairs(np.array([x, y]).T)
         return pixel, self._triangle_of_id[found_id]

@@ -76,9 +76,9 @@ class Picker:
         for batch in self.screen.strips(pixels):
             found = self.crossings(pixels.take(batch, axis=0), alpha, backfaces)
             for piece, rows in self._by_piece(found, found.nearest()):
-                row, triangle = batch[found.pixel[rows]], found.triangle[rows]
+                row, triangle = columns(batch, columns(found.pixel, rows)), columns(found.triangle, rows)
                 hits.object_index[row], hits.instance[row] = place[piece.owner], piece.instance
-                hits.face[row] = piece.shape.faces[triangle]
+                hits.face[row] = columns(piece.shape.faces, triangle)
                 uv = textures.uv_at(piece, triangle, columns(found.weights, rows))
                 # Column by column is several times as quick as row by row.
                 for column, values in zip((*hits.location.T, *hits.uv.T), (*columns(found.location, rows), *uv.T)):
@@ -86,7 +86,9 @@ class Picker:
         return hits
 
     def _by_piece(self, found: Crossings, rows: Ints) -> Iterator[tuple[Piece, Ints]]:
-        rows = rows[found.part[rows].argsort(kind="stable")] if len(self.pieces) > 1 else rows
+        if len(self.pieces) == 1:
+            return iter([(self.pieces[0], rows)])
+        rows = rows[found.part[rows].argsort(kind="stable")]
         starts = run_starts(found.part[rows])
         return ((self.pieces[part], own) for part, own in zip(found.part[rows[starts]], np.split(rows, starts[1:])))
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from mathutils import Euler, Matrix
 
-from ...core.arrays import Array, Floats, Ints
+from ...core.arrays import Array, Complexes, Floats, Ints, columns
 from ...core.geometry import transform
 from ...host import images
 from ...host.evaluated import Piece
@@ -16,8 +16,9 @@ def uv_at(piece: Piece, triangle: Ints, weights: Floats, name: str = "") -> Floa
     maps = piece.skin.uv_maps if piece.skin else {}
     if not maps:
         return np.full((len(triangle), 2), np.nan)
-    corners = maps.get(name, maps[""]).take(piece.shape.corners.take(triangle, axis=0).T, axis=0)
-    return np.einsum("ikn,kn->in", np.array([corners[..., 0], corners[..., 1]], float), weights).T
+    pairs = maps.get(name, maps[""]).view(np.complex64)[:, 0]  # a pair is quicker to fetch as one number
+    corners: Complexes = columns(pairs, piece.shape.corners.take(triangle, axis=0).T)
+    return np.array([np.einsum("kn,kn->n", axis.astype(float), weights) for axis in (corners.real, corners.imag)]).T
 
 
 def slots_at(piece: Piece, triangle: Ints) -> Ints:
