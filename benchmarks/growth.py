@@ -1,10 +1,12 @@
 """How time and memory grow with the work, and the largest jobs."""
 
+import gc
 import itertools
 import os
 import subprocess
 import sys
 import tempfile
+import timeit
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -82,9 +84,12 @@ def rows() -> Iterator[str]:
     yield HEADER
     for what, where, size, prepare in CASES:
         found = []
-        for count in (size, 10 * size):
+        # Both sizes are timed over about as long, or only the small one could fit into the machine's quiet spells.
+        for count, repeats in ((size, 10), (10 * size, 1)):
             bpy.ops.wm.read_homefile(use_empty=True)
-            found.append(ours(prepare(count), 4)[::2])
+            work = prepare(count)
+            peak = ours(work, 1)[2]
+            found.append((min(timeit.repeat(work, gc.enable, repeat=3, number=repeats)) / repeats, peak))
         slower, larger = np.divide(found[1], found[0])
         yield f"| {what} | {where} | {size:,} | {slower:.1f} | {larger:.1f} |"
     yield "\n" + LARGEST
