@@ -36,6 +36,8 @@ def all_tests():
         if not name.startswith("test_") or wanted not in name:
             continue
         sys.stderr, start = Watched(), time.monotonic()
+        # Anti-aliasing is most of a redraw without a GPU, so only each tool's factory test keeps Blender's default.
+        bpy.context.preferences.system.viewport_aa = "8" if "factory" in name else "OFF"
         try:
             bpy.ops.wm.read_homefile(use_factory_startup=True)
             yield from window.wait()
