@@ -45,10 +45,9 @@ def build(obj: Any, earlier: State | None = None) -> tuple[State, Paper]:
     transfer.write(obj, settings, state.sheet.pattern, result, state.frame.to_object)
     for stored, problem, turn in zip(settings.steps, state.problems, state.sheet.turns):
         stored.problem, stored.warning = problem, turn.warning if turn else ""
-    imprint = Imprint(obj)
-    settings.fingerprint, settings.problem = imprint.fingerprint(meshes.positions(obj.data)), ""
-    settings.editing_flat = False
-    scrub.remember(obj, state, result, imprint)
+    imprint, positions = Imprint(obj), scrub.positions_of(obj)
+    settings.fingerprint, settings.problem, settings.editing_flat = imprint.fingerprint(positions[0]), "", False
+    scrub.remember(obj, state, result, imprint, positions)
     return state, result
 
 

@@ -34,7 +34,7 @@ class _Built:
             and self.progress != settings.progress
             and not meshes.is_shared(obj.data)
             and self.imprint.matches(obj)
-            and all(map(np.array_equal, _positions(obj), self.positions))
+            and all(map(np.array_equal, positions_of(obj), self.positions))
             and holds(settings.source, self.source_attributes)
         )
 
@@ -42,9 +42,9 @@ class _Built:
 _last: list[_Built] = []
 
 
-def remember(obj: Any, state: State, paper: Paper, imprint: Imprint) -> None:
+def remember(obj: Any, state: State, paper: Paper, imprint: Imprint, positions: list[Array]) -> None:
     progress, source = obj.flatwork_fold.progress, meshes.attributes(obj.flatwork_fold.source)
-    _last[:] = [_Built(state, paper, imprint, _deciding(obj), progress, _positions(obj), source)]
+    _last[:] = [_Built(state, paper, imprint, _deciding(obj), progress, positions, source)]
 
 
 def forget() -> None:
@@ -65,7 +65,8 @@ def attempt(obj: Any) -> bool:
     return True
 
 
-def _positions(obj: Any) -> list[Any]:
+def positions_of(obj: Any) -> list[Any]:
+    """Those of the mesh, and of its source."""
     return [meshes.values(mesh, "position") for mesh in (obj.data, obj.flatwork_fold.source)]
 
 
