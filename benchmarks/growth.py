@@ -13,7 +13,7 @@ from typing import Any
 import bpy
 import numpy as np
 from fog_rows import level
-from measure import Work, best, ours
+from measure import Work, best, peak_memory
 from pick_rows import rings_of, voronoi
 
 import flatwork
@@ -88,7 +88,7 @@ def rows() -> Iterator[str]:
         for count, repeats in ((size, 10), (10 * size, 1)):
             bpy.ops.wm.read_homefile(use_empty=True)
             work = prepare(count)
-            peak = ours(work, 1)[2]
+            peak = peak_memory(work)
             found.append((min(timeit.repeat(work, gc.enable, repeat=3, number=repeats)) / repeats, peak))
         slower, larger = np.divide(found[1], found[0])
         yield f"| {what} | {where} | {size:,} | {slower:.1f} | {larger:.1f} |"

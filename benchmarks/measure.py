@@ -44,13 +44,18 @@ def best(work: Work, runs: int = 3, before: Work = lambda: None) -> tuple[float,
     return min(times), answer
 
 
-def ours(work: Work, runs: int = 3, before: Work = lambda: None) -> tuple[float, Any, int]:
-    """As `best`, with the peak memory of one more run: tracing it would slow the timed ones."""
-    before()
+def peak_memory(work: Work) -> int:
     tracemalloc.start()
     work()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
+    return peak
+
+
+def ours(work: Work, runs: int = 3, before: Work = lambda: None) -> tuple[float, Any, int]:
+    """As `best`, with the peak memory of one more run: tracing it would slow the timed ones."""
+    before()
+    peak = peak_memory(work)
     return *best(work, runs, before), peak
 
 
