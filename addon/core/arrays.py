@@ -22,7 +22,7 @@ def offsets(counts: Ints | Bools) -> Ints:
 
 def owners(counts: Ints) -> Ints:
     """For each item of runs laid end to end, the number of its run."""
-    return np.arange(len(counts)).repeat(counts)
+    return np.arange(len(counts), dtype=np.int64).repeat(counts)
 
 
 def items(starts: Ints, counts: Ints) -> Ints:

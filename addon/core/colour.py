@@ -15,12 +15,10 @@ def to_linear(srgb: Array) -> Array:
     return np.where(srgb <= 0.04045, srgb / 12.92, ((np.maximum(srgb, 0) + 0.055) / 1.055) ** 2.4)
 
 
-def sample(image: Array, u: Array, v: Array, within: Array) -> Array:
-    """An (H, W, K) image at UVs, blended between texels, except that a texel where `within` is 0 takes in no other."""
-    height, width = within.shape
+def sample(image: Array, u: Array, v: Array) -> Array:
+    """An (H, W, K) image at UVs, blended between texels."""
+    height, width = image.shape[:2]
     x, y = np.clip(u * width - 0.5, 0, width - 1), np.clip(v * height - 0.5, 0, height - 1)
-    own = within[np.rint(y).astype(np.int64), np.rint(x).astype(np.int64)] == 0
-    x[own], y[own] = np.rint(x[own]), np.rint(y[own])
     left, low, flat = x.astype(np.int64), y.astype(np.int64), image.reshape(height * width, -1)
     right, high = np.minimum(left + 1, width - 1), np.minimum(low + 1, height - 1)
     a, b, c, d = (

@@ -1,6 +1,7 @@
 """Images: loading, reading, and packing exact pixels."""
 
 import os
+import tempfile
 import zlib
 from pathlib import Path
 from typing import Any
@@ -64,6 +65,31 @@ def pixels(image: Any) -> Array:
     if values.shape[2] == 4:
         return values
     return np.concatenate([np.broadcast_to(values, (height, width, 3)), np.ones_like(values[..., :1])], axis=2)
+
+
+def srgb_pixels(image: Any) -> Array:
+    """(H, W, 4) floats as an sRGB file with straight alpha would hold them, whatever the image's depth and space."""
+    if image.is_float or image.colorspace_settings.name != "sRGB" or image.alpha_mode == "PREMUL":
+        values = _through_standard_view(image)
+    else:
+        values = pixels(image)
+    if image.alpha_mode == "NONE":
+        values[..., 3] = 1
+    return values
+
+
+def _through_standard_view(image: Any) -> Array:
+    """Blender converts an image's colours only when it saves it as a render."""
+    scene: Any = bpy.data.scenes.new("Conversion")
+    scene.display_settings.display_device, scene.view_settings.view_transform = "sRGB", "Standard"
+    scene.render.dither_intensity, scene.render.image_settings.compression = 0, 0
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            image.save_render(path := os.path.join(folder, "converted.png"), scene=scene)
+            with bpy.data.temp_data() as scratch:
+                return pixels(scratch.images.load(path))
+    finally:
+        bpy.data.scenes.remove(scene)
 
 
 def packed(name: str, data: bytes, suffix: str, image: Image | None = None, *, colour: bool = True) -> Image:

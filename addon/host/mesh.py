@@ -12,7 +12,7 @@ from bpy.types import Mesh, Object
 
 from ..core.arrays import Array, Bools, Floats, Ints, marked
 from ..core.errors import FlatworkError
-from ..core.geometry import Polygons
+from ..core.geometry import Polygons, extent
 from .scene import existing
 
 # An attribute's type: the name of its value, how many numbers that has, and their type.
@@ -60,6 +60,15 @@ def values(data: Any, name: str) -> Array | None:
 def positions(data: Any) -> Floats:
     found = values(data, "position")
     return np.empty((0, 3)) if found is None else found.astype(np.float64)
+
+
+def longest_side(obj: Any) -> float:
+    """The greatest of an object's dimensions without its modifiers, which no tool here works on."""
+    if obj.type != "MESH" or not obj.modifiers:
+        return max(obj.dimensions)
+    edited = bmesh.from_edit_mesh(obj.data) if obj.data.is_editmode else None
+    points = np.array([vertex.co for vertex in edited.verts]) if edited else positions(obj.data)
+    return float((extent(points) * np.abs(obj.matrix_world.to_scale())).max()) if len(points) else 0.0
 
 
 def edges(mesh: Mesh) -> Ints:

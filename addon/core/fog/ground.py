@@ -12,8 +12,9 @@ from .texels import Spans, Texels
 
 
 class Ground:
-    def __init__(self, texels: Texels, mesh: Obstacles) -> None:
-        self._texels, self.mesh = texels, mesh
+    def __init__(self, texels: Texels, mesh: Obstacles, over: "Ground | None" = None) -> None:
+        """One that lies `over` another ground, as floors do, is nowhere lower than that."""
+        self._texels, self.mesh, self._over = texels, mesh, over
         corners = mesh.corners
         normal = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         # 1 for a triangle that runs counter-clockwise seen from above, -1 for the other way, 0 for an upright one.
@@ -37,8 +38,10 @@ class Ground:
             planes = np.array([*slopes.T, corners[:, 0, 2] - dot(slopes, corners[:, 0, :2])])
             for texel, z in canvas.raster(rows, canvas.spans(rows, *inside(lines, rows)), planes):
                 np.maximum.at(heights, texel, z)
-        heights[heights == -np.inf] = 0
-        return heights
+        if self._over is None:
+            heights[heights == -np.inf] = 0
+            return heights
+        return np.maximum(heights, self._over.heights, out=heights)
 
     @cached_property
     def span(self) -> tuple[float, float]:

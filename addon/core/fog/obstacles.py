@@ -18,6 +18,10 @@ class Walls:
     piece: Ints  # the connected piece that each comes from
 
     @staticmethod
+    def none() -> "Walls":
+        return Walls(np.empty((0, 2, 2)), np.empty(0, bool), np.empty(0, np.int64))
+
+    @staticmethod
     def join(parts: list["Walls"]) -> "Walls":
         ends, solid, piece = ([getattr(part, name) for part in parts] for name in ("ends", "solid", "piece"))
         return Walls(np.concatenate(ends), np.concatenate(solid), np.concatenate(piece))
@@ -49,7 +53,7 @@ class Obstacles:
         vertices = np.concatenate([np.empty((0, 3)), *(mesh[0] for mesh in meshes)])
         # Text, curves and imported models repeat their vertices at every hard edge.
         vertex, first = group(np.column_stack([owners(counts), vertices]))
-        self.vertices, self._object = vertices[first], owners(counts)[first]
+        self.vertices, self.object_of_vertex = vertices[first], owners(counts)[first]
         triangles, self.edges = (
             vertex[
                 np.concatenate([np.empty((0, width), np.int64), *(m[at] + n for m, n in zip(meshes, offsets(counts)))])
@@ -89,19 +93,39 @@ class Obstacles:
         return components(len(self.vertices), links[:, 0], links[:, 1])
 
     @cached_property
+    def count(self) -> int:
+        """How many pieces there are."""
+        return int(self.piece.max(initial=-1)) + 1
+
+    @cached_property
+    def owner(self) -> Ints:
+        """Each piece's object."""
+        result = np.zeros(self.count, np.int64)
+        result[self.piece] = self.object_of_vertex
+        return result
+
+    @cached_property
     def _bounds(self) -> tuple[Floats, Floats]:
-        return extremes(self.piece, self.vertices, int(self.piece.max(initial=-1)) + 1)
+        return extremes(self.piece, self.vertices, self.count)
+
+    @property
+    def heights(self) -> Floats:
+        """How tall each piece is."""
+        return self._bounds[1][:, 2] - self._bounds[0][:, 2]
+
+    @cached_property
+    def _faces_at_side(self) -> Ints:
+        return np.bincount(self.edge_of_side)[self.edge_of_side]
 
     @cached_property
     def _outward(self) -> Floats:
-        """Per piece: 1 if it is closed and its faces look out of the solid, -1 if they look in, 0 if it is open."""
+        """Per piece: 1 if it is watertight and its faces look out of the solid, -1 if they look in, else 0."""
         (low, high), piece = self._bounds, self.piece[self.triangles[:, 0]]
         balance = np.bincount(self.edge_of_side, np.sign(self.sides[:, 1] - self.sides[:, 0]))
-        closed = ~marked(len(low), piece.repeat(3)[balance[self.edge_of_side] != 0])
+        closed = ~marked(len(low), piece.repeat(3)[(balance[self.edge_of_side] != 0) | (self._faces_at_side != 2)])
         corners = self.vertices[self.triangles] - low[piece, None]
         volume = closed * np.bincount(piece, dot(corners[:, 0], np.cross(corners[:, 1], corners[:, 2])), len(low))
-        owner = np.zeros(len(low), np.int64)
-        owner[self.piece] = self._object
+        owner = self.owner
         # A piece that is inside out and lies within another of its object is a cavity, such as a hollow room.
         sign = np.sign(volume)
         odd = sign * np.sign(np.bincount(owner, volume))[owner] < 0
@@ -119,17 +143,40 @@ class Obstacles:
         """The loose edges, which stand as walls of any height."""
         return self._standing(self.edges)
 
-    def walls_at(self, height: float) -> Walls:
-        """The cross-section at a height, the outlines of flat pieces, and the loose edges."""
-        low, high = (bound[:, 2] for bound in self._bounds)
-        slack = 2 * self.rounding
-        flat = high - low <= 2 * slack
-        rim = np.bincount(self.edge_of_side)[self.edge_of_side] != 2
-        outlines = self._standing(self.sides[rim & flat[self.piece[self.sides[:, 0]]]])
+    def standing(self) -> Walls:
+        """The walls of any height: the outlines of flat pieces, and the loose edges."""
+        outlines = self.sides[(self._faces_at_side != 2) & self._flat[self.piece[self.sides[:, 0]]]]
+        return Walls.join([self._standing(outlines), self.lines()])
 
-        # An eye level with a top, or with a bottom, is blocked.
-        level = np.where(flat | (height < low - slack), np.inf, np.maximum(height - slack, low + slack))
-        return Walls.join([self._section(level, height), outlines, self.lines()])
+    def cut_at(self, height: float) -> Walls:
+        """The cross-section at a height. Only the walls of watertight pieces are marked as solid."""
+        return self._section(self._levels(height), height)
+
+    def rim_above(self, height: float, pieces: Ints) -> Walls:
+        """The open edges of some pieces from a height up, seen from above. With the cross-section they form loops."""
+        rim = (self._faces_at_side % 2 == 1) & marked(self.count, pieces)[self.piece[self.sides[:, 0]]]
+        edges = self.sides[rim][np.unique(self.edge_of_side[rim], return_index=True)[1]]
+        above = self.vertices[edges, 2] >= self._levels(height)[self.piece[edges]]
+        edges = np.where(above[:, :1], edges, edges[:, ::-1])[above.any(axis=1)]
+        walls, cut = self._standing(edges), ~above.all(axis=1)[above.any(axis=1)]
+        walls.ends[cut, 1] = self._crossing(edges[cut, 0], edges[cut, 1], height)
+        return walls.take((walls.ends[:, 0] != walls.ends[:, 1]).any(axis=1))
+
+    def cover_above(self, height: float) -> Floats:
+        """Per piece: the area of its triangles that reach above a height, seen from above."""
+        corners, piece = self.corners, self.piece[self.triangles[:, 0]]
+        areas = np.abs(cross2(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])) / 2
+        above = corners[..., 2].max(axis=1) >= self._levels(height)[piece]
+        return np.bincount(piece, areas * above, self.count).astype(np.float64)
+
+    @cached_property
+    def _flat(self) -> Bools:
+        return self.heights <= 4 * self.rounding
+
+    def _levels(self, height: float) -> Floats:
+        """Per piece: from where on a vertex is above a cut. An eye level with a top, or with a bottom, is blocked."""
+        low, slack = self._bounds[0][:, 2], 2 * self.rounding
+        return np.where(self._flat | (height < low - slack), np.inf, np.maximum(height - slack, low + slack))
 
     def upright(self, low: float, high: float) -> tuple[Walls, Bools]:
         """The walls of the pieces whose cross-section is the same from one height to another.
@@ -161,15 +208,20 @@ class Obstacles:
         above, triangles, row = above[cut], self.triangles[cut], np.arange(len(cut))
         ahead = np.roll(above, -1, axis=1)
         down, up = (above & ~ahead).argmax(axis=1), (~above & ahead).argmax(axis=1)
-        ends: list[Floats] = []
-        # Always from the upper vertex, so that two triangles cut their shared edge at the very same point.
-        for upper, lower in ((down, (down + 1) % 3), ((up + 1) % 3, up)):
-            a, b = self.vertices[triangles[row, upper]], self.vertices[triangles[row, lower]]
-            ends.append(lerp(a[:, :2], b[:, :2], np.clip((a[:, 2] - height) / (a[:, 2] - b[:, 2]), 0, 1)))
+        ends = [
+            self._crossing(triangles[row, upper], triangles[row, lower], height)
+            for upper, lower in ((down, (down + 1) % 3), ((up + 1) % 3, up))
+        ]
         piece, section = self.piece[triangles[:, 0]], np.stack(ends, axis=1)
         outward = self._outward[piece]
         section[outward < 0] = section[outward < 0, ::-1]
         return Walls(section, outward != 0, piece)
+
+    def _crossing(self, upper: Ints, lower: Ints, height: float) -> Floats:
+        """(N, 2): where edges pass a height. Always from the upper vertex, so that an edge has just one such point."""
+        a, b = self.vertices[upper], self.vertices[lower]
+        share = np.clip((a[:, 2] - height) / (a[:, 2] - b[:, 2]), 0, 1)
+        return np.where(share[:, None] == 1, b[:, :2], lerp(a[:, :2], b[:, :2], share))
 
     def _standing(self, edges: Ints) -> Walls:
         return Walls(self.vertices[edges, :2], np.zeros(len(edges), bool), self.piece[edges[:, 0]])

@@ -25,6 +25,7 @@ class Eye:
     sight_range: float
     heading: float = 0.0
     cone: float = 2 * pi
+    height: float = 0.0  # above its feet
 
     @property
     def place(self) -> Floats:

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from typing import Literal
 
 import numpy as np
 
-from ..arrays import Floats
-from . import height, level
+from ..arrays import Bools, Floats, Ints
+from . import height, level, rays
+from .floors import Floors, ground_at
 from .ground import Ground
 from .obstacles import Obstacles, Walls, boxes_near
+from .plan import Plan, Storey
 from .shadows import Canvas, Eye
 from .texels import Spans, Texels
-from .walls import simplified, welded
+from .walls import straightened, welded
 
 # Eyes and eye heights whose answers are kept.
 REMEMBERED_EYES, REMEMBERED_HEIGHTS = 256, 16
@@ -34,13 +36,14 @@ class Rules:
 class Sight:
     def __init__(self, rules: Rules, obstacles: Obstacles, ground: Ground | None) -> None:
         self.rules, self.obstacles, self.ground = rules, obstacles, ground
-        self._walls = lru_cache(REMEMBERED_HEIGHTS)(partial(_walls, obstacles))
-        self._slab = lru_cache(REMEMBERED_HEIGHTS)(partial(_slab, obstacles))
+        self._storey = lru_cache(REMEMBERED_HEIGHTS)(partial(Storey, obstacles, rules.weld))
+        self._between = lru_cache(REMEMBERED_HEIGHTS)(partial(_between, obstacles))
+        self._floors = Floors(obstacles, ground, rules.texels)
         self._seen: dict[Eye, Spans] = {}
 
-    def walls(self, eye_height: float) -> tuple[Walls, Floats]:
-        """The walls that block sight in the plane, and their (N, 2) open ends."""
-        return self._walls(self.rules.weld, eye_height) if self.rules.sight == "LEVEL" else self._walls(0, None)
+    def plan(self, eye: Eye) -> Plan:
+        """The walls that an eye meets if it looks horizontally."""
+        return self._storey(eye.z).plan_for(self._off_walls(eye))
 
     def seen(self, eyes: Sequence[Eye]) -> Iterator[Spans]:
         """What each eye sees. An eye that has not changed gets the very same spans as before."""
@@ -50,45 +53,105 @@ class Sight:
             elif eye.sight_range <= 0 or eye.cone <= 0:
                 self._seen[eye] = Spans.none()
             elif self.rules.sight == "HEIGHT":
-                self._seen[eye] = self._over_heights(eye)
+                self._seen[eye] = self._over_heights(self._off_walls(eye))
             else:
                 alike = (e for e in eyes[done:] if e.z == eye.z and e.sight_range > 0 < e.cone and e not in self._seen)
-                canvas = Canvas(self.rules.texels, list(islice(alike, AT_ONCE)))
-                found = level.seen(canvas, self.walls(eye.z)[0], self.obstacles.rounding, reveal=self.rules.reveal)
-                self._seen.update(zip(canvas.eyes, found))
+                self._look_level(list(islice(alike, AT_ONCE)))
             while len(self._seen) > max(REMEMBERED_EYES, 3 * len(eyes)):
                 del self._seen[next(iter(self._seen))]
             yield self._seen[eye]
 
+    def sees(self, eye: Eye, points: Floats, point_of_object: Ints) -> Bools:
+        """Which of (N, 3) points an eye sees. Each object names the point that it does not hide, or has -1.
+
+        In 3D the eye looks at a point, or at the target height above the ground there if that is higher.
+        """
+        obstacles, result = self.obstacles, rays.in_field(eye, points[:, :2])
+        if not result.any():
+            return result
+        eye, rounding, in_3d = self._off_walls(eye), obstacles.rounding, self.rules.sight == "HEIGHT"
+        walls = self._lines if in_3d else self._storey(eye.z).whole.walls
+        walls = walls.take(boxes_near(walls.boxes, eye.x, eye.y, eye.sight_range))
+        spared = np.append(point_of_object[obstacles.owner], -1)  # per piece, and for a bridge
+        floors = self._floors.for_eye(eye) if in_3d else None
+        for number in np.flatnonzero(result):
+            x, y, z = points[number]
+            others = walls.ends[spared[walls.piece] != number]
+            result[number] = not rays.crosses_wall(eye.place[:2], points[number, :2], others, rounding)
+            if in_3d and result[number]:
+                under = ground_at(self.ground, x, y)
+                under = max(under, ground_at(floors, x, y, under))
+                target = np.array([x, y, max(z, under + self.rules.target_height)])
+                triangles = self._triangles_between(eye.place, target, spared != number)
+                result[number] = not rays.crosses_triangle(eye.place, target, triangles, rounding)
+        return result
+
+    def _triangles_between(self, start: Floats, end: Floats, pieces: Bools) -> Floats:
+        """The corners of those triangles of some pieces, and of the ground, that may lie between two points."""
+        obstacles, (x, y, _) = self.obstacles, (start + end) / 2
+        reach = float(np.abs(end - start)[:2].max()) / 2 + obstacles.rounding
+        close = obstacles.near(x, y, reach)
+        found = [obstacles.corners[close[pieces[obstacles.piece[obstacles.triangles[close, 0]]]]]]
+        if self.ground:
+            found.append(self.ground.mesh.corners[self.ground.mesh.near(x, y, reach)])
+        return np.concatenate(found)
+
+    def _off_walls(self, eye: Eye) -> Eye:
+        if self.rules.sight == "HEIGHT":
+            # Eyes in 3D are at many heights, and most are near no wall: those need no cross-section.
+            obstacles, rounding = self.obstacles, self.obstacles.rounding
+            z = obstacles.corners[obstacles.near(eye.x, eye.y, rounding), :, 2]
+            level_with = (z.min(axis=1) <= eye.z + rounding) & (z.max(axis=1) >= eye.z - rounding)
+            if not level_with.any() and not len(boxes_near(self._lines.boxes, eye.x, eye.y, rounding)):
+                return eye
+        return self._storey(eye.z).off_walls(eye)
+
+    def _look_level(self, eyes: list[Eye]) -> None:
+        """Work out and remember what some eyes at one height see."""
+        storey, rules, rounding = self._storey(eyes[0].z), self.rules, self.obstacles.rounding
+        by_plan: dict[Plan, dict[Eye, Eye]] = {}
+        for eye in eyes:
+            placed = storey.off_walls(eye)
+            by_plan.setdefault(storey.plan_for(placed), {})[eye] = placed
+        for plan, own in by_plan.items():
+            canvas = Canvas(rules.texels, list(own.values()))
+            found = level.seen(canvas, plan.walls, rounding, reveal=rules.reveal)
+            if plan.with_lids and rules.reveal > 0:
+                entered = level.seen(canvas, plan.with_lids, rounding, reveal=rules.reveal)
+                found = [Spans.union([*pair]) for pair in zip(found, entered)]
+            self._seen.update(zip(own, found))
+
+    @cached_property
+    def _lines(self) -> Walls:
+        rounding = self.obstacles.rounding
+        return welded(straightened(self.obstacles.lines(), rounding), 0, rounding)[0]
+
     def _over_heights(self, eye: Eye) -> Spans:
         rules, rounding, ground = self.rules, self.obstacles.rounding, self.ground
+        floors = self._floors.for_eye(eye)
+        surface = floors or ground
         # Every line of sight runs between two heights. What is upright all through them is a plain wall.
-        ends = (eye.z, *(z + rules.target_height for z in (ground.span if ground else [0])))
-        walls, triangles, boxes = self._slab(min(ends), max(ends))
+        ends = (eye.z, *(z + rules.target_height for z in (surface.span if surface else [0])))
+        walls, triangles, boxes = self._between(min(ends), max(ends))
         canvas = Canvas(rules.texels, [eye])
         (field,) = level.seen(canvas, walls, rounding, fine=True)
-        if len((lines := self.walls(eye.z)[0]).ends):
-            field = field.without(field.without(level.seen(canvas, lines, rounding)[0]))
+        if len(self._lines.ends):
+            field = field.without(field.without(level.seen(canvas, self._lines, rounding)[0]))
         triangles = triangles[boxes_near(boxes, eye.x, eye.y, eye.sight_range)]
-        if ground and (clear := ground.unhidden(canvas, field, rules.target_height)):
+        if ground and not floors and (clear := ground.unhidden(canvas, field, rules.target_height)):
             field = clear
         elif ground:
             close = ground.mesh.near(eye.x, eye.y, eye.sight_range)
             triangles = np.concatenate([triangles, ground.mesh.corners[close]])
         if not len(triangles):
             return field
-        return height.seen(canvas, field, triangles, ground.heights if ground else None, rules.target_height, rounding)
+        heights = surface.heights if surface else None
+        return height.seen(canvas, field, triangles, heights, rules.target_height, rounding)
 
 
-def _walls(obstacles: Obstacles, weld: float, eye_height: float | None) -> tuple[Walls, Floats]:
-    """The walls at a height, or with None those of any height, and their (N, 2) open ends."""
-    walls = obstacles.lines() if eye_height is None else obstacles.walls_at(eye_height)
-    return welded(simplified(walls, obstacles.rounding), weld, obstacles.rounding)
-
-
-def _slab(obstacles: Obstacles, low: float, high: float) -> tuple[Walls, Floats, Floats]:
+def _between(obstacles: Obstacles, low: float, high: float) -> tuple[Walls, Floats, Floats]:
     """All that lies between two heights: as walls, and as triangles with their boxes."""
     walls, uneven = obstacles.upright(low, high)
     # In 3D a face blocks also where it lies between two solids.
-    walls = simplified(replace(walls, solid=np.zeros_like(walls.solid)), obstacles.rounding)
+    walls = straightened(replace(walls, solid=np.zeros_like(walls.solid)), obstacles.rounding, across_pieces=True)
     return walls, obstacles.corners[uneven], obstacles.boxes[:, uneven]

@@ -3,8 +3,11 @@
 import numpy as np
 
 from ..arrays import Floats, Ints, components, group, marked
-from ..geometry import cross2, length, nearest_on_segments, touching_boxes, unit
+from ..geometry import cross2, dot, length, nearest_on_segments, touching_boxes, unit
 from .obstacles import Walls
+
+# A gap within one piece lies across from a wall: the sine of its angle to that wall is at least this.
+ACROSS = 0.7
 
 
 def _nodes(walls: Walls) -> tuple[Ints, Ints]:
@@ -13,24 +16,25 @@ def _nodes(walls: Walls) -> tuple[Ints, Ints]:
     return node.reshape(-1, 2), np.bincount(node)
 
 
-def simplified(walls: Walls, rounding: float) -> Walls:
-    """Join walls that continue in a straight line, and drop those between two solids that touch."""
-    walls = _straightened(walls.take((walls.ends[:, 0] != walls.ends[:, 1]).any(axis=1)), rounding)
+def without_seams(walls: Walls, rounding: float) -> Walls:
+    """Drop the straightened walls between two solids that touch. Gives the same object if there are none."""
     node, _ = _nodes(walls)
     pair, _ = group(np.sort(node, axis=1))
     forward = node[:, 0] < node[:, 1]
     shared = marked(len(node), pair[walls.solid & forward]) & marked(len(node), pair[walls.solid & ~forward])
-    inner = walls.solid & shared[pair]
-    return _straightened(walls.take(~inner), rounding) if inner.any() else walls
+    seams = walls.solid & shared[pair]
+    return straightened(walls.take(~seams), rounding, across_pieces=True) if seams.any() else walls
 
 
-def _straightened(walls: Walls, rounding: float) -> Walls:
+def straightened(walls: Walls, rounding: float, across_pieces: bool = False) -> Walls:
+    """Join walls that continue in a straight line, and drop those without length."""
+    walls = walls.take((walls.ends[:, 0] != walls.ends[:, 1]).any(axis=1))
     node, degree = _nodes(walls)
     leaving = np.full(len(degree), -1)
     leaving[node[:, 0]] = np.arange(len(node))
     after, along = leaving[node[:, 1]], unit(walls.ends[:, 1] - walls.ends[:, 0])
     straight = (degree[node[:, 1]] == 2) & (after >= 0) & (length(along - along[after]) < 1e-3)
-    straight &= walls.solid == walls.solid[after]
+    straight &= (walls.solid == walls.solid[after]) & (across_pieces | (walls.piece == walls.piece[after]))
     run = components(len(node), np.flatnonzero(straight), after[straight])
     joined = walls.take(np.unique(run, return_index=True)[1])
     opens = ~marked(len(node), after[straight])
@@ -41,32 +45,33 @@ def _straightened(walls: Walls, rounding: float) -> Walls:
     return Walls.join([joined.take(~curved), walls.take(curved[run])])
 
 
-def welded(walls: Walls, distance: float, rounding: float) -> tuple[Walls, Floats]:
-    """Bridge each loose end to the walls within `distance`, and each corner to other pieces' corners.
+def welded(walls: Walls, distance: float, rounding: float, from_outside: bool = False) -> tuple[Walls, Floats]:
+    """The walls, and after them a bridge from each of their ends to each wall that is a gap of at most `distance` away.
 
-    Also returns the (N, 2) loose ends that are left: where sight can slip through.
+    Seen `from_outside` the solids there is no gap within one. Also returns the (N, 2) loose ends that are left: where
+    sight can slip through.
     """
     node, degree = _nodes(walls)
-    loose = np.flatnonzero(degree[node.ravel()] == 1)
     points, reach = walls.ends.reshape(-1, 2), max(distance, rounding)
-    end, wall = touching_boxes(points[loose] - reach, points[loose] + reach, walls.boxes[:2].T, walls.boxes[2:].T)
-    end = loose[end]
-    targets = nearest_on_segments(points[end], walls.ends[wall, 0], walls.ends[wall, 1])
+    loose = degree[node.ravel()] == 1
+    tried = np.unique(node.ravel(), return_index=True)[1] if distance > 0 else np.flatnonzero(loose)
+    end, wall = touching_boxes(points[tried] - reach, points[tried] + reach, walls.boxes[:2].T, walls.boxes[2:].T)
+    end = tried[end]
     # A short wall's end is near its own neighbour without there being a gap.
-    own = (node[wall] == node[end // 2, 1 - end % 2][:, None]).any(axis=1)
-    close = ~own & (length(targets - points[end]) <= reach)
-    bridges = [np.stack([points[end], targets], axis=1)[close]]
-    if distance > 0:
-        corner = np.unique(node.ravel(), return_index=True)[1]
-        i, j = (
-            corner[k]
-            for k in touching_boxes(
-                points[corner], points[corner] + distance, points[corner], points[corner] + distance
-            )
-        )
-        apart = (i < j) & (walls.piece[i // 2] != walls.piece[j // 2]) & (length(points[i] - points[j]) <= distance)
-        bridges.append(np.stack([points[i], points[j]], axis=1)[apart])
-    new = np.concatenate(bridges)
-    new = new[length(new[:, 1] - new[:, 0]) > rounding]
+    other = ~(node[wall] == node[end // 2, 1 - end % 2][:, None]).any(axis=1)
+    end, wall = end[other], wall[other]
+    a, b = walls.ends[wall].swapaxes(0, 1)
+    targets = nearest_on_segments(points[end], a, b)
+    gap = length(targets - points[end])
+    close = gap <= reach
+
+    own = walls.piece[end // 2] == walls.piece[wall]
+    in_front = dot(points[end] - targets, unit(b - a)[:, ::-1] * (1, -1))
+    in_front = np.where(walls.solid[wall] & (own | from_outside), in_front, np.abs(in_front))
+    # In a corner's own piece, most near walls just continue its outline.
+    buried = in_front < rounding - gap
+    is_gap = np.where(own & ~loose[end], in_front > ACROSS * gap, ~buried)
+    bridged = close & (gap > rounding) & is_gap
+    new = np.stack([points[end], targets], axis=1)[bridged]
     result = Walls.join([walls, Walls(new, np.zeros(len(new), bool), np.full(len(new), -1))])
-    return result, points[np.setdiff1d(loose, end[close])]
+    return result, points[np.setdiff1d(np.flatnonzero(loose), end[close])]

@@ -7,9 +7,11 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.arrays import Floats
+from ...core.fog.floors import surfaces_at
+from ...core.fog.obstacles import Obstacles
 from ...core.geometry import length, transform
 from ...host import scene
-from ...host.evaluated import CONVERTIBLE
+from ...host.evaluated import CONVERTIBLE, Reader
 from .display import is_fog_surface
 from .plane import FLAT, Plane
 from .setup import Setup
@@ -68,8 +70,21 @@ def add_viewer_at_cursor(plane: Any) -> Object:
 
 def fitted_viewer(setup: Setup, place: Floats) -> Object:
     """A viewer whose range suits the plane, and whose eye the obstacles as last read."""
-    side = max(setup.plane.size)
+    side, up = max(setup.plane.size), setup.plane.from_world[2, :3]
+    place = place + up * _surface_height(setup, place)
     return add_viewer(place.tolist(), sight_range=side / 4, eye_height=setup.top() / 2 or side / 40, team=setup.team)
+
+
+def _surface_height(setup: Setup, place: Floats) -> float:
+    """Of the plane's mesh over a world point of the plane, which lies level with a terrain's highest hill."""
+    frame = setup.plane
+    pieces = [p for p in Reader().read(lambda obj: obj == setup.obj, [setup.obj]) if p.instance < 0]
+    placed = [
+        (transform(frame.from_world @ p.matrix, p.shape.vertices), p.shape.triangles, p.shape.loose_edges)
+        for p in pieces
+    ]
+    x, y, _ = transform(frame.from_world, place)
+    return max(surfaces_at(Obstacles(placed, frame.rounding), x, y)[1], default=0.0)
 
 
 def add_plane(context: Any) -> Object:

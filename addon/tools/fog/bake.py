@@ -84,13 +84,14 @@ def bake(plane: Any, frames: Any = None, directory: Any = None, **given: Any) ->
     check_writable(plane, settings)
     setup, first_file = Setup(plane, **given), None
     if frames is None:
-        record, digests, warning = yield from _still(setup)
+        with animation.enabled_in_viewports(setup.concealed()):
+            record, digests, warning = yield from _still(setup)
     else:
         first, last = frame_range(frames)
         folder = sequence.choose_folder(plane, directory)
         with (
             keeping_frame(),
-            animation.enabled_in_viewports(setup.viewers),
+            animation.enabled_in_viewports([*setup.viewers, *setup.concealed()]),
             sequence.replacing(folder, first, last) as draft,
         ):
             record, digests, warning = yield from _animated(setup, first, last, draft)
@@ -144,14 +145,15 @@ def _still(setup: Setup) -> Job[tuple[Record, Digests, str]]:
         raise FlatworkError(
             "What is explored was baked at another size of the plane. Reset the fog, or undo the scaling."
         )
-    viewers = coverage((yield from look(setup, eyes)), texels)
+    seen = yield from look(setup, eyes)
+    viewers = coverage(seen, texels)
     first_seen = np.where(viewers > 0, np.float32(bpy.context.scene.frame_current), np.float32(np.inf))
     if earlier:
         first_seen = np.minimum(first_seen, earlier.knowledge.first_seen)
     return (
         Record(Knowledge(texels, viewers, first_seen, setup.blur), setup.top()),
         Digests([setup.digest(eyes)]),
-        setup.warning(eyes),
+        setup.warning(eyes, seen),
     )
 
 
@@ -177,7 +179,7 @@ def _animated(setup: Setup, first: int, last: int, folder: Path) -> Job[tuple[Re
         top = max(top, setup.top())
         moments.append(setup.digest(eyes))
         if any(eyes) and warning != "":
-            warning = setup.warning(eyes)
+            warning = setup.warning(eyes, seen)
         passed: dict[int, Spans] = {}  # by viewer
         for passing in between(eyes_at, before, eyes, pace) if before else ():
             for viewer, spans in enumerate((yield from within(look(setup, passing), progress, progress))):

@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Color
 
 from ...core.fog.picture import Knowledge, Palette, compose
 from ...core.geometry import Polygons, transform
@@ -29,8 +30,12 @@ def is_fog_surface(obj: Any) -> bool:
     return TAG + "_surface" in obj
 
 
-def palette_of(settings: Any) -> Palette:
-    return Palette(*(tuple(getattr(settings, f"{name}_color")) for name in ("unexplored", "explored", "visible")))
+def palette_of(settings: Any, srgb: bool = False) -> Palette:
+    """In the file's working colour space, as nodes take colours; or with the primaries of an `srgb` picture."""
+    colours = [tuple(getattr(settings, f"{name}_color")) for name in ("unexplored", "explored", "visible")]
+    if srgb:
+        colours = [(*Color(colour[:3]).from_scene_linear_to_rec709_linear(), colour[3]) for colour in colours]
+    return Palette(*colours)
 
 
 def refresh(obj: Any) -> None:
@@ -48,7 +53,7 @@ def refresh(obj: Any) -> None:
 def preview(obj: Any, knowledge: Knowledge, top: float) -> None:
     """Show a passing picture in the bake's place. The bake itself stays as it is."""
     settings, plane, old = obj.flatwork_fog, Plane.of(obj), _own(obj, "preview")
-    data = png.encode(compose(knowledge.visible, knowledge.explored, palette_of(settings)))
+    data = png.encode(compose(knowledge.visible, knowledge.explored, palette_of(settings, srgb=True)))
     settings.preview = images.packed(f"{obj.name} Fog Preview", data, ".png", old)
     if not old:
         settings.material = _own(obj, "material") or bpy.data.materials.new(f"{obj.name} Fog")
@@ -60,7 +65,7 @@ def show(obj: Any, record: Record, first_file: Path | None = None) -> None:
     """Put a bake on its plane. `first_file` is that of a newly written sequence."""
     settings, plane, knowledge = obj.flatwork_fog, Plane.of(obj), record.knowledge
     palette = palette_of(settings)
-    data = png.encode(compose(knowledge.visible, knowledge.explored, palette))
+    data = png.encode(compose(knowledge.visible, knowledge.explored, palette_of(settings, srgb=True)))
     settings.image = images.packed(f"{obj.name} Fog", data, ".png", _own(obj, "image"))
     settings.material = _own(obj, "material") or bpy.data.materials.new(f"{obj.name} Fog")
     if first_file:

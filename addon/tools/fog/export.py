@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core.colour import sample, to_srgb
+from ...core.colour import sample
 from ...core.errors import FlatworkError
 from ...core.fog.picture import compose
+from ...core.fog.secrets import Secrets
 from ...core.geometry import transform
 from ...formats import document, exr, files, png
 from ...host import images
@@ -75,21 +76,20 @@ def export_player_map(plane: Object, path: str | PathLike[str]) -> Path:
     if image.filepath and resolve(image.filepath, image.library) == target:
         raise FlatworkError(f"'{target.name}' is the map's own picture. Choose another name.")
     (width, height), to_fog = images.size(image), _picture_to_fog(obj)
-    picture, fog = (
-        images.pixels(image),
-        compose(knowledge.visible, knowledge.explored, palette_of(obj.flatwork_fog)),
-    )
+    picture, palette = images.srgb_pixels(image), palette_of(obj.flatwork_fog, srgb=True)
+    fog = compose(knowledge.visible, knowledge.explored, palette)
+    unexplored = compose(*np.zeros((2, 1, 1), np.uint8), palette)[0, 0]
+    secrets = Secrets(knowledge.first_seen < np.inf)
     result = np.empty((height, width, 4), np.uint8)
-    u = ((np.arange(width) + 0.5) / width).astype(np.float32)
+    u = (np.arange(width) + 0.5) / width
     for start in range(0, height, ROWS_AT_ONCE):
         band = picture[start : start + ROWS_AT_ONCE]
-        v = ((np.arange(start, start + len(band))[:, None] + 0.5) / height).astype(np.float32)
+        v = (np.arange(start, start + len(band))[:, None] + 0.5) / height
         x, y = (row[0] * u + row[1] * v + row[2] for row in to_fog)
-        over = sample(fog, x, y, within=knowledge.explored) / 255
-        colour = to_srgb(band[..., :3]) if image.is_float else band[..., :3]
+        over = np.where(secrets.may_hold(x, y)[..., None], unexplored, sample(fog, x, y)) / 255
         under = band[..., 3:] * (1 - over[..., 3:])
         alpha = over[..., 3:] + under
-        colour = (over[..., :3] * over[..., 3:] + colour * under) / np.maximum(alpha, 1e-9)
+        colour = (over[..., :3] * over[..., 3:] + band[..., :3] * under) / np.maximum(alpha, 1e-9)
         result[start : start + ROWS_AT_ONCE] = np.rint(255 * np.concatenate([colour, alpha], axis=2))
     files.write({target: png.encode(result)})
     return target

@@ -39,16 +39,13 @@ def of(setup: Setup, eyes: Eyes) -> Guides:
         if eye is None:
             continue
         parts[0].append(_raised(_outline(eye), eye.z))
-        sight = setup.sight(viewer)
-        walls, ends = sight.walls(eye.z)
-        if id(walls) not in drawn:
-            drawn.add(id(walls))
+        plan = setup.sight(viewer).plan(eye)
+        if id(plan) not in drawn:
+            drawn.add(id(plan))
             # In 3D sight nothing is cut at eye height, but the cut still shows what stands in the way.
-            parts[1].append(
-                _raised((walls if setup.rules.sight == "LEVEL" else sight.obstacles.walls_at(eye.z)).ends, eye.z)
-            )
+            parts[1].append(_raised(plan.walls.ends, eye.z))
             ring = _outline(Eye(0, 0, 0, MARK * max(setup.plane.size)))
-            parts[2].append(_raised((ends[:, None, None] + ring).reshape(-1, 2, 2), eye.z))
+            parts[2].append(_raised((plan.open_ends[:, None, None] + ring).reshape(-1, 2, 2), eye.z))
     to_world = np.linalg.inv(setup.plane.from_world)
     return Guides(*(transform(to_world, np.concatenate(part)) for part in parts))
 

@@ -72,7 +72,7 @@ class FLATWORK_PT_fog_object(PlanePanel):
     def fill(self, layout: UILayout, context: Any) -> None:
         obj, obstacles = context.object, plane_of(context).flatwork_fog.obstacles
         layout.use_property_decorate = True
-        if obstacles and obj.name in obstacles.all_objects:
+        if obstacles and any(member.name in obstacles.all_objects for member in (obj, *obj.children_recursive)):
             props(layout, obj.flatwork_obstacle, "blocks_sight")
         props(layout, obj.flatwork_viewer, "enabled")
         if obj.flatwork_viewer.enabled:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.errors import FlatworkError, finite_vertices
-from ...core.geometry import basis, extent, length, transform, unit
+from ...core.geometry import Polygons, basis, extent, length, transform, unit
 from ...host import mesh as meshes
 from ...host.scene import world_matrix
 
@@ -33,11 +33,7 @@ class Plane:
         degenerate = FlatworkError(f"'{obj.name}' has no area to put fog on. Give it faces, and a scale above 0.")
         if not faces.face_count:
             raise degenerate
-        size, own = extent(vertices), np.eye(3)
-        if size[2] > FLAT * size.max():
-            facing = faces.areas.sum(axis=0)
-            # A closed mesh, such as a floor slab, faces no way at all.
-            own = basis(unit(facing)) if length(facing) > FLAT * length(faces.areas).sum() else own
+        own = _own_axes(faces)
         x, y, z = own @ world[:3, :3].T
         normal = np.cross(x, y)
         if length(normal) <= 1e-9 * length(x) * length(y):
@@ -65,3 +61,15 @@ class Plane:
     def rounding(self) -> float:
         """The error of 32-bit coordinates around here."""
         return 2e-7 * (max(self.size) + float(np.abs(self.from_world[:3, 3]).max()))
+
+
+def _own_axes(faces: Polygons) -> Floats:
+    """Rows x, y and up in a mesh's own space. A flat mesh has its normal; a terrain, the axis that it faces most."""
+    size, facing = extent(faces.vertices), faces.areas.sum(axis=0)
+    # A closed mesh, such as a floor slab, faces no way at all.
+    if size[2] <= FLAT * size.max() or length(facing) <= FLAT * length(faces.areas).sum():
+        return np.eye(3)
+    if np.ptp(faces.vertices @ unit(facing)) <= FLAT * size.max():
+        return basis(unit(facing))
+    axis = np.abs(facing).argmax()
+    return basis(np.eye(3)[axis] * np.sign(facing[axis]))

@@ -19,6 +19,7 @@ from bpy.types import PropertyGroup
 from ...core.fog.texels import MAX_TEXELS
 from ...host import changes
 from ...host.language import OWN_SENSE
+from ...host.mesh import longest_side
 from ...host.storage import HIDDEN, RELATIVE_PATH, STILL, on_change
 from .display import refresh
 
@@ -46,7 +47,7 @@ def _length(key: str, name: str, description: str, share: Callable[[Any], float]
     """A length that follows the plane's size, as a `share` of its longer side, until it is set."""
 
     def get(self: Any) -> float:
-        return value if (value := getattr(self, key)) >= 0 else share(self) * max(self.id_data.dimensions)
+        return value if (value := getattr(self, key)) >= 0 else share(self) * longest_side(self.id_data)
 
     def put(self: Any, value: float) -> None:
         setattr(self, key, value)
@@ -199,7 +200,7 @@ class ViewerSettings(PropertyGroup):
 
 class ObstacleSettings(PropertyGroup):
     blocks_sight: BoolProperty(
-        name="Blocks Sight", description="Off for an open door or a window", default=True, **NOTED
+        name="Blocks Sight", description="Off for an open door or a window, with its children", default=True, **NOTED
     )
 
 

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Array
+from ...core.arrays import Array, Bools, Floats
 from ...core.errors import FlatworkError, choice, number, whole
 from ...core.fog.ground import Ground
 from ...core.fog.obstacles import Obstacles
@@ -16,16 +16,18 @@ from ...core.fog.shadows import Eye
 from ...core.fog.sight import Rules, Sight
 from ...core.fog.texels import MAX_TEXELS, Spans, Texels
 from ...core.fog.timeline import Eyes
-from ...core.geometry import transform
+from ...core.geometry import cross2, transform
 from ...host import animation
 from ...host import mesh as meshes
 from ...host.evaluated import Piece, Reader
 from ...host.scene import ancestry, objects_in
 from .display import is_fog_surface
-from .plane import Plane
+from .plane import FLAT, Plane
 from .viewers import eye_of, is_viewer, scene_viewers
 
 NOTHING = Spans.none()
+# On an object: a digest of the visibility keys that Flatwork wrote, so that any others count as the user's.
+UNIT_TAG = "flatwork_fog_keys"
 
 
 class Setup:
@@ -61,6 +63,10 @@ class Setup:
         self._surveyed: tuple[float, int] | None = None
         self._sights: dict[Object | None, Sight] = {}
 
+    def concealed(self) -> list[Object]:
+        """The obstacles that Key Visibility hides from the players. They block sight all the same."""
+        return [obj for obj in self.obstacles if UNIT_TAG in obj and animation.curves_on(obj, "hide_viewport")]
+
     def eyes(self) -> Eyes:
         """Each viewer as it now is, or None while it is off or on another team."""
         self.plane = plane = self.plane.following(self.obj)
@@ -78,29 +84,51 @@ class Setup:
 
     def read(self) -> None:
         """Take the obstacles as they now are. What was worked out for them is kept if they are the same."""
-        wanted = {*self.obstacles, *filter(None, [self.ground])}
-        found = self._reader.read(wanted.__contains__, wanted)
-        sources: set[Any] = {obj for piece in found for obj in (piece.owner, piece.source)}
-        switched = (obj for obj in sources if obj.is_property_set("flatwork_obstacle"))
-        passable = {obj for obj in switched if not obj.flatwork_obstacle.blocks_sight}
-        found = [piece.moved(self.plane.from_world) for piece in found]
-        terrain = [piece for piece in found if piece.owner == self.ground]
-        pieces = [p for p in found if p.owner != self.ground and p.owner not in passable and p.source not in passable]
+        # In 3D the plane is its own ground, if it is a terrain.
+        ground = self.ground or (self.obj if self.rules.sight == "HEIGHT" else None)
+        wanted = {*self.obstacles, *filter(None, [ground])}
+        found = [piece.moved(self.plane.from_world) for piece in self._reader.read(wanted.__contains__, wanted)]
+        passable = set(filter(_lets_sight_pass, {obj for piece in found for obj in (piece.owner, piece.source)}))
+        terrain = [piece for piece in found if piece.owner == ground and (self.ground or self._is_uneven(piece))]
+        pieces = [p for p in found if p.owner != ground and p.owner not in passable and p.source not in passable]
         if self.ground and not any(len(piece.shape.triangles) for piece in terrain):
             raise FlatworkError(f"The ground '{self.ground.name}' has no faces, or is disabled in viewports.")
         if not _same(terrain, self._terrain):
-            self._ground = Ground(self.rules.texels, self._joined(terrain))
+            self._ground = Ground(self.rules.texels, self._joined(terrain)) if terrain else None
         if not _same([*pieces, *terrain], [*self._pieces, *self._terrain]):
             self._sights, self._surveyed = {}, None
         self._pieces, self._terrain = pieces, terrain
+
+    def _is_uneven(self, piece: Piece) -> bool:
+        """Whether a piece is the plane's own mesh, and its top is not the plane. That of a slab is."""
+        corners = transform(piece.matrix, piece.shape.vertices)[piece.shape.triangles]
+        areas = cross2(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        level = (np.abs(corners[..., 2]) <= FLAT * max(self.plane.size)).all(axis=1)
+        # Seen from above, a slab's faces cancel, and half of their area is its top.
+        whole = np.abs(areas).sum()
+        is_slab = abs(areas.sum()) <= FLAT * whole and np.abs(areas[level]).sum() >= (0.5 - FLAT) * whole
+        return piece.instance < 0 and not level.all() and not is_slab
 
     def sight(self, viewer: Object | None = None) -> Sight:
         """The obstacles as last read, less the viewer's own."""
         key = viewer if viewer in self._body else None
         if key not in self._sights:
-            pieces = [p for p in self._pieces if key is None or p.owner not in self._body[key]]
-            self._sights[key] = Sight(self.rules, self._joined(pieces), self._ground)
+            self._sights[key] = Sight(self.rules, self._joined(self._blocking(viewer)), self._ground)
         return self._sights[key]
+
+    def _blocking(self, viewer: Object | None) -> list[Piece]:
+        body = self._body.get(viewer, ()) if viewer else ()
+        return [piece for piece in self._pieces if piece.owner not in body]
+
+    def sees(self, eyes: Eyes, points: Floats, point_of: dict[Object, int]) -> Bools:
+        """Which of (N, 3) world points on the plane any viewer sees. An object never hides its own point."""
+        points = transform(self.plane.from_world, points)
+        seen = np.zeros(len(points), bool)
+        for viewer, eye in zip(self.viewers, eyes):
+            if eye:
+                spared = np.array([point_of.get(piece.owner, -1) for piece in self._blocking(viewer)], np.int64)
+                seen |= self.sight(viewer).sees(eye, points, spared)
+        return seen & (self.rules.texels.at(points[:, :2]) >= 0)
 
     def _joined(self, pieces: list[Piece]) -> Obstacles:
         placed = [(transform(p.matrix, p.shape.vertices), p.shape.triangles, p.shape.loose_edges) for p in pieces]
@@ -137,7 +165,8 @@ class Setup:
     def digest(self, eyes: Eyes) -> int:
         """Changes with all that decides this moment's fog, as last read. Lengths count to about a tenth of a texel."""
         rules, grain = self.rules, self._grain
-        moving = np.array([list(vars(eye).values()) for eye in eyes if eye]).reshape(-1, 6) / [*[grain] * 4, 1e-4, 1e-4]
+        poses = [(eye.x, eye.y, eye.z, eye.sight_range, eye.heading, eye.cone) for eye in eyes if eye]
+        moving = np.array(poses).reshape(-1, 6) / [*[grain] * 4, 1e-4, 1e-4]
         lengths = np.array([*self.plane.size, self.blur, rules.reveal, rules.weld, rules.target_height]) / grain
         settings = _digest(lengths, np.array([rules.texels.count, len(rules.sight)]))
         return settings + sum(map(_digest, moving)) + self._survey()[1]
@@ -155,17 +184,25 @@ class Setup:
     def no_viewer(self) -> FlatworkError:
         return FlatworkError(f"There is no viewer on team {self.team}. Add a viewer, or switch one on.")
 
-    def warning(self, eyes: Eyes) -> str:
+    def warning(self, eyes: Eyes, seen: list[Spans]) -> str:
         """What the user may not have meant."""
         depsgraph = bpy.context.evaluated_depsgraph_get()
         if absent := [obj.name for obj in self.obstacles if not obj.evaluated_get(depsgraph).is_evaluated]:
             return f"'{absent[0]}' is disabled in viewports or not in the view layer, so it blocks nothing."
-        if not self._pieces and not self.ground:
+        if not any(len(spans.start) for spans in seen):
+            return "No viewer sees any of the plane. Check that they stand on it, and that nothing covers it."
+        if not self._pieces and not self._terrain:
             return "There are no obstacles, so nothing blocks sight."
-        walls = (len(self.sight(viewer).walls(eye.z)[0].ends) for viewer, eye in zip(self.viewers, eyes) if eye)
+        walls = (len(self.sight(viewer).plan(eye).walls.ends) for viewer, eye in zip(self.viewers, eyes) if eye)
         if self.rules.sight == "LEVEL" and any(eyes) and not any(walls):
             return "No obstacle is at eye height, so nothing blocks sight. Change the viewers' Eye Height."
         return ""
+
+
+def _lets_sight_pass(obj: Any) -> bool:
+    """Blocks Sight is off on the object or on a parent, such as the Empty that a door hangs on."""
+    holders: list[Any] = ancestry(obj)
+    return any(o.is_property_set("flatwork_obstacle") and not o.flatwork_obstacle.blocks_sight for o in holders)
 
 
 def _same(a: list[Piece], b: list[Piece]) -> bool:

@@ -6,9 +6,9 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.types import Collection, Image, Object
+from mathutils import Color
 
 from ...core.arrays import Floats, group
-from ...core.colour import to_linear
 from ...core.errors import FlatworkError
 from ...core.fog.obstacles import Obstacles
 from ...core.fog.shadows import Eye
@@ -49,7 +49,8 @@ def import_uvtt(path: str | PathLike[str]) -> Object:
         door.location.xy, door.flatwork_obstacle.blocks_sight = portal.ends[0], portal.closed
     for light in level.lights:
         lamp: Any = bpy.data.lights.new("Light", "POINT")
-        lamp.color, lamp.energy = to_linear(np.array(light.colour)), WATTS_PER_SQUARE * light.intensity * light.reach**2
+        lamp.color = Color(light.colour).from_srgb_to_scene_linear()
+        lamp.energy = WATTS_PER_SQUARE * light.intensity * light.reach**2
         lamp.use_custom_distance, lamp.cutoff_distance = True, light.reach
         scene.add_object("Light", lamp, home, plane).location = (*light.place, LIGHT_HEIGHT)
 

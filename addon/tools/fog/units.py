@@ -8,16 +8,13 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.errors import FlatworkError
-from ...core.geometry import transform
-from ...core.jobs import Job, finish, within
+from ...core.jobs import Job, finish
 from ...host import animation, scene
 from ...host import mesh as meshes
-from .bake import frame_range, keeping_frame, look
-from .setup import Setup
+from .bake import frame_range, keeping_frame
+from .setup import UNIT_TAG, Setup
 
 PATHS = ("hide_viewport", "hide_render")
-# On an object: a digest of the keys that were written here, so that any others count as the user's.
-TAG = "flatwork_fog_keys"
 
 
 def hide_until_seen(plane: Object, objects: Any = None, *, frames: tuple[int, int] | None = None) -> list[Object]:
@@ -39,20 +36,22 @@ def key_units(plane: Any, objects: Any, frames: Any) -> Job[list[Object]]:
     listed = list(dict.fromkeys(member for obj in listed for member in (obj, *obj.children_recursive)))
     units = [obj for obj in listed if _is_free(obj)]
     # The parts of a unit show and hide with the whole.
-    leaders = [[o for o in scene.ancestry(obj) if o in listed][-1] for obj in units]
-    setup.obstacles = [obj for obj in setup.obstacles if obj not in listed]
+    leader_of = {obj: [o for o in scene.ancestry(obj) if o in listed][-1] for obj in listed}
+    leaders = {leader: number for number, leader in enumerate(dict.fromkeys(leader_of.values()))}
+    point_of = {obj: leaders[leader] for obj, leader in leader_of.items()}
 
-    seen = np.zeros((last - first + 1, len(units)), bool)
+    seen = np.zeros((last - first + 1, len(leaders)), bool)
     with keeping_frame():
-        with animation.enabled_in_viewports([*units, *setup.viewers]):
+        with animation.enabled_in_viewports(list({*units, *setup.viewers, *setup.concealed()})):
             for done in range(len(seen)):
                 now.frame_set(first + done)
-                sights = yield from within(look(setup, setup.eyes()), done / len(seen), (done + 1) / len(seen))
-                origins = np.array([scene.world_matrix(obj)[:3, 3] for obj in leaders]).reshape(-1, 3)
-                texel = setup.rules.texels.at(transform(setup.plane.from_world, origins)[:, :2])
-                seen[done] = np.any([sight.holds(texel) for sight in sights], axis=0)
-        for obj, shows in zip(units, seen.T):
-            _write(obj, first, shows)
+                eyes = setup.eyes()
+                setup.read()
+                origins = np.array([scene.world_matrix(obj)[:3, 3] for obj in leaders])
+                seen[done] = setup.sees(eyes, origins, point_of)
+                yield (done + 1) / len(seen)
+        for obj in units:
+            _write(obj, first, seen[:, point_of[obj]])
     return [obj for obj in listed if obj not in units]
 
 
@@ -61,7 +60,7 @@ def _digest(obj: Any) -> str:
 
 
 def _is_free(obj: Any) -> bool:
-    return not obj.library and (not animation.curves_on(obj, *PATHS) or obj.get(TAG) == _digest(obj))
+    return not obj.library and (not animation.curves_on(obj, *PATHS) or obj.get(UNIT_TAG) == _digest(obj))
 
 
 def _write(obj: Any, first: int, shows: Any) -> None:
@@ -70,4 +69,4 @@ def _write(obj: Any, first: int, shows: Any) -> None:
         if old := curves.find(path):
             curves.remove(old)
         animation.add_curve(curves, path, 0, first + changes, ~shows[changes], animation.CONSTANT)
-    obj[TAG] = _digest(obj)
+    obj[UNIT_TAG] = _digest(obj)

@@ -57,7 +57,7 @@ def eye_of(obj: Any, plane: Plane) -> Eye:
         sign, axis = settings.forward
         forward = matrix[:2, "XYZ".index(axis)] * (1 if sign == "+" else -1)
         heading = atan2(forward[1], forward[0])
-    values = (x, y, z + settings.eye_height, settings.sight_range, heading, settings.cone)
+    values = (x, y, z + settings.eye_height, settings.sight_range, heading, settings.cone, settings.eye_height)
     if not all(map(isfinite, values)):
         raise FlatworkError(f"The viewer '{obj.name}' has a place or setting that is NaN or infinite.")
     return Eye(*values)

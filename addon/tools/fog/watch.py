@@ -12,7 +12,7 @@ import numpy as np
 from ...core.errors import FlatworkError
 from ...core.fog.picture import Knowledge
 from ...core.fog.texels import coverage
-from ...host import changes, storage, views
+from ...host import animation, changes, storage, views
 from ...host.evaluated import Reader
 from . import display, guides
 from .arrange import plane_of
@@ -55,21 +55,27 @@ def update(plane: Any) -> Status:
     try:
         storage.check_writable(plane, settings)
         setup = Setup(plane, known.reader)
-        eyes = setup.eyes()
-        setup.read()
-        digest, frames = setup.digest(eyes), Record.digests(settings)
-        frame = bpy.context.scene.frame_current
-        known.out_of_date = bool(frames) and not frames.match(frame, digest, setup.timing_digest())
-        if settings.show_overlay:
-            known.drawing = guides.of(setup, eyes)
-        if settings.live and (known.previewed != digest or not settings.preview) and plane.mode == "OBJECT":
-            _preview(plane, known.reader)
-            known.previewed = digest
+        with animation.enabled_in_viewports(setup.concealed()):
+            _compare(plane, setup, known)
     except FlatworkError as error:
         known.problem = str(error)
     bpy.context.evaluated_depsgraph_get()
     known.key = _key(plane)
     return known
+
+
+def _compare(plane: Any, setup: Setup, known: Status) -> None:
+    """Hold the scene against the bake, and bring the overlay and the preview up to date."""
+    settings, eyes = plane.flatwork_fog, setup.eyes()
+    setup.read()
+    digest, frames = setup.digest(eyes), Record.digests(settings)
+    frame = bpy.context.scene.frame_current
+    known.out_of_date = bool(frames) and not frames.match(frame, digest, setup.timing_digest())
+    if settings.show_overlay:
+        known.drawing = guides.of(setup, eyes)
+    if settings.live and (known.previewed != digest or not settings.preview) and plane.mode == "OBJECT":
+        _preview(plane, known.reader)
+        known.previewed = digest
 
 
 def draw_world() -> None:

@@ -17,6 +17,7 @@ from bpy.props import (
 from bpy.types import PropertyGroup
 
 from ...host.language import OWN_SENSE
+from ...host.mesh import longest_side
 from ...host.storage import HIDDEN, STILL, on_change
 from .build import rebuild
 
@@ -77,7 +78,7 @@ class FoldStep(PropertyGroup):
 
 
 def _thickness(self: Any) -> float:
-    return self.set_thickness if self.set_thickness >= 0 else THICKNESS * max(self.id_data.dimensions)
+    return self.set_thickness if self.set_thickness >= 0 else THICKNESS * longest_side(self.id_data)
 
 
 def _set_thickness(self: Any, value: float) -> None:
