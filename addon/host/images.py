@@ -11,6 +11,7 @@ import numpy as np
 from bpy.types import Image, Material
 
 from ..core.arrays import Array
+from ..core.colour import to_linear
 from ..core.errors import FlatworkError
 from .scene import release
 from .storage import portable
@@ -65,6 +66,11 @@ def pixels(image: Any) -> Array:
     if values.shape[2] == 4:
         return values
     return np.concatenate([np.broadcast_to(values, (height, width, 3)), np.ones_like(values[..., :1])], axis=2)
+
+
+def linear(image: Any, colours: Array) -> Array:
+    """Some of an image's stored colours as a shader gets them."""
+    return to_linear(colours) if not image.is_float and image.colorspace_settings.name == "sRGB" else colours
 
 
 def srgb_pixels(image: Any) -> Array:

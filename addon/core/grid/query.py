@@ -106,10 +106,26 @@ class Grid:
         box = np.concatenate([corner, corner + size])
         return Trace(box, polygon, polygon[self._in_box(polygon, x, y)], polygon[self._holds(entry, x, y)])
 
-    def loads(self, alive: Bools) -> Ints:
-        """(rows, columns): how many of the `alive` polygons each cell lists, in a grid of a given shape."""
-        total = offsets(alive[self._polygon].astype(np.int64))
-        return np.diff(total[self._first_entry]).reshape(self.shape[::-1])
+    def cells(self, alive: Bools, smallest: float) -> tuple[Floats, Ints]:
+        """The (N, 4) boxes of the cells, and how many of the `alive` polygons each lists.
+
+        A divided cell is given as its parts, unless those are narrower than `smallest`: it then has their most.
+        """
+        loads = np.diff(offsets(alive[self._polygon].astype(np.int64))[self._first_entry])
+        parts = np.arange(SPLIT**2)
+        for parent in np.flatnonzero(self._divided)[::-1].tolist():  # a part's number is higher than its parent's
+            loads[parent] = loads[self._child[parent] + parts].max()
+        cell, size = np.arange(self.shape[0] * self.shape[1]), 1 / self._scale
+        corner = self.bounds[:2] + np.column_stack(np.divmod(cell, self.shape[0])[::-1]) * size
+        boxes, listed = list[Floats](), list[Ints]()
+        while len(cell):
+            opened = self._divided[cell] & (size.min() >= SPLIT * smallest)
+            boxes.append(np.hstack([corner, corner + size])[~opened])
+            listed.append(loads[cell[~opened]])
+            size = size / SPLIT
+            cell = (self._child[cell[opened], None] + parts).ravel()
+            corner = (corner[opened, None] + np.column_stack(np.divmod(parts, SPLIT)[::-1]) * size).reshape(-1, 2)
+        return np.concatenate(boxes), np.concatenate(listed)
 
     def _cells(self, x: Floats, y: Floats) -> tuple[Ints, Ints, int]:
         """The points within the bounds, the undivided cell of each, and the greatest depth of those."""

@@ -74,13 +74,13 @@ def pairs(x: Floats, y: Floats, box: Floats, corners: Floats, most: int) -> tupl
         pixel, (dx, dy) = items(first[spans], counts[spans]), corners[..., part].repeat(tests[part], axis=2)
         dx -= columns(x, pixel)
         dy -= columns(y, pixel)
-        hit = around_origin(dx, dy)
+        hit = _around_origin(dx, dy)
         pixels.append(columns(order, columns(pixel, hit)))
         triangles.append(columns(owners(tests[part]), hit) + part.start)
     return np.concatenate(pixels), np.concatenate(triangles)
 
 
-def around_origin(x: Floats, y: Floats) -> Ints:
+def _around_origin(x: Floats, y: Floats) -> Ints:
     """Which of (3, N) triangles hold the origin. Two work their shared edge out alike, so nothing falls between."""
     a, b, c = (x[j] * y[k] - y[j] * x[k] for j, k in ((1, 2), (2, 0), (0, 1)))
     return np.flatnonzero((np.minimum(np.minimum(a, b), c) >= 0) != (np.maximum(np.maximum(a, b), c) <= 0))

@@ -33,7 +33,7 @@ class Crossings:
         starts, depth = run_starts(self.pixel[rivals]), self.depth[rivals]
         counts = np.diff(starts, append=len(rivals))
         least = np.minimum.reduceat(depth, starts).repeat(counts)
-        rank = (self.part[rivals] << 32) + self.triangle[rivals]
+        rank = (self.part[rivals].astype(np.int64) << 32) + self.triangle[rivals]
         rank[depth > least + DEPTH_TIE * np.abs(least)] = -1
         wins[rivals] = rank == np.maximum.reduceat(rank, starts).repeat(counts)
         return np.flatnonzero(wins)

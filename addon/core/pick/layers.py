@@ -16,9 +16,10 @@ MERGE_AT = 0.25
 class Layout:
     """How grids are laid out: see `Grid`."""
 
-    bounds: Floats | None = None
+    window: Floats | None = None  # no point outside it is asked for. A grid of a given shape covers all of it
     shape: tuple[int, int] | None = None
     density: float = 2
+    most_edges: float = np.inf  # no merge makes a larger grid, which bounds the wait for any one query
 
 
 class _Layer:
@@ -26,10 +27,19 @@ class _Layer:
         self.outlines, self.ids, self.layout = outlines, ids, layout
         self.alive: Bools = np.ones(len(ids), bool)
         self.dead = 0
+        self.edges = int(outlines.starts[-1])
+
+    @cached_property
+    def bounds(self) -> tuple[float, float, float, float]:
+        boxes, window = self.outlines.boxes, self.layout.window
+        bounds = np.concatenate([boxes[:2].min(axis=1), boxes[2:].max(axis=1)])
+        if window is not None:
+            bounds = window if self.layout.shape else bounds.reshape(2, 2).clip(window[:2], window[2:]).ravel()
+        return tuple(bounds.tolist())
 
     @cached_property
     def grid(self) -> Grid:
-        return Grid(self.outlines, bounds=self.layout.bounds, shape=self.layout.shape, density=self.layout.density)
+        return Grid(self.outlines, bounds=np.array(self.bounds), shape=self.layout.shape, density=self.layout.density)
 
 
 class Layers:
@@ -50,7 +60,7 @@ class Layers:
         layers = self._layers
         layers.append(_Layer(outlines, self.next_id + np.arange(len(outlines)), self._layout))
         self.next_id += len(outlines)
-        while len(layers) > 1 and layers[-1].outlines.starts[-1] >= MERGE_AT * layers[-2].outlines.starts[-1]:
+        while len(layers) > 1 and self._should_merge(*layers[-2:]):
             layers[-2:] = [self._merged(layers[-2:])]
 
     def remove(self, ids: Ints) -> int:
@@ -77,7 +87,7 @@ class Layers:
     def pairs(self, points: Floats) -> tuple[Ints, Ints]:
         """Every (point, id) where that polygon holds the point. For one point, the highest id comes first."""
         found: list[Ints] = [np.empty((2, 0), np.int64)]
-        for layer in reversed(self._layers):
+        for layer in reversed(self._around(points[0]) if len(points) == 1 else self._layers):
             point, polygon = layer.grid.pairs(points)
             pairs = np.array([point, layer.ids[polygon]])
             found.append(pairs[:, layer.alive[polygon]] if layer.dead else pairs)
@@ -86,17 +96,24 @@ class Layers:
 
     def trace(self, point: Floats) -> Trace | None:
         """The stages of one query, by id, with the cell of the largest grid."""
-        traces = [(layer, trace) for layer in self._layers if (trace := layer.grid.trace(point))]
+        traces = [(layer, trace) for layer in self._around(point) if (trace := layer.grid.trace(point))]
         if not traces:
             return None
         stages = [[layer.ids[s[layer.alive[s]]] for s in (t.in_cell, t.in_box, t.hits)] for layer, t in traces]
         return Trace(traces[0][1].cell, *(np.concatenate(stage) for stage in zip(*stages)))
 
-    def loads(self) -> Ints:
-        """(rows, columns): the polygons listed in each cell, for a layout with fixed bounds and shape."""
-        assert self._layout.shape is not None
-        empty = np.zeros(self._layout.shape[::-1], np.int64)
-        return sum((layer.grid.loads(layer.alive) for layer in self._layers), empty)
+    def cells(self, point: Floats, smallest: float) -> tuple[Floats, Ints]:
+        """The (N, 4) cells of the grids that a point is looked up in, and how many polygons each lists."""
+        found = [layer.grid.cells(layer.alive, smallest) for layer in self._around(point)]
+        boxes, loads = zip((np.empty((0, 4)), np.empty(0, np.int64)), *found)
+        return np.concatenate(boxes), np.concatenate(loads)
+
+    def _around(self, point: Floats) -> list[_Layer]:
+        x, y = point.tolist()
+        return [layer for layer in self._layers if (box := layer.bounds)[0] <= x <= box[2] and box[1] <= y <= box[3]]
+
+    def _should_merge(self, earlier: _Layer, later: _Layer) -> bool:
+        return later.edges >= MERGE_AT * earlier.edges and earlier.edges + later.edges <= self._layout.most_edges
 
     def _merged(self, layers: list[_Layer]) -> _Layer:
         parts = [layer.outlines.take(np.flatnonzero(layer.alive)) if layer.dead else layer.outlines for layer in layers]

@@ -13,8 +13,10 @@ from .crossings import Crossings
 from .layers import Layers, Layout
 from .projection import View, pixel_outlines, pixel_triangles, weights
 
-# Triangles are gathered this many pixels around a query, so that a moving pointer seldom waits for more.
+# Triangles are indexed this many pixels around a query, so that a moving pointer seldom waits for more.
 REACH = 48
+# This many triangles are indexed within a redraw. A scene with no more has one grid, and a larger one has patches.
+FEW = 4096
 # From this many pixels on, they are sorted into bins instead, unless that takes more tests for each pixel and triangle.
 MANY, TESTS = 2048, 24
 
@@ -33,7 +35,10 @@ class Part:
 
 
 class Screen:
-    """Projects parts once, and looks at their triangles only where pixels are asked for."""
+    """Projects parts once, and puts their triangles in the grid index where pixels are asked for.
+
+    A hover or a click always asks that index. Only thousands of pixels at once take another way, `bins`.
+    """
 
     def __init__(self, view: View, shape: tuple[int, int] | None = None) -> None:
         """With a `shape`, all triangles go into one grid of that many columns and rows over the frame."""
@@ -42,10 +47,9 @@ class Screen:
         self._clear()
 
     def _clear(self) -> None:
-        self._layers = Layers(Layout(self._frame if self.shape else None, self.shape, density=0.4))
+        self._layers = Layers(Layout(self._frame, self.shape, density=0.4, most_edges=3 * FEW))
         self._slots: dict[Hashable, tuple[int, Part]] = {}
-        self._covered: list[Floats] = []
-        self._around: tuple[float, float, Floats, Ints] | None = None
+        self._covered: list[list[float]] = []
         # Per slot: a part as it was once shown. Its place is -1 when it no longer is.
         self._place, self._first, self._mirrored = np.empty(0, np.int64), np.zeros(1, np.int64), np.empty(0, bool)
         self._world, self._projected = np.empty((3, 0)), np.empty((6, 0))
@@ -68,7 +72,7 @@ class Screen:
         self._place[[self._slots[key][0] for key in parts]] = np.arange(len(parts))
         if (gone := was_shown & (self._place < 0)).any():
             self._shown &= ~gone[self._slot]
-            self._waiting, self._around = self._waiting & self._shown, None
+            self._waiting &= self._shown
             self._layers.remove(np.flatnonzero(gone[self._slot[self._triangle_of_id]]))
         return len(self._slot) - before
 
@@ -95,9 +99,6 @@ class Screen:
 
     def _under(self, x: Floats, y: Floats) -> tuple[Ints, Ints]:
         """Every (pixel, triangle) where the triangle holds the pixel."""
-        if len(x) == 1 and not self.shape:
-            found = self._under_pointer(float(x[0]), float(y[0]))
-            return 0 * found, found
         box = np.array([x.min(), y.min(), x.max(), y.max()])
         if MANY <= len(x) <= bins.BATCH and not self.shape:
             near = self._near(self._shown, box)
@@ -108,30 +109,20 @@ class Screen:
         pixel, found_id = self._layers.pairs(np.array([x, y]).T)
         return pixel, self._triangle_of_id[found_id]
 
-    def _under_pointer(self, x: float, y: float) -> Ints:
-        """One pixel is tested against all the triangles around it, which are kept for the next."""
-        if not self._around or max(abs(x - self._around[0]), abs(y - self._around[1])) > REACH:
-            near = self._near(self._shown, np.array([x - REACH, y - REACH, x + REACH, y + REACH]))
-            corners, owner = pixel_triangles(self._projected, columns(self._triangles, near))
-            self._around = x, y, corners, near[owner]
-        _, _, corners, triangles = self._around
-        level = np.flatnonzero((corners[1] >= y).any(axis=0) & (corners[1] <= y).any(axis=0))
-        xs, ys = columns(corners, level)
-        return np.unique(triangles[level[bins.around_origin(xs - x, ys - y)]])
-
     def _near(self, among: Bools, box: Floats) -> Ints:
         # Rounding both sides alike keeps their order.
         (left, bottom, right, top), box = self._boxes, box.astype(np.float32)
         level = np.flatnonzero(among & (bottom <= box[3]) & (top >= box[1]))
         return level[(left[level] <= box[2]) & (right[level] >= box[0])]
 
-    def cover(self, box: Floats | None = None) -> None:
-        """Index the triangles that reach into a box of pixels, by default the whole frame."""
-        box = self._frame if box is None or self.shape else box
-        if any((done[:2] <= box[:2]).all() and (done[2:] >= box[2:]).all() for done in self._covered):
+    def cover(self, box: Floats) -> None:
+        """Index the triangles that reach into a box of pixels, and some around it."""
+        left, bottom, right, top = box.tolist()
+        if any(done[0] <= left and done[1] <= bottom and done[2] >= right and done[3] >= top for done in self._covered):
             return
-        box = box + np.array([-REACH, -REACH, REACH, REACH])
-        self._covered = [box, *self._covered[:7]]
+        everywhere = self.shape or (not self._covered and np.count_nonzero(self._waiting) <= FEW)
+        box = self._frame if everywhere else box + np.array([-REACH, -REACH, REACH, REACH])
+        self._covered = [box.tolist(), *self._covered[:7]]
         chosen = self._near(self._waiting, box)
         if len(chosen):
             self._waiting[chosen] = False
@@ -139,14 +130,12 @@ class Screen:
             self._layers.add(Outlines.from_rings(points, offsets(sizes), offsets(sizes)))
             self._triangle_of_id = np.concatenate([self._triangle_of_id, chosen])
 
-    def loads(self) -> Ints:
-        """(rows, columns): how many triangles each cell lists, on a screen with a shape."""
-        self.cover()
-        return self._layers.loads()
+    def cells(self, pixel: Floats, smallest: float) -> tuple[Floats, Ints]:
+        """The (N, 4) cells of the grids that a pixel was looked up in, and how many triangles each lists."""
+        return self._layers.cells(pixel, smallest)
 
     def trace(self, pixel: Floats) -> tuple[Trace, Floats] | None:
-        """The stages of one query, and the (4, N) boxes of the triangles in its cell."""
-        self.cover()
+        """The stages of the query for a pixel that was looked up, and the (4, N) boxes of the triangles in its cell."""
         trace = self._layers.trace(pixel)
         return trace and (trace, self._boxes[:, self._triangle_of_id[trace.in_cell]])
 
@@ -174,4 +163,4 @@ class Screen:
         self._world, self._projected = np.hstack([self._world, world.T]), np.hstack([self._projected, projected])
         self._boxes = np.hstack([self._boxes, boxes.clip(-1e30, 1e30).astype(np.float32)])
         self._shown, self._waiting = (np.append(mask, corners_seen > 0) for mask in (self._shown, self._waiting))
-        self._covered, self._around = [], None
+        self._covered = []

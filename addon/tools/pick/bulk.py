@@ -72,7 +72,7 @@ def bake_hit_map(
     target, per_face = png_path(path), choice("by", by, ("OBJECT", "FACE")) == "FACE"
     view = view_of(camera, None, size)
     width, height = (whole("size", side, 1, MAX_SIDE) for side in view.size)
-    picker = prepared(view, objects, alpha)
+    picker = prepared(view, objects, alpha, as_rendered=True)
     ids: dict[tuple[str, int, int], int] = {}
     image, rows = np.zeros((height, width, 3), np.uint8), max(1, PIXELS_AT_ONCE // width)
     for start in range(0, height, rows):

@@ -1,6 +1,7 @@
 """Picking in a viewport, and drawing what is found."""
 
 from functools import cache
+from math import dist
 from typing import Any
 
 import bpy
@@ -9,11 +10,12 @@ import numpy as np
 from ...core.pick.projection import View
 from ...host import changes, overlay
 from ...host.views import Pointer
-from .picker import Picker, pickable
+from .picker import Picker
+from .shown import has_faces_drawn, pickable
 from .stack import Layer, choose, stack_at
 
-# Unless its size is fixed, the grid that is shown has about this many triangles a cell, and this many columns at most.
-TRIANGLES_IN_CELL, MOST_COLUMNS = 4, 96
+# In pixels at UI scale 1: the narrowest cell that is drawn, and how near two clicks are on the same spot.
+SMALLEST_CELL, SAME_SPOT = 3, 6
 
 
 # Holds one item while the panel's button has the pointer.
@@ -27,18 +29,13 @@ def settings() -> Any:
 def refresh(picker: Picker, view: View, viewport: Any = None) -> None:
     """Read what a click may hit: in Edit Mode only what is being edited."""
     allowed, editing = pickable(viewport), bpy.context.mode == "EDIT_MESH"
-    picker.read(lambda obj: allowed(obj) and (obj.mode == "EDIT" or not editing))
-    picker.look(view, _grid_shape(picker, view))
+    picker.read(lambda obj: allowed(obj) and (obj.mode == "EDIT" or not editing), has_faces_drawn)
+    picker.look(view, _fixed_shape())
 
 
-def _grid_shape(picker: Picker, view: View) -> tuple[int, int] | None:
-    if not settings().show_grid:
-        return None
-    if settings().fixed_grid:
-        return settings().grid_size, settings().grid_size
-    triangles, aspect = sum(len(piece.shape.triangles) for piece in picker.pieces), view.size[0] / view.size[1]
-    columns = int(np.clip(2 ** np.ceil(np.log2(triangles / TRIANGLES_IN_CELL * aspect + 1) / 2), 8, MOST_COLUMNS))
-    return columns, max(4, round(columns / aspect))
+def _fixed_shape() -> tuple[int, int] | None:
+    """Showing the grid changes nothing about it, unless its size is fixed."""
+    return (settings().grid_size,) * 2 if settings().show_grid and settings().fixed_grid else None
 
 
 class Hover:
@@ -51,7 +48,8 @@ class Hover:
         self.chosen: Layer | None = None
         self._state: object = None
         self._revision = -1
-        self._loads: Any = None
+        self._clicked_at = (np.inf, np.inf)
+        self._cells: Any = None
         self._trace: Any = None
 
     def move(self, pointer: Pointer | None) -> None:
@@ -60,19 +58,21 @@ class Hover:
             return
         if self._state != self._state_at(pointer):
             refresh(self.picker, pointer.view, pointer.area.spaces.active)
-            self._state, self._loads = self._state_at(pointer), None
+            self._state = self._state_at(pointer)
             self.chosen = self.chosen if self._revision == changes.revision() else None
             self._revision = changes.revision()
         self.front = next(iter(self.stack(1)), None)
-        screen = self.picker.screen
-        if screen and screen.shape:
-            self._loads = screen.loads() if self._loads is None else self._loads
+        self._cells = None
+        if settings().show_grid and (screen := self.picker.screen):
+            self._cells = screen.cells(np.array(pointer.pixel), SMALLEST_CELL * overlay.ui_scale())
             self._trace = screen.trace(np.array(pointer.pixel))
 
     def click(self, pointer: Pointer, extend: bool) -> Layer | None:
         """Select what is there, or what is behind the last choice."""
         self.move(pointer)
-        chosen = choose(self.stack(), extend, step=self.chosen is not None and not extend)
+        same_spot = dist(pointer.pixel, self._clicked_at) <= SAME_SPOT * overlay.ui_scale()
+        chosen = choose(self.stack(), extend, self.chosen is not None and not extend, same_spot)
+        self._clicked_at = pointer.pixel
         self.move(pointer)  # selecting counts as a change to the scene
         self.chosen = chosen
         return chosen
@@ -99,26 +99,22 @@ class Hover:
         if self._revision != changes.revision():
             return
         rows = [self.front.title, *self.front.details] if self.front else []
-        if screen.shape and self._loads is not None:
-            rows += self._draw_grid(screen.view)
+        if settings().show_grid and self._cells:
+            rows += self._draw_grid()
         if rows:
             overlay.label(pointer.pixel, rows)
 
     def _state_at(self, pointer: Pointer) -> object:
         bpy.context.evaluated_depsgraph_get()
-        view, grid = pointer.view, (settings().show_grid, settings().fixed_grid, settings().grid_size)
-        return changes.revision(), pointer.region.as_pointer(), view.matrix.tobytes(), view.size, grid
+        view = pointer.view
+        return changes.revision(), pointer.region.as_pointer(), view.matrix.tobytes(), view.size, _fixed_shape()
 
-    def _draw_grid(self, view: View) -> list[str]:
-        rows, columns = self._loads.shape
-        size = np.array(view.size) / (columns, rows)
-        full = np.argwhere(self._loads)[:, ::-1] * size
-        share = np.sqrt(self._loads[self._loads > 0] / max(self._loads.max(), 1)).repeat(2)
+    def _draw_grid(self) -> list[str]:
+        cells, loads = self._cells
+        share = np.sqrt(loads[loads > 0] / loads.max(initial=1)).repeat(2)
         shades = np.column_stack([np.tile(overlay.theme("axis_z")[:3], (len(share), 1)), 0.05 + 0.3 * share])
-        overlay.triangles(overlay.quad_triangles(overlay.box_corners(np.hstack([full, full + size]))), shades)
-        upright = [[(x, 0), (x, view.size[1])] for x in np.arange(columns) * size[0]]
-        level = [[(0, y), (view.size[0], y)] for y in np.arange(rows) * size[1]]
-        overlay.lines(np.array(upright + level), (1, 1, 1, 0.15), 1)
+        overlay.triangles(overlay.quad_triangles(overlay.box_corners(cells[loads > 0])), shades)
+        overlay.lines(overlay.outlines(overlay.box_corners(cells)), (1, 1, 1, 0.1), 1)
         if not self._trace:
             return []
         trace, boxes = self._trace

@@ -3,18 +3,20 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Array, Floats, Ints, columns, run_starts
+from ...core.arrays import Floats, Ints, columns, run_starts
 from ...core.pick.crossings import Crossings
 from ...core.pick.projection import View
 from ...core.pick.screen import Part, Screen
 from ...host.evaluated import Piece, Reader
 from . import textures
+from .alphas import Alphas
+
+# Blending opaque texels must pass a threshold of 1.
+ALPHA_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,13 +34,13 @@ class Hits:
 class Picker:
     def __init__(self) -> None:
         self._reader = Reader(for_picking=True)
-        self._alphas: dict[Any, Array] = {}
+        self.alphas = Alphas()
         self.pieces: list[Piece] = []
         self.screen: Screen | None = None
 
-    def read(self, wanted: Callable[[Object], bool]) -> None:
-        self.pieces = [piece for piece in self._reader.read(wanted) if len(piece.shape.triangles)]
-        self._alphas = {}
+    def read(self, wanted: Callable[[Object], bool], shows: Callable[[Piece], bool]) -> None:
+        self.pieces = [piece for piece in self._reader.read(wanted) if len(piece.shape.triangles) and shows(piece)]
+        self.alphas = Alphas()
 
     def look(self, view: View, shape: tuple[int, int] | None = None) -> Screen:
         """Project what was last read. Only the pieces that changed are indexed again, if the view has not."""
@@ -61,7 +63,9 @@ class Picker:
             shows = np.ones(len(found.pixel), bool)
             for piece, rows in self._by_piece(found, np.arange(len(shows))):
                 weights = columns(found.weights, rows)
-                shows[rows] = textures.alpha_at(piece, found.triangle[rows], weights, self._alphas) >= alpha
+                shows[rows] = (
+                    textures.alpha_at(piece, found.triangle[rows], weights, self.alphas) >= alpha - ALPHA_ROUNDING
+                )
             found = found.take(np.flatnonzero(shows))
         return found
 
@@ -91,22 +95,6 @@ class Picker:
         rows = rows[found.part[rows].argsort(kind="stable")]
         starts = run_starts(found.part[rows])
         return ((self.pieces[part], own) for part, own in zip(found.part[rows[starts]], np.split(rows, starts[1:])))
-
-
-def pickable(viewport: Any = None) -> Callable[[Object], bool]:
-    """Tells the objects that are visible and selectable, in a viewport if one is given."""
-    layer: Any = bpy.context.view_layer
-    bpy.context.evaluated_depsgraph_get()
-    open_to_clicks: set[Object] = set()
-
-    def walk(branch: Any) -> None:
-        if not (branch.exclude or branch.collection.hide_select):
-            open_to_clicks.update(branch.collection.objects)
-            for child in branch.children:
-                walk(child)
-
-    walk(layer.layer_collection)
-    return {obj for obj in open_to_clicks if not obj.hide_select and obj.visible_get(viewport=viewport)}.__contains__
 
 
 @cache

@@ -16,7 +16,7 @@ class PickEntry(PropertyGroup):
 class PickSettings(PropertyGroup):
     alpha: FloatProperty(
         name="Alpha Threshold",
-        description="Click through texels with less alpha than this. 0 hits every texel",
+        description="Click through what is drawn less opaque than this. 0 hits every face",
         default=0.5,
         min=0,
         max=1,
@@ -27,7 +27,11 @@ class PickSettings(PropertyGroup):
     show_grid: BoolProperty(
         name="Show Index Grid", description="While picking, draw the index and each stage of a query", options=STILL
     )
-    fixed_grid: BoolProperty(name="Fixed Size", description="Choose the size of the grid that is shown", options=STILL)
+    fixed_grid: BoolProperty(
+        name="Fixed Size",
+        description="While the grid is shown, pick through one of a size that you choose",
+        options=STILL,
+    )
     grid_size: IntProperty(
         name="Cells", description="Columns and rows of the grid", default=16, min=4, max=256, options=STILL
     )

@@ -11,7 +11,8 @@ from ...core.errors import FlatworkError, floats, number, query_points
 from ...core.geometry import unit
 from ...core.pick.projection import View
 from ...host.scene import existing, objects_in, world_matrix
-from .picker import Hits, Picker, pickable, shared
+from .picker import Hits, Picker, shared
+from .shown import has_faces_drawn, pickable, rendered
 
 
 def pick(
@@ -27,18 +28,21 @@ def pick(
     """The nearest visible, selectable face under each of N x 2 pixels, counted from the frame's bottom left corner.
 
     It looks through `camera` (the scene's by default) or `view=(view_matrix, projection_matrix)`, at `size` (the render
-    size by default). With `alpha`, a texel of the material's image with less alpha than that is a miss.
+    size by default). With `alpha`, a spot where the material is less opaque than that is a miss.
     """
     points = query_points("pixels", pixels)
     return prepared(view_of(camera, view, size), objects, alpha).hits(points, alpha, backfaces)
 
 
-def prepared(view: View, objects: Any, alpha: float | None) -> Picker:
-    """The scripts' picker, brought up to date for a view of some objects, or of all."""
+def prepared(view: View, objects: Any, alpha: float | None, as_rendered: bool = False) -> Picker:
+    """The scripts' picker, brought up to date for a view of some objects, however they are drawn, or of all."""
     number("alpha", alpha or 0, 0, 1)
     listed, allowed = None if objects is None else set(objects_in("objects", objects)), pickable()
     picker = shared()
-    picker.read(lambda obj: allowed(obj) and (listed is None or obj in listed))
+    if listed is None:
+        picker.read(allowed, rendered() if as_rendered else has_faces_drawn)
+    else:
+        picker.read(lambda obj: allowed(obj) and obj in listed, lambda _: True)
     picker.look(view)
     return picker
 

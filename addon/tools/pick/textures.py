@@ -1,14 +1,16 @@
 """A material's image at a hit."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
-from mathutils import Euler, Matrix
 
-from ...core.arrays import Array, Complexes, Floats, Ints, columns
-from ...core.geometry import transform
+from ...core.arrays import Complexes, Floats, Ints, columns
+from ...core.pick import sampling
 from ...host import images
 from ...host.evaluated import Piece
+from .alphas import Alphas
+from .opacity import Opacity
 
 
 def uv_at(piece: Piece, triangle: Ints, weights: Floats, name: str = "") -> Floats:
@@ -34,44 +36,20 @@ def texture_of(material: Any) -> Any:
     return next((n for n in nodes if n.type == "TEX_IMAGE" and n.image and n.outputs["Alpha"].is_linked), node)
 
 
-def texels_at(node: Any, piece: Piece, triangle: Ints, weights: Floats) -> Ints:
-    """(N, 2) columns and rows of an image node's image. -1 is outside a clipped image; -2 is unknown."""
-    source, matrix = _feeding(node), np.eye(4)
-    if source and source.type == "MAPPING" and source.vector_type in ("POINT", "TEXTURE"):
-        move, turn, scale = (source.inputs[name].default_value for name in ("Location", "Rotation", "Scale"))
-        mapping = Matrix.LocRotScale(move, Euler(turn), scale)
-        source, matrix = (
-            _feeding(source),
-            np.array(mapping if source.vector_type == "POINT" else mapping.inverted_safe()),
-        )
-    uv = uv_at(piece, triangle, weights, source.uv_map if source and source.type == "UVMAP" else "")
-    size = np.array(node.image.size)
-    known = np.isfinite(uv).all(axis=1) & size.all()
-    uv = transform(matrix, np.pad(np.where(known[:, None], uv, 0), ((0, 0), (0, 1))))[:, :2]
-    wrapped = {"REPEAT": uv % 1, "MIRROR": 1 - np.abs(uv % 2 - 1)}.get(node.extension, uv)
-    texels = np.clip(wrapped * size, 0, size - 1).astype(np.int64)
-    if node.extension == "CLIP":
-        texels[(np.abs(uv - 0.5) > 0.5).any(axis=1)] = -1
-    texels[~known] = -2
-    return texels
+def texel_at(node: Any, piece: Piece, triangle: Ints, weights: Floats, alphas: Alphas) -> Ints | None:
+    """The column and row of an image node's image at one hit, if it has one there."""
+    uv = Opacity(partial(uv_at, piece, triangle, weights), 1, alphas).coordinates(node)
+    if not np.isfinite(uv).all() or not all(node.image.size):
+        return None
+    texel = sampling.texels(uv, tuple(node.image.size), node.extension)[0]
+    return texel if texel.min() >= 0 else None
 
 
-def alpha_at(piece: Piece, triangle: Ints, weights: Floats, alphas: dict[Any, Array]) -> Floats:
-    """The image's alpha at each hit, or 1 where there is no image. `alphas` keeps the images read so far."""
+def alpha_at(piece: Piece, triangle: Ints, weights: Floats, alphas: Alphas) -> Floats:
+    """How opaque the piece's materials draw at each hit."""
     result, slots = np.ones(len(triangle)), slots_at(piece, triangle)
     for slot in np.unique(slots) if piece.materials else ():
-        node = texture_of(piece.materials[slot])
-        if node is None or node.image.alpha_mode == "NONE":
-            continue
-        if node.image not in alphas:
-            alphas[node.image] = images.pixels(node.image)[..., 3].copy()
         rows = np.flatnonzero(slots == slot)
-        x, y = texels_at(node, piece, triangle[rows], weights[:, rows]).T
-        result[rows[x == -1]] = 0
-        result[rows[x >= 0]] = alphas[node.image][y[x >= 0], x[x >= 0]]
+        uvs = partial(uv_at, piece, triangle[rows], weights[:, rows])
+        result[rows] = Opacity(uvs, len(rows), alphas).of(piece.materials[slot])
     return result
-
-
-def _feeding(node: Any) -> Any:
-    links = node.inputs["Vector"].links
-    return links[0].from_node if links else None

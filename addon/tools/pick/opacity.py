@@ -1,0 +1,151 @@
+"""How opaque a material draws at some hits, found by working its nodes out from the output back.
+
+A shader's value here is its opacity. Numbers, vectors and colours are all (N, 3) arrays. The nodes that are followed
+are those of discs and of one-image materials, as Blender, its importers and artists wire them. Any other node hands
+on its first linked input. What cannot be known, such as a noise, is NaN, and counts as opaque in the end.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from mathutils import Euler, Matrix
+
+from ...core.arrays import Floats
+from ...core.geometry import length, transform
+from ...core.pick.sampling import filtered
+from .alphas import Alphas
+
+# The (N, 2) UVs of the hits in a map, by its name. "" is the one that renders.
+UVs = Callable[[str], Floats]
+
+MATH: dict[str, Callable[..., Floats]] = {
+    "ADD": lambda a, b, _: a + b,
+    "SUBTRACT": lambda a, b, _: a - b,
+    "MULTIPLY": lambda a, b, _: a * b,
+    "DIVIDE": lambda a, b, _: a / np.where(b == 0, np.inf, b),
+    "MULTIPLY_ADD": lambda a, b, c: a * b + c,
+    "MINIMUM": lambda a, b, _: np.minimum(a, b),
+    "MAXIMUM": lambda a, b, _: np.maximum(a, b),
+    "LESS_THAN": lambda a, b, _: 1.0 * (a < b),
+    "GREATER_THAN": lambda a, b, _: 1.0 * (a > b),
+    "ROUND": lambda a, *_: np.floor(a + 0.5),
+    "FLOOR": lambda a, *_: np.floor(a),
+    "CEIL": lambda a, *_: np.ceil(a),
+    "DISTANCE": lambda a, b, _: length(a - b)[:, None].repeat(3, axis=1),
+}
+# Nothing is drawn by these, though light or a picture passes.
+CLEAR_SHADERS = ("BSDF_TRANSPARENT", "HOLDOUT")
+
+
+class Opacity:
+    def __init__(self, uvs: UVs, count: int, alphas: Alphas) -> None:
+        self._uvs, self._count, self._alphas = uvs, count, alphas
+        self._groups: list[Any] = []  # the group nodes that have been entered
+        self._known: dict[tuple[Any, ...], Floats] = {}
+
+    def of(self, material: Any) -> Floats:
+        tree = material and material.node_tree
+        output = tree and next(filter(None, map(tree.get_output_node, ("EEVEE", "CYCLES"))), None)
+        if not output or not _source(output.inputs["Surface"]):
+            return np.ones(self._count)
+        return np.nan_to_num(self.into(output.inputs["Surface"])[:, 0], nan=1)
+
+    def coordinates(self, image_node: Any) -> Floats:
+        """(N, 2): where an image node is read."""
+        vector = image_node.inputs["Vector"]
+        return self.into(vector)[:, :2] if _source(vector) else self._uvs("")
+
+    def into(self, socket: Any) -> Floats:
+        """The value at an input."""
+        if source := _source(socket):
+            key = (source.as_pointer(), *self._groups)
+            if key not in self._known:
+                self._known[key] = self._out_of(source)
+            return self._known[key]
+        return self._filled(1 if socket.type == "SHADER" else getattr(socket, "default_value", 0))
+
+    def _out_of(self, socket: Any) -> Floats:
+        node = socket.node
+        if node.mute:
+            passed = (link.from_socket for link in node.internal_links if link.to_socket == socket)
+            return self.into(source) if (source := next(passed, None)) else self._filled(0)
+        if node.type in ("GROUP", "GROUP_INPUT"):
+            return self._across_group(node, socket)
+        if socket.type == "SHADER":
+            return self._shader(node)
+        if node.type in ("VALUE", "RGB"):
+            return self._filled(socket.default_value)
+        if node.type == "LIGHT_PATH":
+            return self._filled(socket.identifier == "Is Camera Ray")
+        if node.type == "TEX_IMAGE":
+            return self._image(node, socket)
+        if node.type == "UVMAP" or (node.type == "TEX_COORD" and socket.identifier == "UV"):
+            return np.pad(self._uvs(getattr(node, "uv_map", "")), ((0, 0), (0, 1)))
+        if node.type == "MAPPING" and node.vector_type in ("POINT", "TEXTURE"):
+            return self._mapped(node)
+        if node.type in ("MATH", "VECT_MATH") and node.operation in MATH:
+            a, b, c = (self.into(operand) for operand in node.inputs[:3])
+            result = np.where(np.isnan(a + b), np.nan, MATH[node.operation](a, b, c))
+            return result.clip(0, 1) if getattr(node, "use_clamp", False) else result
+        if node.type == "MIX" and node.data_type == "FLOAT":
+            return self._mixed(*(own for own in node.inputs if own.enabled))
+        if node.type == "INVERT":
+            factor, colour = map(self.into, node.inputs)
+            return colour + factor * (1 - 2 * colour)
+        return self._handed_on(node)
+
+    def _shader(self, node: Any) -> Floats:
+        if node.type == "MIX_SHADER":
+            return self._mixed(*node.inputs)
+        if node.type == "ADD_SHADER":
+            return np.maximum(*map(self.into, node.inputs))
+        if node.type == "BSDF_PRINCIPLED":
+            return self.into(node.inputs["Alpha"]).clip(0, 1)
+        return self._handed_on(node) if node.type == "REROUTE" else self._filled(node.type not in CLEAR_SHADERS)
+
+    def _mixed(self, factor: Any, a: Any, b: Any) -> Floats:
+        share = self.into(factor).mean(axis=1, keepdims=True).clip(0, 1)
+        return self.into(a) * (1 - share) + self.into(b) * share
+
+    def _mapped(self, node: Any) -> Floats:
+        move, turn, scale = (node.inputs[name].default_value for name in ("Location", "Rotation", "Scale"))
+        matrix = Matrix.LocRotScale(move, Euler(turn), scale)
+        matrix = matrix if node.vector_type == "POINT" else matrix.inverted_safe()
+        return transform(np.array(matrix), self.into(node.inputs["Vector"]))
+
+    def _image(self, node: Any, socket: Any) -> Floats:
+        """A colour that reaches the opacity is a mask, and counts by its brightness."""
+        values, uv = self._alphas.of(node, brightness=socket.identifier == "Color"), self.coordinates(node)
+        if values is None:
+            return self._filled(1)
+        known = np.isfinite(uv).all(axis=1)
+        result = np.ones((self._count, 3))
+        result[known] = filtered(values, uv[known], node.interpolation, node.extension)[:, None]
+        return result
+
+    def _across_group(self, node: Any, socket: Any) -> Floats:
+        outside = self._groups
+        if node.type == "GROUP":
+            outputs = (own for own in getattr(node.node_tree, "nodes", ()) if own.type == "GROUP_OUTPUT")
+            other_side, inside = next((own for own in outputs if own.is_active_output), None), [*outside, node]
+        else:
+            other_side, inside = (outside[-1] if outside else None), outside[:-1]
+        matching = (own for own in getattr(other_side, "inputs", ()) if own.identifier == socket.identifier)
+        self._groups = inside
+        result = self.into(found) if (found := next(matching, None)) else self._filled(1)
+        self._groups = outside
+        return result
+
+    def _handed_on(self, node: Any) -> Floats:
+        linked = next((own for own in node.inputs if own.enabled and _source(own)), None)
+        return self.into(linked) if linked and not node.type.startswith("TEX_") else self._filled(np.nan)
+
+    def _filled(self, value: Any) -> Floats:
+        return np.broadcast_to(np.atleast_1d(np.array(value, float))[:3], (self._count, 3))
+
+
+def _source(socket: Any) -> Any:
+    """The output that feeds an input. A link that closes a circle of nodes is not valid."""
+    links = socket.links if socket.is_linked else ()
+    return next((link.from_socket for link in links if link.is_valid and not link.is_muted), None)
