@@ -1,5 +1,5 @@
 """Blender wants the extension's entry point beside its manifest; the code is in `addon`."""
 
-from .addon import api, register, unregister
+from .addon import api, glTF2_post_export_callback, glTF2_pre_export_callback, register, unregister
 
-__all__ = ["api", "register", "unregister"]
+__all__ = ["api", "glTF2_post_export_callback", "glTF2_pre_export_callback", "register", "unregister"]

@@ -30,6 +30,15 @@ def unregister() -> None:
         _registered.pop().unregister()
 
 
+def glTF2_pre_export_callback(settings: dict[str, object]) -> None:
+    """Blender's glTF exporter calls this and the next by name."""
+    import_module(".tools.disc.exporting", __name__).before_gltf(settings)
+
+
+def glTF2_post_export_callback(_: dict[str, object]) -> None:
+    import_module(".tools.disc.exporting", __name__).after_gltf()
+
+
 def __getattr__(name: str) -> ModuleType:
     if name == "api":
         return import_module(".api", __name__)

@@ -2,26 +2,36 @@
 
 import difflib
 import os
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
 from ..core.disc.mapping import Sprite
 from ..core.errors import FlatworkError
-from . import document
+from . import document, embedded
 from .document import Field
 
 
 @dataclass(frozen=True)
 class Frame:
     sprite: Sprite
-    image: str  # as the file names it
+    image: str | tuple[bytes, str]  # as the file names it; or the image file that it holds, and its suffix
     page_size: tuple[float, float] | None  # the size of the image that the sprite was packed for
+    triangles: tuple[
+        tuple[tuple[float, float], ...], ...
+    ] = ()  # of a sprite that was packed as a polygon, in the image
 
 
 @dataclass(frozen=True)
 class Atlas:
     path: Path
     frames: dict[str, Frame]
+    default: str  # the sprite of a disc that names none
+
+    def is_crowded(self, frame: Frame) -> bool:
+        """Whether a sprite was packed as a polygon, and another polygon's rectangle reaches into its own."""
+        others = (other for other in self.frames.values() if other.triangles != frame.triangles)
+        return bool(frame.triangles) and any(other.image == frame.image and _overlap(frame, other) for other in others)
 
     def frame(self, name: str) -> Frame:
         if name in self.frames:
@@ -29,9 +39,9 @@ class Atlas:
         nearest = difflib.get_close_matches(name, self.frames, 3, 0.0)
         raise FlatworkError(f"'{self.path.name}' has no sprite '{name}'. The nearest are: {', '.join(nearest)}.")
 
-    def image_path(self, frame: Frame) -> Path:
-        """Where the frame's image is: as named, else by the name's last part, else named like the atlas."""
-        named = PureWindowsPath(frame.image)
+    def image_path(self, image: str) -> Path:
+        """Where an image is: as named, else by the name's last part, else named like the atlas."""
+        named = PureWindowsPath(image)
         names = [named.as_posix(), named.name] if named.name and not named.anchor else [named.name]
         names += [self.path.stem + suffix for suffix in (".png", ".webp", ".jpg")]
         for name in names:
@@ -43,18 +53,31 @@ class Atlas:
 def read(path: Path) -> Atlas:
     root = document.load(path)
     pages = [(page, page) for page in root["textures"].items()] or [(root, root["meta"])]
-    frames: dict[str, Frame] = {}
+    listed: list[tuple[str, Frame]] = []
     for page, meta in pages:
         size = (meta["size"]["w"].number(), meta["size"]["h"].number()) if meta["size"].given else None
-        listed = page["frames"]
-        if isinstance(listed.value, list):
-            named = {item["filename"].text(str(place)): item for place, item in enumerate(listed.items())}
+        image = meta["image"].text("")
+        image = (embedded.picture(meta["image"]) or "") if image.lstrip().lower().startswith("data:") else image
+        if isinstance(page["frames"].value, list):
+            named = [(item["filename"].text(str(place)), item) for place, item in enumerate(page["frames"].items())]
         else:
-            named = {Field(name, root.file).text(): item for name, item in listed.members().items()}
-        frames |= {name: Frame(_sprite(item), meta["image"].text(""), size) for name, item in named.items()}
-    if not frames:
+            named = [(Field(name, root.file).text(), item) for name, item in page["frames"].members()]
+        listed += [(name, Frame(_sprite(item), image, size, _triangles(item))) for name, item in named]
+    if not listed:
         raise root["frames"].error("has no sprites")
-    return Atlas(path, frames)
+    return Atlas(path, _named_apart(listed), listed[0][0])
+
+
+def _named_apart(listed: list[tuple[str, Frame]]) -> dict[str, Frame]:
+    """Frames of one name are "walk #1", "walk #2", and last "walk": saved discs and scripts mean the last by it."""
+    total, met, frames = Counter(name for name, _ in listed), Counter[str](), dict[str, Frame]()
+    for name, frame in listed:
+        met[name] += 1
+        own = name
+        while met[name] < total[name] and (own in total or own in frames):
+            own = f"{own} #{met[name]}"
+        frames[own] = frame
+    return frames
 
 
 def fitted(frame: Frame, name: str, image_size: tuple[int, int]) -> tuple[Sprite, tuple[float, float]]:
@@ -83,3 +106,19 @@ def _sprite(item: Field) -> Sprite:
             raise item["sourceSize"].error("must be at least 1 pixel wide and high")
         margins = (left, top, full_width - width - left, full_height - height - top)
     return Sprite(x, y, width, height, item["rotated"].flag(), margins)
+
+
+def _triangles(item: Field) -> tuple[tuple[tuple[float, float], ...], ...]:
+    def row(field: Field, count: int) -> list[Field]:
+        if len(field.items()) != count:
+            raise field.error(f"must have {count} numbers")
+        return field.items()
+
+    points = [(x.number(), y.number()) for x, y in (row(point, 2) for point in item["verticesUV"].items())]
+    triangles = item["triangles"].items() if points else []
+    return tuple(tuple(points[corner.index(len(points))] for corner in row(own, 3)) for own in triangles)
+
+
+def _overlap(a: Frame, b: Frame) -> bool:
+    starts = (a.sprite.x - b.sprite.x, a.sprite.y - b.sprite.y)
+    return all(-own < start < other for start, own, other in zip(starts, a.sprite.stored_size, b.sprite.stored_size))

@@ -2,6 +2,9 @@
 
 import json
 import math
+import os
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
@@ -35,8 +38,11 @@ class Field:
         value = self._of(dict, "an object").get(key) if self.given else None
         return Field(value, self.file, f"{self.key}.{key}" if self.key else key)
 
-    def members(self) -> dict[str, "Field"]:
-        return {key: self[key] for key in self._of(dict, "an object")}
+    def members(self) -> list[tuple[str, "Field"]]:
+        """The keys of an object with their values, each as often as it stands there."""
+        found = self._of(dict, "an object")
+        pairs = found.pairs if isinstance(found, Repeating) else found.items()
+        return [(key, Field(value, self.file, f"{self.key}.{key}" if self.key else key)) for key, value in pairs]
 
     def items(self) -> list["Field"]:
         """The items of a list. A missing list has none."""
@@ -82,6 +88,18 @@ class Field:
         return cast(Any, self).value
 
 
+class Repeating(dict[str, Any]):
+    """An object in which some key stands twice. As a dict, it has the last."""
+
+    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
+        super().__init__(pairs)
+        self.pairs = pairs
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    return found if len(found := dict(pairs)) == len(pairs) else Repeating(pairs)
+
+
 def load(path: Path) -> Field:
     """The object at the top of a JSON file."""
     data = files.read(path)
@@ -92,11 +110,32 @@ def load(path: Path) -> Field:
             text = data.decode("cp1252")  # what Windows editors call ANSI
         if _depth(text) > MAX_DEPTH:
             raise FlatworkError(f"'{path.name}' is nested deeper than the limit of {MAX_DEPTH} levels.")
-        root = Field(json.loads(text.lstrip("\ufeff").rstrip("\x1a\0"), strict=False), path.name)
+        root = Field(
+            json.loads(text.lstrip("\ufeff").rstrip("\x1a\0"), strict=False, object_pairs_hook=_object), path.name
+        )
     except ValueError as error:
         raise FlatworkError(f"'{path.name}' is not valid JSON: {error}.") from None
     root.members()
     return root
+
+
+def check_replaceable(path: Path, keys: Collection[str], item_keys: Collection[str] = ()) -> bool:
+    """Whether the file is there. It is refused unless it has just these keys, and its lists' objects no others."""
+    if not os.path.lexists(path):
+        return False
+    with suppress(FlatworkError):
+        members = load(path).members()
+        items = [item for _, own in members if isinstance(own.value, list) for item in own.items()]
+        inner = {key for item in items if isinstance(item.value, dict) for key, _ in item.members()}
+        if {key for key, _ in members} == set(keys) and inner <= set(item_keys):
+            return True
+    raise in_the_way(path)
+
+
+def in_the_way(path: Path) -> FlatworkError:
+    return FlatworkError(
+        f"'{path.name}' is in the way, and is not as Flatwork wrote it. Choose another name, or move it."
+    )
 
 
 def dump(value: Any) -> bytes:

@@ -2,15 +2,18 @@
 
 import os
 import re
+import secrets
 import shutil
-import tempfile
+import unicodedata
 from collections.abc import Generator, Iterable, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from ..core.errors import FlatworkError
 
 MAX_BYTES = 512 * 2**20
+# Windows takes these names for devices, whatever their case or ending.
+DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)[\d¹²³]", re.IGNORECASE)
 
 
 def read(path: Path) -> bytes:
@@ -25,54 +28,79 @@ def read(path: Path) -> bytes:
 
 
 def write(files: Mapping[Path, bytes]) -> None:
-    """Write files, making their folders. None takes its name until all are complete."""
+    """Write files, making their folders: all of them, or none."""
     drafts: dict[Path, Path] = {}
-    path = None
     try:
         for path, data in files.items():
-            if path.is_dir():
-                raise FlatworkError(f"Cannot write '{path}': it is a folder.")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            drafts[path] = path.with_name(f".{path.name}.{os.getpid()}.part")
-            drafts[path].write_bytes(data)
-        for path, draft in drafts.items():
-            draft.replace(path)
-    except (OSError, ValueError) as error:
-        raise FlatworkError(f"Cannot write '{path}': {_cause(error)}.") from None
+            with _writing(path):
+                if path.is_dir():
+                    raise FlatworkError(f"Cannot write '{path}': it is a folder.")
+                path.parent.mkdir(parents=True, exist_ok=True)
+                drafts[path] = _hidden_in(path.parent)
+                drafts[path].write_bytes(data)
+        _replace_all(drafts)
     finally:
         for draft in drafts.values():
-            if os.path.exists(draft):
+            with suppress(OSError):
                 draft.unlink()
 
 
 @contextmanager
 def drafting(folder: Path) -> Generator[Path, None, None]:
-    """A hidden folder, whose contents move into `folder` if the block ends without an error."""
-    try:
-        home = next(parent for parent in (folder, *folder.parents) if os.path.lexists(parent))
-        draft = Path(tempfile.mkdtemp(prefix=".flatwork.", dir=home))
-    except (OSError, ValueError) as error:
-        raise FlatworkError(f"Cannot write '{folder}': {_cause(error)}.") from None
+    """A hidden folder, all of whose contents move into `folder` if the block ends without an error."""
+    with _writing(folder):
+        # Not by `tempfile`: on Windows, files would take its private permissions along.
+        draft = _hidden_in(next(parent for parent in (folder, *folder.parents) if os.path.lexists(parent)))
+        draft.mkdir()
     try:
         yield draft
-        try:
-            _move_in(draft, folder)
-        except KeyboardInterrupt:  # too late: stopping now would leave old and new files mixed
-            _move_in(draft, folder)
+        _replace_all({folder / made.relative_to(draft): made for made in sorted(draft.rglob("*")) if made.is_file()})
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def _move_in(draft: Path, folder: Path) -> None:
+def _replace_all(drafts: dict[Path, Path]) -> None:
+    """Move each draft to its path. If one fails, as one does that is open on Windows, put the others back."""
+    backups: dict[Path, Path] = {}
+    with ExitStack() as cleanup, ExitStack() as undo:
+        for path in list(drafts)[:-1]:  # nothing can fail after the last
+            if os.path.isfile(path):
+                backups[path] = _hidden_in(drafts[path].parent)
+                cleanup.callback(backups[path].unlink, missing_ok=True)
+                with _writing(path):
+                    shutil.copyfile(path, backups[path])
+        for path, draft in drafts.items():
+            with _writing(path):
+                for folder in reversed([parent for parent in path.parents if not os.path.lexists(parent)]):
+                    folder.mkdir()
+                    undo.callback(folder.rmdir)
+                undo.callback(_put_back, path, draft, backups.get(path), os.path.lexists(path))
+                draft.replace(path)
+        undo.pop_all()
+
+
+def _put_back(path: Path, draft: Path, backup: Path | None, existed: bool) -> None:
+    if draft.exists():  # it never moved
+        return
+    with _writing(path):
+        if backup:
+            backup.replace(path)
+        elif not existed:
+            path.unlink()
+
+
+def _hidden_in(folder: Path) -> Path:
+    return folder / f".flatwork.{secrets.token_hex(4)}"
+
+
+@contextmanager
+def _writing(path: Path) -> Generator[None, None, None]:
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for made in sorted(draft.iterdir()):
-            if made.is_dir():
-                _move_in(made, folder / made.name)
-            else:
-                made.replace(folder / made.name)
-    except OSError as error:
-        raise FlatworkError(f"Cannot write '{folder}': {_cause(error)}.") from None
+        yield
+    except (OSError, ValueError) as error:
+        held = isinstance(error, PermissionError) and os.path.isfile(path)
+        mend = " Close it in any other program, and check that it is not read-only." if held else ""
+        raise FlatworkError(f"Cannot write '{path}': {_cause(error)}.{mend}") from None
 
 
 def check_free(paths: Iterable[Path], overwrite: bool) -> None:
@@ -88,6 +116,12 @@ def _cause(error: Exception) -> object:
     return getattr(error, "strerror", None) or error
 
 
-def safe_name(text: str) -> str:
-    """`text` as one harmless part of a file name, on any system."""
-    return re.sub(r"[^\w\-]+", "_", text).strip("_")[:60] or "unnamed"
+def safe_name(text: str, ending: str = "") -> str:
+    """`text` and an `ending` as one harmless part of a file name, on any system."""
+    name = (re.sub(r"[^\w\-]+", "_", text).strip("_")[:60] or "unnamed") + ending
+    return f"{name}_" if DEVICES.fullmatch(name) else name
+
+
+def loosely(path: Path) -> str:
+    """The same for any two paths that Windows or macOS would take for one."""
+    return unicodedata.normalize("NFC", str(path)).casefold()

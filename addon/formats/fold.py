@@ -6,18 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Floats, group, offsets
+from ..core.arrays import Floats, Ints
 from ..core.errors import FlatworkError
-from ..core.fold.diagram import ASSIGNMENTS, MOUNTAIN, VALLEY, Diagram, faces_of_graph, facing_up
-from ..core.geometry import Polygons
+from ..core.fold.diagram import ASSIGNMENTS, MOUNTAIN, VALLEY, Diagram
+from ..core.fold.mending import diagram_of
 from . import document
 from .document import Field
 
-METRES = {"unit": 1, "m": 1, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "nm": 1e-9, "in": 0.0254, "pt": 0.0254 / 72}
+METRES = {"m": 1, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "nm": 1e-9, "in": 0.0254, "pt": 0.0254 / 72}
 
 
-def read(path: Path, frame: int | None = None) -> Diagram:
-    """One frame, in metres: the given one, where 0 is the top level, or else the first with coordinates."""
+def read(path: Path, frame: int | None = None, metre: float = 1.0) -> Diagram:
+    """One frame: the given one, where 0 is the top level, or else the first with coordinates.
+
+    A metre comes out `metre` long. A file without a unit, or with one of its own, keeps its numbers.
+    """
     root = document.load(path)
     frames = [root, *root["file_frames"].items()]
     if frame is not None and not 0 <= frame < len(frames):
@@ -25,44 +28,46 @@ def read(path: Path, frame: int | None = None) -> Diagram:
     frame = next((n for n, f in enumerate(frames) if f["vertices_coords"].items()), 0) if frame is None else frame
     field = _inherited(frames, frame)
 
-    unit = field("frame_unit") if field("frame_unit").given else root["frame_unit"]
-    if (name := unit.text("unit").strip().lower() or "unit") not in METRES:
-        raise unit.error(f"must be one of {', '.join(METRES)}")
+    unit = (field("frame_unit") if field("frame_unit").given else root["frame_unit"]).text("").strip().lower()
     if not (points := field("vertices_coords").items()):
         raise field("vertices_coords").error("is missing")
-    vertices = (
-        np.array([[x.number() for x in _sized(p, 2, 3)] + [0] * (3 - len(p.value)) for p in points]) * METRES[name]
+    vertices = np.array([[x.number() for x in _sized(p, 2, 3)] + [0] * (3 - len(p.value)) for p in points], float)
+    vertices *= METRES[unit] * metre if unit in METRES else 1
+    edges = _edges(field, len(points))
+    faces = [_face(item, len(points)) for item in field("faces_vertices").items()]
+    triples = [_sized(item, 3, 3) for item in field("faceOrders").items()] if faces else []
+    orders = [(f.index(len(faces)), g.index(len(faces)), np.sign(s.number())) for f, g, s in triples]
+    diagram = diagram_of(
+        vertices, faces, edges, *_creases(field, len(edges)), np.array(orders, np.int64).reshape(-1, 3)
     )
-    listed = field("edges_vertices").items()
-    edges = np.array([[v.index(len(points)) for v in _sized(e, 2, 2)] for e in listed], np.int64).reshape(-1, 2)
+    if not diagram.mesh.face_count:
+        raise field("faces_vertices").error("has no area" if faces else "is missing, and the edges enclose no face")
+    return diagram
 
-    assignments, angles = np.zeros(len(edges), np.int64), np.zeros(len(edges))
-    for place, item in enumerate(_per_edge(field("edges_assignment"), len(edges))):
+
+def _edges(field: Callable[[str], Field], count: int) -> Ints:
+    if listed := field("edges_vertices").items():
+        pairs = [[vertex.index(count) for vertex in _sized(edge, 2, 2)] for edge in listed]
+    else:
+        around = field("vertices_vertices").items()
+        if len(around) not in (0, count):
+            raise field("vertices_vertices").error(f"must have one item for each of the {count} vertices")
+        pairs = [[vertex, other.index(count)] for vertex, own in enumerate(around) for other in own.items()]
+    return np.array(pairs, np.int64).reshape(-1, 2)
+
+
+def _creases(field: Callable[[str], Field], count: int) -> tuple[Ints, Floats]:
+    """Each edge's assignment, and its angle in radians."""
+    assignments, angles = np.zeros(count, np.int64), np.zeros(count)
+    for place, item in enumerate(_per_edge(field("edges_assignment"), count)):
         if len(letter := item.text("U").strip().upper() or "U") > 1 or letter not in ASSIGNMENTS:
             raise item.error(f"must be one of {', '.join(ASSIGNMENTS)}")
         assignments[place] = ASSIGNMENTS.index(letter)
     angles[assignments == VALLEY], angles[assignments == MOUNTAIN] = 180, -180
     given = field("edges_foldAngle") if field("edges_foldAngle").given else field("edges_foldAngles")
-    for place, item in enumerate(_per_edge(given, len(edges))):
+    for place, item in enumerate(_per_edge(given, count)):
         angles[place] = item.number(angles[place])
-    kept = np.sort(group(np.sort(edges, axis=1))[1])
-    kept = kept[edges[kept, 0] != edges[kept, 1]]
-
-    faces = [_face(item, len(points)) for item in field("faces_vertices").items()]
-    if faces:
-        mesh = Polygons(vertices, np.concatenate(faces), offsets(np.array([len(face) for face in faces])))
-    else:
-        mesh = faces_of_graph(vertices, edges[kept])
-    if not mesh.face_count:
-        raise field("faces_vertices").error("is missing, and the edges enclose no face")
-    triples = [_sized(item, 3, 3) for item in field("faceOrders").items()] if faces else []
-    orders = np.array(
-        [(f.index(len(faces)), g.index(len(faces)), np.sign(s.number())) for f, g, s in triples], np.int64
-    )
-    mesh = mesh if len(orders) else facing_up(mesh)
-    return Diagram(
-        mesh, edges[kept], assignments[kept], np.radians(np.clip(angles[kept], -180, 180)), orders.reshape(-1, 3)
-    )
+    return assignments, np.radians(np.clip(angles, -180, 180))
 
 
 def write(folded: Diagram, pattern: Floats | None, title: str) -> bytes:
@@ -115,9 +120,9 @@ def _per_edge(field: Field, count: int) -> list[Field]:
     return items
 
 
-def _face(field: Field, count: int) -> list[int]:
+def _face(field: Field, count: int) -> Ints:
     ring = [item.index(count) for item in field.items()]
     ring = [vertex for vertex, after in zip(ring, ring[1:] + ring[:1]) if vertex != after]
-    if len(ring) < 3 or len(set(ring)) < len(ring):
-        raise field.error("must have at least 3 vertices, each once")
-    return ring
+    if len(set(ring)) < 3:
+        raise field.error("must have at least 3 vertices")
+    return np.array(ring, np.int64)

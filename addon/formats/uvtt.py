@@ -1,14 +1,12 @@
 """Universal VTT maps (.dd2vtt, .uvtt, .df2vtt). A square is one unit, and the map's top left corner is (0, height)."""
 
-import base64
-import binascii
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from ..core.arrays import Floats
-from . import document, png
+from . import document, embedded
 from .document import Field
 
 SUFFIXES = (".dd2vtt", ".uvtt", ".df2vtt")
@@ -68,7 +66,7 @@ def read(path: Path) -> Map:
         for item in root["lights"].items()
     ]
     walls, objects = segments(root["line_of_sight"]), segments(root["objects_line_of_sight"])
-    return Map((width, height), walls, objects, portals, lights, _picture(root["image"]))
+    return Map((width, height), walls, objects, portals, lights, embedded.picture(root["image"]))
 
 
 def _colour(field: Field) -> tuple[float, ...]:
@@ -79,16 +77,3 @@ def _colour(field: Field) -> tuple[float, ...]:
     if len(channels) not in (3, 4):
         raise field.error("must be a colour as AARRGGBB")
     return tuple(channel / 255 for channel in channels[-3:])
-
-
-def _picture(field: Field) -> tuple[bytes, str] | None:
-    if not (text := field.text("").rpartition(",")[2].strip()):  # without any "data:image/png;base64,"
-        return None
-    try:
-        data = base64.b64decode(text + "==")
-    except (binascii.Error, ValueError):
-        raise field.error("is not valid base64") from None
-    for suffix, start, mark in ((".png", 0, png.SIGNATURE), (".webp", 8, b"WEBP"), (".jpg", 0, b"\xff\xd8\xff")):
-        if data.startswith(mark, start):
-            return data, suffix
-    raise field.error("is not a PNG, WebP or JPEG picture")

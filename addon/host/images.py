@@ -14,7 +14,7 @@ from ..core.arrays import Array
 from ..core.colour import to_linear
 from ..core.errors import FlatworkError
 from .scene import release
-from .storage import portable
+from .storage import portable, resolve
 
 
 def load(path: Path) -> Image:
@@ -33,6 +33,13 @@ def load(path: Path) -> Image:
     return image
 
 
+def check_not_shown(path: Path) -> None:
+    """Refuse to write over a picture that this file uses."""
+    used = (image for image in bpy.data.images if image.users and image.filepath and not image.packed_file)
+    if path.is_file() and any(resolve(image.filepath, image.library) == path for image in used):
+        raise FlatworkError(f"'{path.name}' is a picture that this file uses. Choose another name.")
+
+
 def size(image: Any) -> tuple[int, int]:
     width, height = image.size
     if not (width and height) and image.source == "SEQUENCE":
@@ -48,8 +55,11 @@ def size(image: Any) -> tuple[int, int]:
 
 def state(image: Any) -> object:
     """A value that differs whenever the image's pixels may, or None while it has unsaved changes."""
-    if image.is_dirty:
-        return None
+    return None if image.is_dirty else file_state(image)
+
+
+def file_state(image: Any) -> object:
+    """A value that differs whenever the image's file may."""
     if image.packed_file:
         return image.session_uid, zlib.crc32(image.packed_file.data)
     path = bpy.path.abspath(image.filepath, library=image.library)

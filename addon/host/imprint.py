@@ -1,9 +1,11 @@
 """Noticing hand edits to a mesh that Flatwork built."""
 
 import zlib
+from collections.abc import Collection
 from functools import cached_property
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..core.arrays import Array
@@ -11,18 +13,20 @@ from . import mesh as meshes
 
 # The polynomial of CRC-32, and the number 1, both with their bits in its order.
 POLYNOMIAL, ONE = 0xEDB88320, 1 << 31
+# Attributes that Blender adds and drops as it likes while they are all zero.
+BLENDERS_OWN = ("position", "sharp_face", "sharp_edge", "material_index", "uv_seam")
 
 
 class Imprint:
     """Checksums of an object's mesh, all but its vertices' positions."""
 
-    def __init__(self, obj: Any) -> None:
-        mesh = obj.data
+    def __init__(self, obj: Any, mesh: Any = None) -> None:
+        mesh = mesh or obj.data
         self._edges, self._corners = len(mesh.edges), _corners(mesh)
         self._rest = int(bool(mesh.shape_keys))
         self._attributes = meshes.attributes(mesh)
         for name, attribute in self._attributes.items():
-            # Blender adds and drops attributes that are all zero as it likes, and reorders them.
+            # Blender reorders attributes. Those that are all zero are left to `has_more_than`.
             if attribute.values[:64].any() or attribute.values.any():
                 self._rest += zlib.crc32(attribute.values.data, zlib.crc32(name.lstrip(".").encode()))
         if obj.vertex_groups:
@@ -62,6 +66,18 @@ class Imprint:
 def holds(mesh: Any, attributes: dict[str, meshes.Attribute]) -> bool:
     now = meshes.attributes(mesh)
     return now.keys() == attributes.keys() and all(np.array_equal(now[n].values, attributes[n].values) for n in now)
+
+
+def has_more_than(mesh: Any, names: Collection[str]) -> bool:
+    """Whether a mesh has data that no checksum shows and no rebuild writes, beside the attributes with these names."""
+    if mesh.has_custom_normals or len(mesh.skin_vertices):
+        return True
+    if any(name[0] != "." and name not in names and name not in BLENDERS_OWN for name in mesh.attributes.keys()):  # noqa: SIM118
+        return True
+    marks = [meshes.values(mesh, name) for name in (".sculpt_mask", ".sculpt_face_set")]
+    if bpy.app.version < (5, 0):  # from then on these are attributes
+        marks += [meshes.fetch(elements, "use_freestyle_mark", np.bool_) for elements in (mesh.edges, mesh.polygons)]
+    return any(values is not None and values.any() for values in marks)
 
 
 def fingerprint(obj: Any) -> str:

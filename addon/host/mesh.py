@@ -32,6 +32,8 @@ TYPES: dict[str, tuple[str, int, Any]] = {
     "FLOAT4X4": ("value", 16, np.float32),
 }
 SEAM = "uv_seam" if bpy.app.version >= (4, 5) else ".uv_seam"
+# Before a UV map's name, for the attribute of its pins.
+PINS = ".pn."
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +132,11 @@ def attributes(mesh: Mesh) -> dict[str, Attribute]:
     found = {}
     for attribute in mesh.attributes:
         name = attribute.name
-        if (name == SEAM or not name.startswith(".")) and name != "position" and attribute.data_type in TYPES:
+        if (
+            (name == SEAM or name.startswith(PINS) or not name.startswith("."))
+            and name != "position"
+            and attribute.data_type in TYPES
+        ):
             found[name] = Attribute(attribute.domain, attribute.data_type, values(mesh, name))  # pyright: ignore
     return found
 
@@ -143,6 +149,19 @@ def put(data: Any, name: str, attribute: Attribute) -> None:
     target = target or data.attributes.new(name, attribute.type, attribute.domain)
     key, _, dtype = TYPES[attribute.type]
     target.data.foreach_set(key, np.ascontiguousarray(attribute.values, dtype).ravel())
+
+
+def chosen_uv_maps(mesh: Mesh) -> dict[str, str]:
+    """The names of the UV map that is edited, and of the one that renders."""
+    return {
+        role: layer.name for layer in mesh.uv_layers for role in ("active", "active_render") if getattr(layer, role)
+    }
+
+
+def choose_uv_maps(mesh: Mesh, chosen: dict[str, str]) -> None:
+    for role, name in chosen.items():
+        if (layer := mesh.uv_layers.get(name)) and not getattr(layer, role):
+            setattr(layer, role, True)
 
 
 def move(mesh: Mesh, vertices: Floats) -> None:

@@ -6,6 +6,9 @@ from typing import Any
 import bpy
 from bpy.types import Material, NodeSocket
 
+# On a material's node: what it is for, by which `materials.merge` finds it again.
+ROLE = "flatwork_role"
+
 
 class Graph:
     """Fills a node tree, which it first empties. An input is a socket to link or a value to set."""
@@ -58,9 +61,20 @@ class MaterialGraph(Graph):
             material.use_nodes = True
         super().__init__(material.node_tree)
         self._material: Any = material
+        self._made: Counter[str] = Counter()
+
+    def node(self, kind: str, inputs: dict[Any, Any] | None = None, role: str = "", **settings: Any) -> Any:
+        """Without a `role`, a node has that of the first, second or later one of its kind."""
+        node = super().node(kind, inputs, **settings)
+        if not role:
+            kind = " ".join([kind, *(settings.get(name, "") for name in ("label", "operation", "data_type"))])
+            self._made[kind] += 1
+            role = f"{kind} {self._made[kind]}"
+        node[ROLE] = role
+        return node
 
     def finish(self, shader: Any) -> None:
-        self.node("ShaderNodeOutputMaterial", {"Surface": shader}, is_active_output=True)
+        self.node("ShaderNodeOutputMaterial", {"Surface": shader}, role="output", is_active_output=True)
         self.arrange()
 
     def finish_unlit(self, colour: Any, alpha: Any = None) -> None:

@@ -1,5 +1,6 @@
 """What all operators share: a refusal becomes a report, and a long job keeps the window alive."""
 
+import os
 import time
 from collections.abc import Callable
 from typing import Any
@@ -91,6 +92,17 @@ class Writing(Reading):
     bl_options: Any = set()
 
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
+
+    def suffixes(self) -> tuple[str, ...]:
+        """Those that the file may end in. The first is added to a name with none of them."""
+        return (".png",)
+
+    def check(self: Any, context: Context) -> bool:
+        """The browser warns of replacing a file only if it knows the whole name."""
+        if not os.path.basename(self.filepath) or self.filepath.lower().endswith(self.suffixes()):
+            return False
+        self.filepath += self.suffixes()[0]
+        return True
 
 
 class FileOperator(Operator):

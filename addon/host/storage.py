@@ -6,7 +6,7 @@ import os
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import bpy
@@ -16,7 +16,7 @@ from bpy.types import Context
 from ..core.arrays import Array
 from ..core.errors import FlatworkError
 
-FORMAT = 1
+FORMAT = 2
 # Options of a property: one that belongs to the format, and one that offers no keyframe.
 HIDDEN: Any = {"HIDDEN"}
 STILL: Any = set()
@@ -45,6 +45,11 @@ def quietly() -> Iterator[None]:
         yield
     finally:
         _quiet -= 1
+
+
+def is_rebuilding() -> bool:
+    """Whether settings and meshes are being changed just now, and so need not agree."""
+    return _quiet > 0
 
 
 def on_change(rebuild: Callable[[Any], object], group: str) -> Callable[[Any, Context], None]:
@@ -79,7 +84,14 @@ def resolve(path: Any, library: Any = None) -> Path:
     """An absolute path from one that may start with Blender's // or with ~."""
     if not isinstance(path, str | os.PathLike) or not str(path):
         raise FlatworkError(f"A path is needed, not {path!r}.")
-    return Path(os.path.abspath(os.path.expanduser(bpy.path.abspath(str(path), library=library))))
+    text = str(path)
+    text = text.replace("\\", "/") if text.startswith("//") else text  # as a file saved on Windows has it
+    return Path(os.path.abspath(os.path.expanduser(bpy.path.abspath(text, library=library))))
+
+
+def is_foreign(path: str) -> bool:
+    """Whether a path starts at a drive or a server of Windows, and this is another system."""
+    return os.name != "nt" and not path.startswith("//") and bool(PureWindowsPath(path).drive)
 
 
 def png_path(path: Any) -> Path:
@@ -90,7 +102,7 @@ def png_path(path: Any) -> Path:
 def portable(path: Path) -> str:
     """The path relative to the .blend file, if that is saved and on the same drive."""
     try:
-        return bpy.path.relpath(str(path)) if bpy.data.filepath else str(path)
+        return bpy.path.relpath(str(path)).replace(os.sep, "/") if bpy.data.filepath else str(path)
     except ValueError:
         return str(path)
 

@@ -18,7 +18,36 @@ from support.operators import FOLD_FILE, MAP_FILE, PICTURE, saved, state
 from support.scenes import census, grid
 
 ODD_VALUES = [None, 0, 1, 2, -1, 1e14, 1e-30, 10**400, float("nan"), "x", "", "\ud800", [], {}, True, [0], 0.5]
+ATLAS = {
+    "frames": [
+        {
+            "filename": "a",
+            "frame": {"x": 0, "y": 0, "w": 3, "h": 3},
+            "verticesUV": [[0, 0], [3, 0], [0, 3]],
+            "triangles": [[0, 1, 2]],
+        },
+        {"filename": "a", "frame": {"x": 1, "y": 1, "w": 3, "h": 2}, "rotated": True, "sourceSize": {"w": 4, "h": 4}},
+    ],
+    "meta": {"image": "data:image/png;base64," + MAP_FILE["image"], "size": {"w": 4, "h": 4}},
+}
+GRAPH = {
+    "vertices_coords": [[0, 0], [3, 0], [3, 3], [0, 3], [1, 1], [2, 1], [2, 2], [1, 2]],
+    "edges_vertices": [[0, 1], [1, 2], [2, 3], [3, 0], [4, 5], [5, 6], [6, 7], [7, 4], [0, 4]],
+    "edges_assignment": list("BBBBVCCCM"),
+    "frame_unit": "cm",
+}
+FACES = GRAPH | {"faces_vertices": [[0, 1, 2, 3, 0, 4, 7, 6, 5, 4], [4, 5, 6, 7]], "faceOrders": [[0, 1, 1]]}
+DUNGEON = MAP_FILE | {
+    "portals": [{"bounds": [{"x": 1, "y": 1}, {"x": 2, "y": 1}], "closed": True}],
+    "lights": [{"position": {"x": 2, "y": 2}, "range": 3, "intensity": 1, "color": "ffff8000"}],
+}
+# The files that are made here, so that a clone without the samples tests the readers too.
+OWN = {"own atlas": ATLAS, "own graph": GRAPH, "own faces": FACES, "own map": DUNGEON}
 READERS = {
+    "own atlas": lambda path: api.add_discs([path]),
+    "own graph": api.import_fold,
+    "own faces": api.import_fold,
+    "own map": api.import_uvtt,
     "fold/simple.fold": api.import_fold,
     "fold/kabuto.fold": api.import_fold,
     "uvtt/sampleMap.dd2vtt": api.import_uvtt,
@@ -30,6 +59,8 @@ READERS = {
 def sample(request, tmp_path):
     """A reader, a sample's content with a small picture, and a path to write it to."""
     (folder := tmp_path / "Mes données 地图").mkdir()
+    if request.param in OWN:
+        return READERS[request.param], OWN[request.param], folder / "la carte é.json"
     shutil.copyfile(shared("atlas/building1.png"), folder / "building1.png")
     content = json.loads(shared(request.param).read_text()) | {"image": base64.b64encode(PICTURE).decode()}
     return READERS[request.param], content, folder / "la carte é.json"

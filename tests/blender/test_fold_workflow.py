@@ -250,7 +250,7 @@ def test_units_inheritance_and_stray_edges(tmp_path):
         ({"faces_vertices": [[0, 1, 9]]}, r"faces_vertices\[0\]\[2\]"),
         ({"edges_assignment": ["B"]}, "each of the 4 edges"),
         ({"edges_vertices": []}, "no face"),
-        ({"frame_unit": "furlong"}, "frame_unit"),
+        ({"frame_unit": ["mm"]}, "frame_unit"),
     ],
 )
 def test_a_damaged_file_is_named_and_adds_nothing(tmp_path, change, cause):

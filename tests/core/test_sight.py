@@ -162,3 +162,11 @@ def test_each_frame_of_a_film_is_what_the_whole_map_gives(blur):
         assert np.array_equal(film.knowledge.first_seen, first_seen)
         assert np.array_equal(film.shown, shown)
         assert np.array_equal(film.explored, soften(first_seen < np.inf, blur * 10))
+
+
+def test_many_eyes_on_the_largest_map_all_see():
+    """Their texels are numbered past 32 bits, which is all that NumPy's default integer has on Windows."""
+    sight = Sight(Rules(Texels((20.0, 20.0), 16_384, 16_384), "LEVEL", 0, 0, 0), Obstacles([], ROUNDING), None)
+    viewers = [Eye(2 + 2 * number, 19, 1, 0.1, 0, (2 * np.pi, 3)[number % 2]) for number in range(9)]
+    areas = [(spans.stop - spans.start).sum() * (20 / 16_384) ** 2 for spans in sight.seen(viewers)]
+    assert areas == pytest.approx([eye.cone / 2 * 0.1**2 for eye in viewers], rel=0.01)

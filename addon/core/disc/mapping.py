@@ -10,6 +10,11 @@ from ..arrays import Floats
 
 Fit = Literal["COVER", "CONTAIN", "STRETCH"]
 Mapping = Literal["PLANAR", "POLAR"]
+# By EXIF orientation: the stored image's u and v, each from an upright (u, v, 1).
+U, V, NOT_U, NOT_V = (1, 0, 0), (0, 1, 0), (-1, 0, 1), (0, -1, 1)
+STORED_AS = dict(
+    enumerate([(U, V), (NOT_U, V), (NOT_U, NOT_V), (U, NOT_V), (NOT_V, NOT_U), (NOT_V, U), (V, U), (V, NOT_U)], 1)
+)
 
 
 @dataclass(frozen=True)
@@ -56,14 +61,15 @@ def to_sprite(placement: Placement, sprite: Sprite, radius: float) -> Floats:
     return _box(-np.array([sprite.margins[0], sprite.margins[3]]) / kept, full / kept) @ result
 
 
-def to_image(sprite: Sprite, image_size: tuple[float, float], inset: float) -> Floats:
+def to_image(sprite: Sprite, image_size: tuple[float, float], inset: float, orientation: int = 1) -> Floats:
     """The 3 x 3 map from a sprite's unit square to UVs, keeping `inset` pixels clear of its neighbours."""
     size, stored = np.array(image_size), np.array(sprite.stored_size)
     corner = np.array([sprite.x, size[1] - sprite.y - stored[1]])
     # A sprite one pixel wide must keep some width, or its map could not be undone.
     insets = np.minimum(inset, stored * 0.499)
     upright = np.array([[0, 1, 0], [-1, 0, 1], [0, 0, 1]]) if sprite.rotated else np.eye(3)
-    return _box((corner + insets) / size, (stored - 2 * insets) / size) @ upright
+    to_stored = np.array([*STORED_AS[orientation], (0, 0, 1)])
+    return to_stored @ _box((corner + insets) / size, (stored - 2 * insets) / size) @ upright
 
 
 def apply(matrix: Floats, points: Floats) -> Floats:

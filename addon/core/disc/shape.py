@@ -1,7 +1,7 @@
 """The faces of a disc, and where their corners lie at a given fill."""
 
 from dataclasses import dataclass
-from math import asin, pi, tau
+from math import asin, cos, pi, sin, sqrt, tan, tau
 
 import numpy as np
 
@@ -44,9 +44,20 @@ class Shape:
 
     @property
     def cap_angle(self) -> float:
-        """The angle from a round cap's tip to its base."""
+        """The angle from a round cap's tip to its base, which is at most halfway along its part."""
         middle = (self.radius + self.inner) / 2
-        return self.inset(middle, self.radius - middle) - self.inset(middle) if self.round_caps else 0.0
+        base = min(self.inset(middle, self.radius - middle), pi / self.parts)
+        return base - self.inset(middle) if self.round_caps else 0.0
+
+    @property
+    def cap_depth(self) -> float:
+        """How far a cap stands out from its base: half the width, or less where its part is too short for that."""
+        middle, half = (self.radius + self.inner) / 2, (self.radius - self.inner) / 2
+        if not self.round_caps or self.inset(middle, half) <= (base := pi / self.parts):
+            return half
+        # It is half of an ellipse, which must clear the gap, and also stay within the angle of its tip.
+        to_gap = sqrt((middle * sin(base) - self.gap / 2) ** 2 - (half * sin(base)) ** 2) / cos(base)
+        return min(to_gap, tan(self.cap_angle) * sqrt(middle**2 - half**2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +91,7 @@ def corners(shape: Shape, fill: float = 1.0) -> Corners:
     whole = np.where(np.abs(whole - fill * tau) < SLIVER, fill * tau, whole)
     angle = np.where(place[:, None] < 0, first, np.where(past[:, None] >= 0, last, whole))
     radius = np.where(turn > 0, middle + half * np.cos(turn) * [-1, 1], [shape.inner, shape.radius])
-    bulge = half * np.sin(turn) * np.where(place < 0, -1, 1)[:, None] * [1, 1]
+    bulge = shape.cap_depth * np.sin(turn) * np.where(place < 0, -1, 1)[:, None] * [1, 1]
 
     rib = np.flatnonzero(np.diff(owners(counts + 2 * len(around))) == 0)[:, None]
     ahead, outer = np.array([[0, 0, 1, 1], [0, 1, 1, 0]])[:, 0 if shape.inner else 1 :]
@@ -100,7 +111,7 @@ def sweep(shape: Shape, faces: Corners, fill: float) -> tuple[Floats, Floats]:
     if shape.parts == 1:
         cap = np.minimum(cap, (1 - fill) * pi)  # the caps flatten as they meet, and a full ring is closed
     angle = np.minimum(np.maximum(faces.angle, faces.first + cap), end - cap)
-    bulge = faces.bulge * cap / (shape.cap_angle or 1)
+    bulge = faces.bulge * np.tan(cap) / (tan(shape.cap_angle) or 1)  # so flattened, a cap stays within its angle
     angle, radius = angle + np.arctan2(bulge, faces.radius), np.hypot(bulge, faces.radius)
     heading = shape.start_angle + (-angle if shape.clockwise else angle)
     along = np.where(radius > 0, angle, (angle + faces.first) / 2) / tau

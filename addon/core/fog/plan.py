@@ -56,7 +56,7 @@ class Storey:
         in_the_open = [
             angle > SAME_ANGLE and not solids.is_within(loops, owner, *spot) for angle, spot in zip(angles, spots)
         ]
-        x, y = spots[np.lexsort((ways @ FAVOURED, np.rint(angles / SAME_ANGLE), in_the_open))[-1]].tolist()
+        x, y = spots[np.lexsort(np.array([ways @ FAVOURED, np.rint(angles / SAME_ANGLE), in_the_open]))[-1]].tolist()
         return replace(eye, x=x, y=y)
 
     @cached_property

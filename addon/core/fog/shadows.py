@@ -70,7 +70,7 @@ class Canvas:
 
     def _rows(self, first: Ints, counts: Ints, who: Ints) -> Rows:
         row, (x, y, reach) = items(first, counts), np.array([self.x, self.y, self.reach])[:, who].repeat(counts, axis=1)
-        start = row * self.texels.columns + (who * self._sheet).repeat(counts)
+        start = row * self.texels.columns + (who.astype(np.int64) * self._sheet).repeat(counts)
         return Rows(counts, start, (row + 0.5) * self.texels.step[1] - y, x, reach)
 
     def spans(self, rows: Rows, left: Floats, right: Floats) -> Spans:
@@ -80,7 +80,7 @@ class Canvas:
 
     def by_eye(self, spans: Spans) -> list[Spans]:
         """Sorted spans, as each eye's own."""
-        bounds = spans.start.searchsorted(self._sheet * np.arange(len(self.eyes) + 1)).tolist()
+        bounds = spans.start.searchsorted(self._sheet * np.arange(len(self.eyes) + 1, dtype=np.int64)).tolist()
         parts = enumerate(slice(start, stop) for start, stop in pairwise(bounds))
         return [Spans(spans.start[part] - n * self._sheet, spans.stop[part] - n * self._sheet) for n, part in parts]
 

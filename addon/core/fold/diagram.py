@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints, components, group, offsets
-from ..geometry import Polygons, basis, cross2, dot, length, transform, unit
+from ..arrays import Bools, Floats, Ints, components, group
+from ..geometry import Polygons, basis, dot, transform, unit
 from . import outline
 from .hinges import dihedrals
 from .pattern import Pattern
@@ -13,7 +13,7 @@ from .sheet import Sheet
 
 # Unassigned, border, mountain, valley, flat, cut, join. An edge attribute holds the place in this text.
 ASSIGNMENTS = "UBMVFCJ"
-UNASSIGNED, BORDER, MOUNTAIN, VALLEY, FLAT = range(5)
+UNASSIGNED, BORDER, MOUNTAIN, VALLEY, FLAT, CUT, JOIN = range(7)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +25,8 @@ class Diagram:
     orders: Ints  # (N, 3): face f lies on the side s = +-1 of face g that g's normal gives
 
 
-def describe(sheet: Sheet, assignments: Ints, angles: Floats) -> tuple[Diagram, Floats]:
-    """The folded sheet on ideal paper, and its vertices when unfolded.
+def describe(sheet: Sheet, assignments: Ints, angles: Floats) -> tuple[Diagram, Floats, Bools]:
+    """The folded sheet on ideal paper, its vertices when unfolded, and which edges are more than the mesh's own.
 
     `assignments` and `angles`, for each edge of the source mesh, hold wherever no step has bent the paper.
     """
@@ -35,13 +35,17 @@ def describe(sheet: Sheet, assignments: Ints, angles: Floats) -> tuple[Diagram, 
     kinds, bends = (np.append(values, 0)[pattern.edge_origin[corners]] for values in (assignments, angles))
     bent = dihedrals(sheet, np.arange(len(a)))
     stepped = np.abs(sheet.ideal[sheet.panel[a]] - sheet.ideal[sheet.panel[b]]).max(axis=(1, 2)) > 1e-7
-    found = np.flatnonzero(stepped | ((kinds[: len(a)] == UNASSIGNED) & ((bent != 0) | (not assignments.any()))))
+    creased = pattern.edge_origin[pattern.joints[0]] < 0  # by a step
+    found = np.flatnonzero(
+        stepped | ((kinds[: len(a)] == UNASSIGNED) & ((bent != 0) | creased | (not assignments.any())))
+    )
     bends[found], kinds[found] = bent[found], np.select([bent[found] > 0, bent[found] < 0], [VALLEY, MOUNTAIN], FLAT)
-    kinds[len(a) :][kinds[len(a) :] == UNASSIGNED] = BORDER
+    kinds[len(a) :][np.isin(kinds[len(a) :], (UNASSIGNED, JOIN))] = BORDER
     edges = np.stack([pattern.mesh.corners[corners], pattern.mesh.ends[corners]], axis=1)
-    return Diagram(
-        replace(pattern.mesh, vertices=sheet.positions()), edges, kinds, bends, _orders(sheet)
-    ), pattern.mesh.vertices
+    drawn = np.append(assignments, 0)[pattern.edge_origin[corners]] != JOIN
+    drawn[: len(a)] = (drawn[: len(a)] & assignments.any()) | (sheet.panel[a] != sheet.panel[b])
+    folded = Diagram(replace(pattern.mesh, vertices=sheet.positions()), edges, kinds, bends, _orders(sheet))
+    return folded, pattern.mesh.vertices, drawn | (kinds == BORDER)
 
 
 def _orders(sheet: Sheet) -> Ints:
@@ -88,39 +92,6 @@ def layer_offsets(diagram: Diagram) -> Floats | None:
         else:
             return up * rank[node, None]
     return None
-
-
-def faces_of_graph(vertices: Floats, edges: Ints) -> Polygons:
-    """The bounded faces of a planar graph, counter-clockwise. Edges that bound no face are passed over."""
-    axes = np.linalg.eigh(np.cov(vertices.T))[1] if len(vertices) > 2 else np.eye(3)[::-1]
-    points = vertices @ basis(axes[:, 0] * np.sign(axes[np.abs(axes[:, 0]).argmax(), 0]))[:2].T
-    while True:
-        start, end = np.concatenate([edges, edges[:, ::-1]]).T
-        along = points[end] - points[start]
-        order = np.lexsort((np.arctan2(along[:, 1], along[:, 0]), start))
-        place, degree = np.argsort(order), np.bincount(start, minlength=len(points))
-        first, back = offsets(degree)[end], np.roll(place, len(edges))
-        after = order[first + (back - first - 1) % degree[end]]  # the next edge clockwise from the way back
-        loop = components(len(start), np.arange(len(start)), after)
-        bounding = loop[: len(edges)] != loop[len(edges) :]
-        if bounding.all():
-            break
-        edges = edges[bounding]
-    inner = np.bincount(loop, cross2(points[start], points[end])) > 0
-    sizes = np.bincount(loop)[inner]
-    starts, corners = offsets(sizes), np.zeros(sizes.sum(), np.int64)
-    walker, face = np.unique(loop, return_index=True)[1][inner], np.arange(len(sizes))
-    for step in range(sizes.max(initial=0)):
-        walker, face = walker[sizes[face] > step], face[sizes[face] > step]
-        corners[starts[face] + step], walker = start[walker], after[walker]
-    return Polygons(vertices, corners, starts)
-
-
-def facing_up(mesh: Polygons) -> Polygons:
-    """A crease pattern in the XY plane with all its faces counter-clockwise. A folded state stays as it is."""
-    pattern, down = Pattern.of(mesh, mesh.corners), mesh.areas[:, 2] < 0
-    folded = (down[pattern.neighbours[0]] != down[pattern.neighbours[1]]).any()
-    return mesh if folded or length(mesh.areas[:, :2]).any() else pattern.turned_over(down).mesh
 
 
 def matching_edges(wanted: Ints, known: Ints) -> Ints:

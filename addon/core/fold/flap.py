@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, columns, marked
-from ..geometry import length, transform, turn, unit
+from ..geometry import dot, length, transform, turn, unit
 from . import outline
 from .cut import Cut, add_vertices, cut
 from .sheet import PARALLEL, Sheet
@@ -52,12 +52,14 @@ def find_crease(sheet: Sheet, step: Step, thickness: float) -> Crease:
     panels = np.flatnonzero(np.abs(sheet.normal @ unit(step.normal)) > 1 - 1e3 * PARALLEL)
     if not len(panels):
         raise FoldRefused("No part of the sheet faces the fold's normal. Draw the line on the sheet.")
-    normal = sheet.normal[panels[0]] * np.sign(sheet.normal[panels[0]] @ step.normal)
-    height = (step.a + step.b) @ normal / 2 - sheet.centre[panels] @ normal
-    to_paper = np.abs(height - thickness * sheet.offset[panels] @ normal)
+    normals = sheet.normal[panels] * np.sign(sheet.normal[panels] @ step.normal)[:, None]
+    height = dot((step.a + step.b) / 2 - sheet.centre[panels], normals)
+    to_paper = np.abs(height - thickness * dot(sheet.offset[panels], normals))
     apart = np.minimum(np.abs(height), to_paper)
-    nearest = int(apart.argmin())
     size = float(np.ptp(sheet.quads.reshape(-1, 3), axis=0).max())
+    # After many slight folds a panel can come round to nearly the plane of another, and must not tilt that plane.
+    nearest = int((apart + size * length(normals - unit(step.normal))).argmin())
+    normal = normals[nearest]
     if apart[nearest] > max(NEAR_LAYERS * thickness, NEAR_SIZE * size) and np.ptp(height) > 4 * sheet.tolerance:
         raise FoldRefused("The line does not lie in the plane of any part of the sheet. Draw it on the sheet.")
     along = step.b - step.a

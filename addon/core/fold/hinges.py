@@ -1,16 +1,15 @@
 """Folds about edges that are there already: a dieline's creases, or those of an earlier step."""
 
-from dataclasses import replace
 from math import pi
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, group, marked
+from ..arrays import Floats, Ints, marked
 from ..geometry import cross, dot, length, nearest_on_segments, touching_boxes, unit
 from .cut import Cut
 from .flap import Crease, Flap, repanelled
 from .sheet import Sheet
-from .steps import FoldRefused, FoldTears, Step
+from .steps import FoldRefused, FoldTears
 
 
 def dihedrals(sheet: Sheet, joints: Ints) -> Floats:
@@ -23,6 +22,11 @@ def dihedrals(sheet: Sheet, joints: Ints) -> Floats:
     # Folded flat, only the order of the two layers tells a valley from a mountain.
     in_front = dot(sheet.offset[here] - sheet.offset[there], sheet.normal[there]) >= 0
     return np.where(np.abs(angle) > pi - 1e-5, np.where(in_front, pi, -pi), np.where(np.abs(angle) < 1e-5, 0, angle))
+
+
+def leading_edge(along: Floats) -> int:
+    """Which of a hinge's (N, 3) edges gives it its axis and its front."""
+    return int(length(along).argmax())
 
 
 def hinged_flap(sheet: Sheet, spans: Floats) -> tuple[Flap, float]:
@@ -43,7 +47,7 @@ def hinged_flap(sheet: Sheet, spans: Floats) -> tuple[Flap, float]:
 
     part, placed = pattern.parts(~marked(len(edges), joint)), sheet.edges(movers)
     moving = marked(part.max() + 1, part[pattern.mesh.face[movers]])[part]
-    longest = int(length(placed[:, 1] - placed[:, 0]).argmax())
+    longest = leading_edge(placed[:, 1] - placed[:, 0])
     origin, axis = placed[longest, 0], unit(placed[longest, 1] - placed[longest, 0])
     if length(cross(placed - origin, axis)).max() > 4 * near:
         raise FoldTears("Fold would tear the sheet: another fold has bent this crease. Unfold that one first.", placed)
@@ -53,44 +57,3 @@ def hinged_flap(sheet: Sheet, spans: Floats) -> tuple[Flap, float]:
     crease = Crease(origin, -axis, sheet.normal[sheet.panel[pattern.mesh.face[movers[longest]]]])
     flap = Flap(creased, parent, marked(creased.count, creased.panel[moving]), crease)
     return flap, float(dihedrals(sheet, joint[[longest]])[0])
-
-
-def steps_along(sheet: Sheet, chosen: Bools, angles: Floats, staying_face: int | None) -> list[Step]:
-    """A step for each straight run of the `chosen` joints that holds a flap.
-
-    As in a carton: first the creases parallel to that of the largest flap, and smaller flaps before larger.
-
-    The side with `staying_face` stays, else the larger one. `angles` has each joint's.
-    """
-    pattern, areas = sheet.pattern, length(sheet.pattern.mesh.areas)
-    edges, (a, b) = pattern.segments(pattern.joints[0]), pattern.neighbours
-    waiting, found = np.flatnonzero(chosen), list[tuple[float, Step]]()
-    while len(waiting):
-        start, end = edges[waiting[length(edges[waiting, 1] - edges[waiting, 0]).argmax()]]
-        on_line = (length(cross(edges[waiting] - start, unit(end - start))) <= 4 * sheet.tolerance).all(axis=1)
-        line, waiting = waiting[on_line], waiting[~on_line]
-        # Along one line there is a run for each pair of parts that it divides.
-        part = pattern.parts(~marked(len(chosen), line))
-        run, first = group(np.sort(np.stack([part[a[line]], part[b[line]]], axis=1), axis=1))
-        for joints in (line[run == number] for number in range(len(first))):
-            side = pattern.parts(~marked(len(chosen), joints))
-            one, other = side[a[joints[0]]], side[b[joints[0]]]
-            if one == other:
-                raise FoldTears(
-                    "The selected edges do not set a flap apart. In Edit Mode, select each crease from end to end.",
-                    edges[joints],
-                )
-            sizes = np.bincount(side, areas)
-            held = staying_face is not None and side[staying_face] in (one, other)
-            moves = other if (side[staying_face] == one if held else sizes[one] >= sizes[other]) else one
-            spans = np.where((side[a[joints]] == moves)[:, None, None], edges[joints], edges[joints, ::-1])
-            step = Step(
-                spans[0, 1], spans[0, 0], sheet.rest_normal[sheet.panel[a[joints[0]]]], float(angles[joints[0]])
-            )
-            found.append((float(sizes[moves]), replace(step, spans=spans)))
-    body = max(found, key=lambda pair: pair[0])[1]
-
-    def order(pair: tuple[float, Step]) -> tuple[bool, float]:
-        return bool(length(cross(unit(pair[1].b - pair[1].a), unit(body.b - body.a))) > 1e-3), pair[0]
-
-    return [step for _, step in sorted(found, key=order)]

@@ -46,7 +46,7 @@ def _straightened(
     pattern: Pattern, border: Ints, segments: Floats, owner: Ints, tolerance: float
 ) -> tuple[Floats, Ints]:
     """Join border edges that continue in a straight line, so that a dense grid has the outline of one quad."""
-    count = len(pattern.mesh.vertices)
+    count, owner = len(pattern.mesh.vertices), owner.astype(np.int64)
     starts, ends = owner * count + pattern.mesh.corners[border], owner * count + pattern.mesh.ends[border]
     order = np.argsort(starts)
     first, stop = np.searchsorted(starts[order], ends), np.searchsorted(starts[order], ends, "right")

@@ -2,8 +2,9 @@
 
 import bpy
 
+from ...host import sheets
 from ...host.registry import Registry
-from . import gizmos, operators, panel, properties, watch
+from . import build, exporting, gizmos, operators, panel, properties, watch
 
 _registry = Registry()
 
@@ -16,6 +17,12 @@ def register() -> None:
     _registry.handler(watch.after_update, "depsgraph_update_post")
     _registry.handler(watch.before_frame, "frame_change_pre")
     _registry.handler(watch.before_save, "save_pre")
+    _registry.handler(watch.after_load, "load_post")
+    _registry.handler(exporting.after_gltf, "save_pre", "load_pre")
+    _registry.handler(exporting.list_as_addon, "load_post")
+    exporting.list_as_addon()
+    _registry.on_close(exporting.unlist)
+    sheets.flat_mesh_moved[:] = [build.follow_scale]
 
 
 def unregister() -> None:

@@ -1,26 +1,27 @@
 """Turning a disc's settings into its mesh and material."""
 
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from bpy.types import Object
 
 from ...core.disc import mapping, mesh, shape
 from ...core.errors import FlatworkError, number
-from ...host import images
+from ...core.fitting import ROUNDING
 from ...host import mesh as meshes
-from ...host.imprint import fingerprint
+from ...host.imprint import Imprint, fingerprint, has_more_than
 from ...host.mesh import Attribute
 from ...host.sheets import is_folded, laid_flat
-from ...host.storage import FORMAT, check_writable
+from ...host.storage import FORMAT, check_writable, quietly
 from . import keyed, material
 from .source import Source, source_of
 
 EDITED = "The mesh was edited by hand, so the settings no longer rebuild it."
 # The tint of a disc that is made without an image. It goes when the disc gets one.
 PLAIN = (0.0625, 0.375, 0.875, 1.0)
+ATTRIBUTES = (keyed.UV_MAP, keyed.SWEEP_MAP, keyed.CORNER, keyed.ARC)
 # The same mesh, written again, has the same one.
 _fingerprints: WeakKeyDictionary[mesh.DiscMesh, str] = WeakKeyDictionary()
 
@@ -30,7 +31,38 @@ def is_disc(obj: Any) -> bool:
 
 
 def edited(obj: Any) -> bool:
-    return obj.flatwork_disc.fingerprint not in ("", fingerprint(obj))
+    built = obj.flatwork_disc.fingerprint
+    return bool(built) and (built != fingerprint(obj) or has_more_than(obj.data, ATTRIBUTES))
+
+
+def take_image(obj: Any) -> None:
+    """Follow a new image. A disc of format 1 keeps its photo as it showed it until then."""
+    if is_disc(obj):
+        check_writable(obj, obj.flatwork_disc)
+        obj.flatwork_disc.upright = True
+        rebuild(obj)
+
+
+def follow_scale(obj: Any) -> None:
+    """After Apply Scale, take the new size into the settings, if that is all that has happened to the mesh."""
+    if not is_disc(obj) or obj.data.is_editmode or (is_folded(obj) and obj.flatwork_fold.editing_flat):
+        return
+    settings = obj.flatwork_disc
+    flat = obj.flatwork_fold.source if is_folded(obj) else obj.data
+    imprint, now = Imprint(obj, flat), meshes.positions(flat)
+    if imprint.fingerprint(now) == settings.fingerprint or has_more_than(flat, ATTRIBUTES) or not len(now):
+        return
+    with suppress(FlatworkError), quietly():  # the panel then offers Apply and Discard Edits
+        check_writable(obj, settings)
+        fill = None if keyed.modifier_of(obj) else settings.fill
+        built = _geometry(_shape(settings), fill, _picture(settings, source_of(settings)))[1].polygons.vertices
+        if imprint.fingerprint(built.astype(np.float32)) != settings.fingerprint:
+            return
+        growth = float(np.abs(now).max() / np.abs(built).max())
+        if np.abs(now - growth * built).max() <= ROUNDING * np.abs(now).max():
+            for name in ("radius", "width", "gap"):
+                setattr(settings, name, growth * getattr(settings, name))
+            rebuild(obj, discard_edits=True)
 
 
 def refill(obj: Any) -> None:
@@ -86,7 +118,7 @@ def build(obj: Any) -> None:
         keyed.attach(obj, form, faces, picture)
     else:
         keyed.detach(obj)
-    settings.image = source.image
+    settings.image = source.chosen
     settings.version, settings.problem = FORMAT, ""
     if animated or obj.vertex_groups:
         settings.fingerprint = fingerprint(obj)
@@ -117,10 +149,9 @@ def _picture(settings: Any, source: Source) -> mesh.Picture:
     )
     # Linear filtering reaches half a pixel, which at a sprite's border is into its neighbour.
     inset = 0.0 if source.whole or settings.filtering == "NEAREST" else 0.5
-    if source.image:
-        inset *= source.size[0] / images.size(source.image)[0]
+    inset = inset and inset / source.scale
     bounded = source.image is not None and not (polar and source.whole)
-    return _maps(placement, source.sprite, source.size, settings.radius, inset, bounded)
+    return _maps(placement, source.sprite, source.size, source.orientation, settings.radius, inset, bounded)
 
 
 @lru_cache(maxsize=4)
@@ -128,17 +159,23 @@ def _maps(
     placement: mapping.Placement,
     sprite: mapping.Sprite,
     size: tuple[float, float],
+    orientation: int,
     radius: float,
     inset: float,
     bounded: bool,
 ) -> mesh.Picture:
-    to_sprite, to_image = mapping.to_sprite(placement, sprite, radius), mapping.to_image(sprite, size, inset)
+    to_sprite, to_image = (
+        mapping.to_sprite(placement, sprite, radius),
+        mapping.to_image(sprite, size, inset, orientation),
+    )
     return mesh.Picture(to_sprite, to_image, placement.mapping == "POLAR", bounded)
 
 
-def _write(obj: Object, disc: mesh.DiscMesh) -> None:
+def _write(obj: Any, disc: mesh.DiscMesh) -> None:
+    chosen = meshes.chosen_uv_maps(obj.data)
     data = meshes.rewrite(obj, disc.polygons)
     meshes.put(data, keyed.UV_MAP, Attribute("CORNER", "FLOAT2", disc.uv))
     meshes.put(data, keyed.SWEEP_MAP, Attribute("CORNER", "FLOAT2", disc.sweep))
     data.uv_layers.active_index = 0
     data.uv_layers[0].active_render = True
+    meshes.choose_uv_maps(data, chosen)

@@ -55,6 +55,7 @@ def add_disc(
         "fit": choice("fit", fit, [item[0] for item in FITS]),
         "mapping": choice("mapping", mapping, [item[0] for item in MAPPINGS]),
         "gap": radius / 20,
+        "upright": True,
     }
     if shape == "RING" and values["width"] > radius * (1 + 1e-6):
         raise FlatworkError(f"A ring's width ({values['width']:.6g}) cannot be more than its radius ({radius:.6g}).")
@@ -122,7 +123,8 @@ def _picture(image: Any, atlas: Any, sprite: str | None) -> dict[str, Any]:
     if atlas:
         path = resolve(atlas)
         frames = source.read_atlas(path).frames
-        return {"atlas": portable(path), "sprite": str(sprite or next(iter(frames))), "image": None}
+        name = sprite if sprite or sprite in frames else next(iter(frames))
+        return {"atlas": portable(path), "sprite": str(name), "image": None}
     if sprite:
         raise FlatworkError(f"The sprite '{sprite}' needs an atlas to be taken from.")
     if image is None or isinstance(image, Image):

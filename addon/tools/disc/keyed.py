@@ -17,8 +17,8 @@ from ...host import mesh as meshes
 from ...host.mesh import Attribute
 from ...host.nodes import Graph
 from ...host.sheets import SWEEP_TAG
-from ...host.storage import FORMAT
 
+GROUP_VERSION = 2
 UV_MAP, SWEEP_MAP = "UVMap", "Sweep"
 CORNER, ARC = "flatwork_corner", "flatwork_arc"
 FILL, TWIN = "flatwork_disc.fill", "flatwork_fill"
@@ -45,10 +45,13 @@ def attach(obj: Any, shape: Shape, faces: Corners, picture: Picture) -> None:
     modifier = modifier_of(obj)
     if modifier is None:
         modifier = obj.modifiers.new("Flatwork Fill", "NODES")
-        modifier.node_group = next((g for g in bpy.data.node_groups if g.get(SWEEP_TAG) == FORMAT), None) or _group()
         modifier.show_expanded = False
         obj.modifiers.move(len(obj.modifiers) - 1, 0)
         obj[TWIN] = obj.flatwork_disc.fill
+    # The first version of the group let a flattened round cap stand out of the sweep.
+    if not modifier.node_group or (shape.round_caps and modifier.node_group[SWEEP_TAG] < GROUP_VERSION):
+        current = (group for group in bpy.data.node_groups if group.get(SWEEP_TAG) == GROUP_VERSION)
+        modifier.node_group = next(current, None) or _group()
         driver = animation.drive(*_input(modifier, "Fill"), "live if live >= 0 else twin")
         for name, path in (("live", FILL), ("twin", TWIN_PATH)):
             variable = driver.variables.new()
@@ -106,7 +109,7 @@ def _input(modifier: Any, name: str) -> tuple[Any, str]:
 def _group() -> Any:
     """The sums of `core.disc.shape.sweep`, as nodes."""
     tree: Any = bpy.data.node_groups.new("Flatwork Fill", "GeometryNodeTree")
-    tree[SWEEP_TAG] = FORMAT
+    tree[SWEEP_TAG] = GROUP_VERSION
     for direction in ("INPUT", "OUTPUT"):
         tree.interface.new_socket("Geometry", in_out=direction, socket_type="NodeSocketGeometry")
     for name in (*NUMBERS, *VECTORS):
@@ -131,7 +134,7 @@ def _group() -> Any:
         "MINIMUM", math("MULTIPLY", math("MINIMUM", math("SUBTRACT", end, first), left), 0.5), given["Cap Angle"]
     )
     angle = math("MINIMUM", math("MAXIMUM", angle, math("ADD", first, cap)), math("SUBTRACT", end, cap))
-    bulge = math("MULTIPLY", bulge, math("DIVIDE", cap, given["Cap Angle"]))
+    bulge = math("MULTIPLY", bulge, math("DIVIDE", math("TANGENT", cap), math("TANGENT", given["Cap Angle"])))
     angle, radius = (
         math("ADD", angle, math("ARCTAN2", bulge, radius)),
         graph.vector_math("LENGTH", vector(bulge, radius)),

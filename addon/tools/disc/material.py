@@ -1,8 +1,8 @@
-"""A disc's material. Discs whose settings agree share one."""
+"""A disc's material. Discs whose settings agree share one. One that the user has edited is changed in place."""
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import lru_cache
 from math import ceil
 from typing import Any
@@ -10,13 +10,17 @@ from typing import Any
 import bpy
 from bpy.types import Image, Material, Object
 
-from ...host import images
+from ...host import images, materials
 from ...host.nodes import Graph, MaterialGraph
 from ...host.scene import release
-from ...host.storage import FORMAT, resolve
+from ...host.storage import resolve
+from . import stand_ins
 from .source import Source
 
-TAG = "flatwork_disc"
+# On a material: its look as JSON, the name that it was given, and the image that it was made for.
+TAG, NAME, IMAGE = "flatwork_disc", "flatwork_disc_name", "flatwork_disc_image"
+# The summaries of materials as they are made, by look and image.
+_fresh: dict[tuple[object, ...], object] = {}
 # An alpha within this of 0 or 1 is that.
 ALPHA_NOISE = 1.5 / 255
 
@@ -30,6 +34,17 @@ class Look:
     repeats: bool
     # Least and greatest UV, where the mesh reaches past the picture and the material must hide the rest.
     window: tuple[float, ...] | None = None
+
+    @property
+    def text(self) -> str:
+        return json.dumps({"version": 1, **vars(self)})  # the nodes are those of format 1
+
+    @staticmethod
+    def of(material: Any) -> "Look":
+        values: dict[str, Any] = {
+            name: tuple(own) if isinstance(own, list) else own for name, own in json.loads(material[TAG]).items()
+        }
+        return Look(**{field.name: values[field.name] for field in fields(Look)})
 
 
 def needed_alpha(source: Source, tint_alpha: float) -> str:
@@ -49,47 +64,95 @@ def needed_alpha(source: Source, tint_alpha: float) -> str:
 def _alpha_of(source: Source, _state: object) -> str:
     """Reading a large image takes too long to repeat while a slider is dragged."""
     image, sprite = source.image, source.sprite
-    scale = images.size(image)[0] / source.size[0]
-    left, top, width, height = (value * scale for value in (sprite.x, sprite.y, *sprite.stored_size))
+    left, top, width, height = (value * source.scale for value in (sprite.x, sprite.y, *sprite.stored_size))
     alpha = images.pixels(image)[::-1][int(top) : ceil(top + height), int(left) : ceil(left + width), 3]
     if alpha.min(initial=1) > 1 - ALPHA_NOISE:
         return "OPAQUE"
     return "BLEND" if ((alpha > ALPHA_NOISE) & (alpha < 1 - ALPHA_NOISE)).any() else "CUTOUT"
 
 
-def assign(obj: Object, image: Image | None, look: Look) -> None:
-    """Give the disc the material for this look, unless the user has given it another."""
-    mesh: Any = obj.data
-    old = mesh.materials[0] if mesh.materials else None
-    if old and not _is_ours(old):
+def assign(obj: Any, image: Image | None, look: Look) -> None:
+    """Give the disc this look. A material that Flatwork did not make is left as it is."""
+    settings, slots = obj.flatwork_disc, obj.data.materials
+    old, wanted = slots[0] if slots else None, f"{look.text} {image and image.name}"
+    unchanged = settings.look == wanted and bool(_image(old)) == bool(image)
+    settings.look = wanted
+    if old and (TAG not in old or unchanged or (old[TAG] == look.text and _made_for(old) == image)):
         return
-    key = json.dumps({"version": FORMAT, **vars(look)})
-    candidates = (material for material in (old, *bpy.data.materials) if material and material.get(TAG) == key)
-    material = next((m for m in candidates if _image(m) == image and _is_ours(m) and not m.library), None) or _make(
-        image, look, key
-    )
-    if not mesh.materials:
-        mesh.materials.append(material)
-    elif material != old:
-        mesh.materials[0] = material
+    settings.overruled, shown = "", old and _made_for(old)
+    if old and not _is_untouched(old):
+        slots[0] = edited = old.copy() if old.library or _is_shown_elsewhere(old, obj) else old
+        settings.overruled = _change(edited, image, look)
+    else:
+        alike = (own for own in bpy.data.materials if own.get(TAG) == look.text and _made_for(own) == image)
+        material = next((own for own in alike if not own.library and _is_untouched(own)), None) or _make(image, look)
+        if slots:
+            slots[0] = material
+        else:
+            slots.append(material)
         release(old)
+    if shown != image:
+        stand_ins.drop(shown)
 
 
-def _is_ours(material: Any) -> bool:
-    """Whether it is as it was made here. One that the user has copied or built on is the user's."""
-    if TAG not in material or len(material.node_tree.nodes) != material.get(f"{TAG}_nodes"):
-        return False
-    original = bpy.data.materials.get(material.get(f"{TAG}_name", ""))
-    return original in (None, material) or original.get(TAG) != material[TAG] or _image(original) != _image(material)
-
-
-def _image(material: Material) -> Image | None:
+def _image(material: Material | None) -> Image | None:
     node = images.image_node(material)
     return node and node.image
 
 
-def _make(image: Image | None, look: Look, key: str) -> Material:
-    material: Any = bpy.data.materials.new(bpy.path.display_name_from_filepath(image.name) if image else "Disc")
+def _made_for(material: Any) -> Image | None:
+    """A material of format 1 does not say, and has its image in the first of its image nodes."""
+    if f"{TAG}_nodes" not in material:
+        return material.get(IMAGE)
+    return next((node.image for node in material.node_tree.nodes if node.type == "TEX_IMAGE"), None)
+
+
+def _is_untouched(material: Any) -> bool:
+    """Whether nothing of the user's would be lost with it."""
+    if material.name != material.get(NAME):
+        return False
+    image, look = _made_for(material), Look.of(material)
+    key = look, image and (image.session_uid, image.source, image.filepath)
+    if key not in _fresh:
+        if len(_fresh) > 64:
+            _fresh.clear()
+        with materials.scratch(lambda fresh: _fill(fresh, image, look)) as fresh:
+            _fresh[key] = materials.summary(fresh)
+    return materials.summary(material) == _fresh[key]
+
+
+def _is_shown_elsewhere(material: Material, obj: Object) -> bool:
+    return any(slot.material == material for other in bpy.data.objects if other != obj for slot in other.material_slots)
+
+
+def _change(material: Any, image: Image | None, look: Look) -> str:
+    was = _made_for(material), Look.of(material)
+    with (
+        materials.scratch(lambda fresh: _fill(fresh, *was)) as before,
+        materials.scratch(lambda fresh: _fill(fresh, image, look)) as after,
+    ):
+        overruled = materials.merge(material, before, after)
+    _label(material, image, look)
+    return overruled
+
+
+def _make(image: Image | None, look: Look) -> Material:
+    material = bpy.data.materials.new(bpy.path.display_name_from_filepath(image.name) if image else "Disc")
+    _fill(material, image, look)
+    _label(material, image, look)
+    material[NAME] = material.name
+    return material
+
+
+def _label(material: Any, image: Image | None, look: Look) -> None:
+    material[TAG] = look.text
+    for name in (f"{TAG}_nodes", IMAGE):
+        material.pop(name, None)
+    if image:
+        material[IMAGE] = image
+
+
+def _fill(material: Any, image: Image | None, look: Look) -> None:
     graph = MaterialGraph(material)
     solid_tint = (*look.tint[:3], 1)
     if image:
@@ -123,8 +186,6 @@ def _make(image: Image | None, look: Look, key: str) -> Material:
         graph.finish_unlit(colour, alpha)
     material.surface_render_method = "BLENDED" if look.alpha_mode == "BLEND" else "DITHERED"
     material.diffuse_color = look.tint
-    material[TAG], material[f"{TAG}_nodes"], material[f"{TAG}_name"] = key, len(graph.tree.nodes), material.name
-    return material
 
 
 def _texture(graph: Graph, image: Image, look: Look) -> Any:
@@ -148,6 +209,6 @@ def _sequence(image: Image) -> tuple[int, int]:
     path = resolve(image.filepath, image.library)
     parts = re.fullmatch(r"(.*?)\d+(\D*)", path.stem)
     pattern = parts and re.escape(parts[1]) + r"(\d+)" + re.escape(parts[2] + path.suffix)
-    matches = [re.fullmatch(pattern, file.name) for file in path.parent.iterdir()] if pattern else []
+    matches = [re.fullmatch(pattern, file.name) for file in path.parent.glob("*")] if pattern else []
     numbers = [int(match[1]) for match in matches if match] or [1]
     return min(numbers), max(numbers) - min(numbers) + 1

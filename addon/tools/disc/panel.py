@@ -80,6 +80,8 @@ class FLATWORK_PT_disc_material(DiscPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, layout: UILayout, context: Any) -> None:
+        if overruled := context.object.flatwork_disc.overruled:
+            note(layout, overruled)
         props(layout, context.object.flatwork_disc, "tint", "shading", "alpha_mode", "filtering")
 
 

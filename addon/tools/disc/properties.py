@@ -19,7 +19,7 @@ from ...core.errors import FlatworkError
 from ...host.language import OWN_SENSE
 from ...host.storage import HIDDEN, RELATIVE_PATH, STILL, on_change
 from . import source
-from .build import rebuild, refill
+from .build import rebuild, refill, take_image
 
 SHAPES = (
     ("CIRCLE", "Circle", "A filled circle", "MESH_CIRCLE", 0),
@@ -107,6 +107,9 @@ class DiscSettings(PropertyGroup):
     version: IntProperty(description="The format of this disc's data; 0 on any other object", options=HIDDEN)
     fingerprint: StringProperty(description="Of the mesh as last built, to notice hand edits", options=HIDDEN)
     problem: StringProperty(description="Why the last change did not rebuild the disc", options=HIDDEN)
+    look: StringProperty(description="What the material was last made from", options=HIDDEN)
+    overruled: StringProperty(description="The change that a hand edit to the material kept out", options=HIDDEN)
+    upright: BoolProperty(description="A photo is turned as its EXIF data says; not so in format 1", options=HIDDEN)
 
     shape: shared("shape", **LIVE)
     radius: shared("radius", **LIVE)
@@ -121,7 +124,9 @@ class DiscSettings(PropertyGroup):
     gap: FloatProperty(name="Gap", description="The space between two parts", default=0.05, min=0, **_LENGTH, **LIVE)
     round_caps: BoolProperty(name="Round Caps", description="Round both ends of each part, within its sweep", **LIVE)
 
-    image: PointerProperty(name="Image", description="The picture", type=bpy.types.Image, update=LIVE["update"])
+    image: PointerProperty(
+        name="Image", description="The picture", type=bpy.types.Image, update=on_change(take_image, "flatwork_disc")
+    )
     atlas: StringProperty(
         name="Atlas",
         description="A sprite atlas JSON file, which then names the image",

@@ -1,22 +1,31 @@
-"""Noticing that a fill has gained or lost its keys, which no property callback tells."""
+"""Noticing that a fill has gained or lost its keys, or that a scale was applied, which no property callback tells."""
 
 from typing import Any
 
 import bpy
 
+from ...host.sheets import transformed
 from ...host.storage import FORMAT
 from . import keyed
-from .build import is_disc
+from .build import follow_scale, is_disc
 from .properties import LIVE
 
 
 def after_update(_: Any, depsgraph: Any) -> None:
+    for obj in transformed(depsgraph):
+        follow_scale(obj)
     if depsgraph.id_type_updated("ACTION"):
         _follow_all()
     elif depsgraph.id_type_updated("OBJECT"):
         for update in depsgraph.updates:
             if isinstance(update.id, bpy.types.Object):
                 _follow(update.id.original)
+
+
+def after_load(*_: Any) -> None:
+    """For a scale that was applied where the add-on was not."""
+    for obj in bpy.context.scene.objects:
+        follow_scale(obj)
 
 
 def before_frame(*_: Any) -> None:

@@ -3,7 +3,7 @@
 import bpy
 
 from ...host.registry import Registry
-from . import exchange, operators, panel, properties, watch
+from . import exchange, operators, panel, properties, sequence, watch
 
 _registry = Registry()
 
@@ -18,6 +18,7 @@ def register() -> None:
     _registry.menu("TOPBAR_MT_file_export", exchange.draw_export_menu)
     _registry.drawing(watch.draw_world, "POST_VIEW")
     _registry.handler(watch.forget, "load_pre", "undo_pre", "redo_pre")
+    _registry.handler(sequence.after_save, "save_post")
     _registry.on_close(watch.forget)
 
 

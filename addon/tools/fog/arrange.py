@@ -12,9 +12,9 @@ from ...core.fog.obstacles import Obstacles
 from ...core.geometry import length, transform
 from ...host import scene
 from ...host.evaluated import CONVERTIBLE, Reader
-from .display import is_fog_surface
 from .plane import FLAT, Plane
 from .setup import Setup
+from .surface import is_fog_surface
 from .viewers import add_viewer, is_viewer, scene_viewers
 
 # A new plane is this many times as wide as what stands on it.

@@ -98,7 +98,7 @@ def bake(plane: Any, frames: Any = None, directory: Any = None, **given: Any) ->
         first_file = sequence.frame_file(folder, 1)
     with quietly():
         settings.live = False
-    display.show(plane, record, first_file)
+    warning = f"{warning} {display.show(plane, record, first_file)}".strip()
     record.store(settings, digests)
     changes.touch()
     settings.warning, settings.problem = warning, ""

@@ -1,5 +1,7 @@
-"""Showing a bake: its images, its material, and the object that carries them."""
+"""Showing a bake: its images and its material."""
 
+import zlib
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,26 +10,23 @@ import numpy as np
 from mathutils import Color
 
 from ...core.fog.picture import Knowledge, Palette, compose
-from ...core.geometry import Polygons, transform
 from ...formats import exr, png
 from ...host import changes, images, scene
 from ...host import mesh as meshes
-from ...host.mesh import Attribute
 from ...host.storage import check_writable, portable
 from . import material as materials
-from .material import TAG, UV_MAP
+from . import surface
+from .material import TAG, Showing
 from .plane import Plane
 from .record import Record
 
 # In the first-seen image, since a shader cannot work with infinity.
 NEVER = 1e9
-# The child plane clears the tallest obstacle by this share of the plane's size. Coplanar faces render black.
-CLEARANCE = 2e-3
-BLOCKS = ("material", "image", "first_seen", "sequence", "preview")
-
-
-def is_fog_surface(obj: Any) -> bool:
-    return TAG + "_surface" in obj
+IMAGES = ("image", "first_seen", "sequence", "preview")
+# On a packed image: the checksum of the file that Flatwork put in it.
+CHECKSUM = f"{TAG}_checksum"
+# On the preview: it has the colours from before a change.
+STALE = f"{TAG}_stale"
 
 
 def palette_of(settings: Any, srgb: bool = False) -> Palette:
@@ -40,60 +39,116 @@ def palette_of(settings: Any, srgb: bool = False) -> Palette:
 
 def refresh(obj: Any) -> None:
     """Show the stored bake again, with the plane's present colours."""
-    check_writable(obj, obj.flatwork_fog)
+    settings = obj.flatwork_fog
+    check_writable(obj, settings)
     changes.touch()
-    if obj.flatwork_fog.live:
-        _drop(obj.flatwork_fog, "preview")  # the next redraw makes a new one
-    elif record := Record.load(obj.flatwork_fog):
-        show(obj, record)
+    if settings.live:
+        if settings.preview:
+            settings.preview[STALE] = True  # the next redraw draws it again
+    elif record := Record.load(settings):
+        settings.warning = show(obj, record) or settings.warning
     else:
         clear(obj)
+
+
+def lacks_preview(settings: Any) -> bool:
+    return not settings.preview or STALE in settings.preview
 
 
 def preview(obj: Any, knowledge: Knowledge, top: float) -> None:
     """Show a passing picture in the bake's place. The bake itself stays as it is."""
     settings, plane, old = obj.flatwork_fog, Plane.of(obj), _own(obj, "preview")
     data = png.encode(compose(knowledge.visible, knowledge.explored, palette_of(settings, srgb=True)))
+    was = None if old else _showing(settings)
     settings.preview = images.packed(f"{obj.name} Fog Preview", data, ".png", old)
-    if not old:
-        settings.material = _own(obj, "material") or bpy.data.materials.new(f"{obj.name} Fog")
-        materials.show_still(settings.material, settings.preview)
-    _carry(obj, plane, top)
+    settings.preview.pop(STALE, None)
+    if was:
+        _dress(obj, was, Showing(settings.preview))
+    surface.carry(obj, plane, top)
 
 
-def show(obj: Any, record: Record, first_file: Path | None = None) -> None:
-    """Put a bake on its plane. `first_file` is that of a newly written sequence."""
+def show(obj: Any, record: Record, first_file: Path | None = None) -> str:
+    """Put a bake on its plane. `first_file` is that of a newly written sequence. Returns what to tell of hand edits."""
     settings, plane, knowledge = obj.flatwork_fog, Plane.of(obj), record.knowledge
-    palette = palette_of(settings)
+    was = _showing(settings)
     data = png.encode(compose(knowledge.visible, knowledge.explored, palette_of(settings, srgb=True)))
-    settings.image = images.packed(f"{obj.name} Fog", data, ".png", _own(obj, "image"))
-    settings.material = _own(obj, "material") or bpy.data.materials.new(f"{obj.name} Fog")
+    notes = [_pack(obj, "image", f"{obj.name} Fog", data, ".png")]
     if first_file:
         data = exr.encode(np.minimum(knowledge.first_seen, NEVER))
-        settings.first_seen = images.packed(
-            f"{obj.name} First Seen", data, ".exr", _own(obj, "first_seen"), colour=False
-        )
+        notes.append(_pack(obj, "first_seen", f"{obj.name} First Seen", data, ".exr"))
         sequence = settings.sequence = _own(obj, "sequence") or bpy.data.images.new(f"{obj.name} Fog Frames", 1, 1)
         sequence.source, sequence.filepath = "SEQUENCE", portable(first_file)
         sequence.colorspace_settings.is_data = True
         sequence.reload()
     if record.frames:
-        materials.show_animation(settings.material, settings, record.frames, record.fade, palette)
+        animated = settings.first_seen, settings.sequence, record.frames, record.fade, palette_of(settings)
+        notes.append(_dress(obj, was, Showing(settings.image, *animated)))
     else:
-        materials.show_still(settings.material, settings.image)
+        notes.append(_dress(obj, was, Showing(settings.image)))
         _drop(settings, "first_seen", "sequence")
     _drop(settings, "preview")
     with meshes.object_mode(obj):
-        _carry(obj, plane, record.top)
+        surface.carry(obj, plane, record.top)
+    return " ".join(filter(None, notes))
 
 
 def clear(obj: Any) -> None:
-    """Take the fog off a plane."""
+    """Take the fog off a plane. A material that the user has edited is kept for the next bake."""
+    settings = obj.flatwork_fog
     with meshes.object_mode(obj):
-        _give_back(obj)
-        for child in filter(is_fog_surface, obj.children):
-            scene.remove_object(child)
-    _drop(obj.flatwork_fog, *BLOCKS)
+        surface.remove(obj)
+    was = _showing(settings)
+    if (material := _own(obj, "material")) and (material.users > 1 or not materials.is_untouched(material, was)):
+        materials.change(material, was, Showing(None))
+    else:
+        _drop(settings, "material")
+    _drop(settings, *IMAGES)
+
+
+def _showing(settings: Any) -> Showing:
+    """What the plane's material was last made from."""
+    material = settings.material
+    found = Showing(settings.preview or settings.image, settings.first_seen, settings.sequence)
+    if not material:
+        return found
+    if not isinstance(material.get(TAG), str) and not settings.preview and (record := Record.load(settings)):
+        return replace(found, frames=record.frames, fade=record.fade)
+    return found.as_in(material)
+
+
+def _dress(obj: Any, was: Showing, showing: Showing) -> str:
+    settings = obj.flatwork_fog
+    if not settings.material:
+        settings.material = materials.make(f"{obj.name} Fog", showing)
+        return ""
+    if not _own(obj, "material"):
+        settings.material = settings.material.copy()
+        settings.material.name = f"{obj.name} Fog"
+    return materials.change(settings.material, was, showing)
+
+
+def _pack(obj: Any, setting: str, name: str, data: bytes, suffix: str) -> str:
+    """Put a file in one of the plane's images. One that has been painted on is set aside, which it tells."""
+    image, note = _own(obj, setting), ""
+    if image and _is_painted(image):
+        _set_aside(image)
+        image, note = None, f"What was painted on the fog is kept in the image '{image.name}'."
+    image = images.packed(name, data, suffix, image, colour=suffix == ".png")
+    image[CHECKSUM] = f"{zlib.crc32(data):x}"
+    setattr(obj.flatwork_fog, setting, image)
+    return note
+
+
+def _is_painted(image: Any) -> bool:
+    if not image.packed_file or CHECKSUM not in image:
+        return image.is_dirty
+    return image.is_dirty or image[CHECKSUM] != f"{zlib.crc32(image.packed_file.data):x}"
+
+
+def _set_aside(image: Any) -> None:
+    if image.is_dirty:
+        image.pack()
+    image.name, image.use_fake_user = f"{image.name} Painted", True
 
 
 def _own(obj: Any, name: str) -> Any:
@@ -107,56 +162,7 @@ def _own(obj: Any, name: str) -> Any:
 def _drop(settings: Any, *names: str) -> None:
     for name in names:
         block = getattr(settings, name)
+        if block and name == "image" and _own(settings.id_data, name) and _is_painted(block):
+            _set_aside(block)
         setattr(settings, name, None)
         scene.release(block)
-
-
-def _is_fog(slot: Any) -> bool:
-    return bool(slot.material) and TAG in slot.material
-
-
-def _carry(obj: Any, plane: Plane, top: float) -> None:
-    settings = obj.flatwork_fog
-    # The fog goes in a slot of the object, over the mesh's own material, which thus is never lost.
-    has_map = any(m and TAG not in m for m in (*obj.data.materials, *(slot.material for slot in obj.material_slots)))
-    child = next(filter(is_fog_surface, obj.children), None)
-    if settings.surface == "PLANE" or (settings.surface == "AUTO" and not has_map):
-        if child:
-            scene.remove_object(child)
-        mesh = meshes.own_data(obj)
-        if not mesh.materials:
-            mesh.materials.append(None)
-        for index, slot in enumerate(obj.material_slots):
-            slot.link = "OBJECT" if mesh.materials[index] and TAG not in mesh.materials[index] else "DATA"
-            slot.material = settings.material
-        _unwrap(mesh, plane)
-        return
-    _give_back(obj)
-    if child is None:
-        child = scene.add_object(f"{obj.name} Fog", bpy.data.meshes.new(f"{obj.name} Fog"), parent=obj)
-        child[TAG + "_surface"], child.hide_select, child.visible_shadow = True, True, False
-    (width, height), z = plane.size, top + CLEARANCE * max(plane.size)
-    corners = np.array([[0, 0, z], [width, 0, z], [width, height, z], [0, height, z]])
-    mesh = meshes.own_data(child)
-    meshes.write(mesh, Polygons(transform(np.linalg.pinv(plane.from_object), corners), np.arange(4), np.array([0, 4])))
-    mesh.materials.clear()
-    mesh.materials.append(settings.material)
-    _unwrap(mesh, plane)
-
-
-def _give_back(obj: Any) -> None:
-    """Undo what made the plane itself show the fog."""
-    if not any(map(_is_fog, obj.material_slots)):
-        return
-    mesh = meshes.own_data(obj)
-    for slot in filter(_is_fog, obj.material_slots):
-        slot.material, slot.link = None, "DATA"
-    if layer := mesh.uv_layers.get(UV_MAP):
-        mesh.uv_layers.remove(layer)
-
-
-def _unwrap(mesh: Any, plane: Plane) -> None:
-    places = transform(plane.from_object, meshes.positions(mesh))[:, :2] / plane.size
-    meshes.put(mesh, UV_MAP, Attribute("CORNER", "FLOAT2", places[meshes.per_corner(mesh, ".corner_vert")]))
-    mesh.uv_layers.active = mesh.uv_layers[UV_MAP]  # the one that Solid shading draws with
-    mesh.update()

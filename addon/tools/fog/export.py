@@ -20,6 +20,7 @@ from .display import palette_of
 from .material import TAG, UV_MAP
 from .plane import Plane
 from .record import Record
+from .surface import displaced
 
 ROWS_AT_ONCE = 128
 
@@ -45,6 +46,12 @@ def export_fog(plane: Object, path: str | PathLike[str]) -> list[Path]:
         "first_seen": first_seen.name,
         "viewers": viewers.name,
     }
+    if not document.check_replaceable(sidecar, about):
+        images.check_not_shown(base)
+        # Without the JSON file, only a whole set is known to be an earlier export.
+        beside = [file for file in (first_seen, viewers) if file.exists()]
+        if beside and not (base.exists() and len(beside) == 2):
+            raise document.in_the_way(beside[0])
     counts = knowledge.viewers.astype(np.uint8 if knowledge.viewers.max() < 256 else np.uint16)
     written = {
         base: png.encode(np.stack([knowledge.visible, knowledge.explored, 0 * knowledge.visible], axis=2)),
@@ -62,7 +69,7 @@ def engine_files(base: Path) -> list[Path]:
 
 def picture_of(obj: Any) -> Any:
     """The image that a plane shows under its fog."""
-    materials = (*(slot.material for slot in obj.material_slots), *getattr(obj.data, "materials", ()))
+    materials = (*(slot.material for slot in obj.material_slots), *getattr(obj.data, "materials", ()), *displaced(obj))
     if node := next((node for m in materials if m and TAG not in m and (node := images.image_node(m))), None):
         return node.image
     raise FlatworkError(f"'{obj.name}' has no picture. Give it a material with an image texture.")
@@ -78,7 +85,8 @@ def export_player_map(plane: Object, path: str | PathLike[str]) -> Path:
     (width, height), to_fog = images.size(image), _picture_to_fog(obj)
     picture, palette = images.srgb_pixels(image), palette_of(obj.flatwork_fog, srgb=True)
     fog = compose(knowledge.visible, knowledge.explored, palette)
-    unexplored = compose(*np.zeros((2, 1, 1), np.uint8), palette)[0, 0]
+    nothing = np.zeros((1, 1), np.uint8)
+    unexplored = compose(nothing, nothing, palette)[0, 0]
     secrets = Secrets(knowledge.first_seen < np.inf)
     result = np.empty((height, width, 4), np.uint8)
     u = (np.arange(width) + 0.5) / width

@@ -1,59 +1,105 @@
-"""The fog's material. It is plain nodes, and plays without the add-on."""
+"""The fog's material. It is plain nodes, and plays without the add-on. What the user adds to it stays."""
 
+import json
+from dataclasses import astuple, dataclass, replace
 from typing import Any
 
+import bpy
+
 from ...core.fog.picture import Palette
-from ...host import animation
-from ...host.nodes import Graph, MaterialGraph
+from ...host import animation, materials
+from ...host.nodes import MaterialGraph
 
 UV_MAP = "Flatwork Fog"
+# On the material: what its nodes were made from, as JSON. In format 1 it is just true.
 TAG = "flatwork_fog"
+# For a palette that is not known, with values that no real one has.
+UNKNOWN = Palette(*[(2.0, 2.0, 2.0, 2.0)] * 3)
 
 
-def show_still(material: Any, image: Any) -> None:
-    graph = _start(material)
-    texture = _texture(graph, graph.out("ShaderNodeUVMap", uv_map=UV_MAP), image, "Linear")
-    graph.finish_unlit(texture.outputs["Color"], texture.outputs["Alpha"])
+@dataclass(frozen=True)
+class Showing:
+    """All that the nodes are made from. A still bake has an image alone."""
+
+    image: Any
+    first_seen: Any = None
+    sequence: Any = None
+    frames: tuple[int, int] | None = None
+    fade: int = 0
+    palette: Palette = UNKNOWN
+
+    def as_in(self, material: Any) -> "Showing":
+        """These images, with the numbers that a material was made from, if it says."""
+        if not isinstance(material.get(TAG), str):
+            return self
+        frames, fade, colours = json.loads(material[TAG])
+        return replace(self, frames=frames and tuple(frames), fade=fade, palette=Palette(*map(tuple, colours)))
 
 
-def show_animation(material: Any, settings: Any, frames: tuple[int, int], fade: int, palette: Palette) -> None:
+def make(name: str, showing: Showing) -> Any:
+    material = bpy.data.materials.new(name)
+    _fill(material, showing)
+    _label(material, showing)
+    return material
+
+
+def change(material: Any, was: Showing, showing: Showing) -> str:
+    """Returns what to tell of a change that a hand edit overruled."""
+    with (
+        materials.scratch(lambda fresh: _fill(fresh, was)) as before,
+        materials.scratch(lambda fresh: _fill(fresh, showing)) as after,
+    ):
+        overruled = materials.merge(material, before, after, unsure=not isinstance(material.get(TAG), str))
+    _label(material, showing)
+    return overruled
+
+
+def is_untouched(material: Any, was: Showing) -> bool:
+    with materials.scratch(lambda fresh: _fill(fresh, was)) as fresh:
+        return materials.summary(material) == materials.summary(fresh)
+
+
+def _label(material: Any, showing: Showing) -> None:
+    material[TAG] = json.dumps([showing.frames, showing.fade, astuple(showing.palette)])
+
+
+def _fill(material: Any, showing: Showing) -> None:
+    graph = MaterialGraph(material)
+    material.surface_render_method = "BLENDED"
+    material.specular_intensity, material.roughness = 0, 1  # black stays black in Solid shading
+    uv = graph.out("ShaderNodeUVMap", uv_map=UV_MAP)
+    if showing.frames:
+        _fill_animated(graph, uv, showing, showing.frames)
+    else:
+        texture = _texture(graph, uv, showing.image, "image")
+        graph.finish_unlit(texture.outputs["Color"], texture.outputs["Alpha"])
+
+
+def _fill_animated(graph: MaterialGraph, uv: Any, showing: Showing, frames: tuple[int, int]) -> None:
     """The first-seen map says what is explored by now. The sequence has what is visible, and the soft edges."""
-    graph = _start(material)
-    math, uv = graph.math, graph.out("ShaderNodeUVMap", uv_map=UV_MAP)
-    now = graph.out("ShaderNodeValue", label="Frame")
+    math, now = graph.math, graph.out("ShaderNodeValue", label="Frame")
     animation.drive(now, "default_value", f"min(max(frame, {frames[0]}), {frames[1]})")
-    first_seen = _texture(graph, uv, settings.first_seen, "Closest").outputs["Color"]
+    first_seen = _texture(graph, uv, showing.first_seen, "first seen", "Closest").outputs["Color"]
     first_seen = graph.out("ShaderNodeSeparateColor", {0: first_seen})
-    faded_in = math("DIVIDE", math("ADD", math("SUBTRACT", now, first_seen), 1), max(fade, 1), clamp=True)
+    faded_in = math("DIVIDE", math("ADD", math("SUBTRACT", now, first_seen), 1), max(showing.fade, 1), clamp=True)
     faded_in = math("MAXIMUM", faded_in, math("LESS_THAN", first_seen, frames[0] + 0.5))
 
-    texture = _texture(graph, uv, settings.sequence, "Linear")
+    texture = _texture(graph, uv, showing.sequence, "sequence")
     player = texture.image_user
     player.frame_start, player.frame_duration, player.frame_offset = frames[0], frames[1] - frames[0] + 1, 0
     player.use_auto_refresh = True
     visible, explored, _ = graph.node("ShaderNodeSeparateColor", {0: texture.outputs["Color"]}).outputs
     explored = math("MULTIPLY", explored, faded_in)
 
-    colours = (palette.unexplored, palette.explored, palette.visible)
+    colours = astuple(showing.palette)
     dark, dim, clear = ((*(channel * colour[3] for channel in colour[:3]), 1) for colour in colours)
     light = graph.mix(visible, graph.mix(explored, dark, dim), clear)
     alpha = graph.mix(visible, graph.mix(explored, colours[0][3], colours[1][3], "FLOAT"), colours[2][3], "FLOAT")
-    _texture(graph, uv, settings.image, "Linear").label = "Last Frame, for Solid Shading"
+    _texture(graph, uv, showing.image, "image").label = "Last Frame, for Solid Shading"
     graph.finish_unlit(graph.mix(1, light, alpha, blend_type="DIVIDE"), alpha)
 
 
-def _start(material: Any) -> MaterialGraph:
-    graph = MaterialGraph(material)
-    graph.tree.animation_data_clear()
-    material.surface_render_method = "BLENDED"
-    material.specular_intensity, material.roughness = 0, 1  # black stays black in Solid shading
-    material[TAG] = True
-    return graph
-
-
-def _texture(graph: Graph, uv: Any, image: Any, interpolation: str) -> Any:
-    node = graph.node(
-        "ShaderNodeTexImage", {"Vector": uv}, image=image, interpolation=interpolation, extension="EXTEND"
-    )
-    graph.tree.nodes.active = node
+def _texture(graph: MaterialGraph, uv: Any, image: Any, role: str, interpolation: str = "Linear") -> Any:
+    settings = {"image": image, "interpolation": interpolation, "extension": "EXTEND"}
+    node = graph.tree.nodes.active = graph.node("ShaderNodeTexImage", {"Vector": uv}, role=role, **settings)
     return node

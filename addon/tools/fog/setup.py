@@ -21,8 +21,8 @@ from ...host import animation
 from ...host import mesh as meshes
 from ...host.evaluated import Piece, Reader
 from ...host.scene import ancestry, objects_in
-from .display import is_fog_surface
 from .plane import FLAT, Plane
+from .surface import is_fog_surface
 from .viewers import eye_of, is_viewer, scene_viewers
 
 NOTHING = Spans.none()

@@ -49,7 +49,8 @@ def import_uvtt(path: str | PathLike[str]) -> Object:
         door.location.xy, door.flatwork_obstacle.blocks_sight = portal.ends[0], portal.closed
     for light in level.lights:
         lamp: Any = bpy.data.lights.new("Light", "POINT")
-        lamp.color = Color(light.colour).from_srgb_to_scene_linear()
+        in_working_space = Color(light.colour).from_srgb_to_scene_linear()
+        lamp.color = np.round(in_working_space[:], 4)  # Blender's conversion leaves white a little short of 1
         lamp.energy = WATTS_PER_SQUARE * light.intensity * light.reach**2
         lamp.use_custom_distance, lamp.cutoff_distance = True, light.reach
         scene.add_object("Light", lamp, home, plane).location = (*light.place, LIGHT_HEIGHT)

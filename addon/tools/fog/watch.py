@@ -73,7 +73,7 @@ def _compare(plane: Any, setup: Setup, known: Status) -> None:
     known.out_of_date = bool(frames) and not frames.match(frame, digest, setup.timing_digest())
     if settings.show_overlay:
         known.drawing = guides.of(setup, eyes)
-    if settings.live and (known.previewed != digest or not settings.preview) and plane.mode == "OBJECT":
+    if settings.live and (known.previewed != digest or display.lacks_preview(settings)) and plane.mode == "OBJECT":
         _preview(plane, known.reader)
         known.previewed = digest
 

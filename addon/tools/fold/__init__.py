@@ -4,7 +4,7 @@ import bpy
 
 from ...host import sheets
 from ...host.registry import Registry
-from . import build, draw, file_operators, flat, operators, panel, properties
+from . import applied, build, draw, file_operators, flat, operators, panel, properties
 
 _registry = Registry()
 
@@ -18,6 +18,8 @@ def register() -> None:
     _registry.menu("TOPBAR_MT_file_import", file_operators.draw_import_menu)
     _registry.menu("TOPBAR_MT_file_export", file_operators.draw_export_menu)
     _registry.toolbar(draw.FoldTool)
+    _registry.handler(applied.after_update, "depsgraph_update_post")
+    _registry.handler(applied.after_load, "load_post")
     _registry.on_close(build.forget)
     sheets.unfolders[:] = [flat.laid_flat]
 

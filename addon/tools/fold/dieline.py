@@ -1,5 +1,6 @@
-"""A sheet from the curves of a dieline."""
+"""A sheet from the curves of a dieline. Curves that do not make one whole sheet are refused."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import bmesh
@@ -8,55 +9,80 @@ import numpy as np
 from bpy.types import Object
 from mathutils.geometry import delaunay_2d_cdt
 
-from ...core.arrays import Floats, components, marked
+from ...core.arrays import Bools, Floats, Ints, components, marked, offsets
 from ...core.errors import FlatworkError, finite_vertices
-from ...core.geometry import transform
+from ...core.fold.diagram import BORDER, JOIN, UNASSIGNED
+from ...core.fold.pattern import Pattern
+from ...core.geometry import Polygons, length, transform
 from ...core.grid import Grid, Outlines
 from ...host import mesh as meshes
 from ...host import scene
+from .history import ASSIGNMENT
 
 # Lines that come this near, as a share of the dieline's size, meet.
 SNAP = 2e-4
+# A crease may overshoot the paper, but a line with more than this share of its length off it is no crease.
+OFF_PAPER = 0.5
+DRAW_IT_CLOSED = "Draw the outline and each window as one closed path, and each crease as an open one."
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """Lines in the world, seen from above, and the triangles between them."""
+
+    lines: Floats  # (N, 2, 2): first the cuts, then the creases
+    cuts: int
+    path: Ints  # per line
+    curves: list[str]  # per path: the name of its object
+    triangles: Polygons
+    edges: Ints  # (E, 2): those of the triangles' edges that were drawn, once for each line that they are part of
+    line_of_edge: Ints
+    paper: Bools  # per triangle
+
+    def curve_at(self, edges: Bools) -> str:
+        return self.curves[self.path[self.line_of_edge[edges.argmax()]]]
 
 
 def sheet_from_curves(curves: list[Any]) -> Object:
     """Closed curves are cuts and open ones creases, seen from above. The creases come selected."""
-    cuts, creases = (np.concatenate(parts) for parts in zip(*map(_segments, curves)))
-    if not len(cuts):
-        raise FlatworkError("The dieline has no closed curve. Its outline must be one.")
-    low, size = cuts.min(axis=(0, 1)), np.ptp(cuts, axis=(0, 1))
-    points = (np.concatenate([cuts, creases]).reshape(-1, 2) - low) / max(size.max(), 1e-30)
-    lines = [(start, start + 1) for start in range(0, len(points), 2)]
-    vertices, edges, faces, _, drawn, _ = delaunay_2d_cdt(points.tolist(), lines, [], 0, SNAP)
-    vertices, faces = np.array(vertices) * size.max() + low, np.array(faces, np.int64).reshape(-1, 3)
-    paper = (
-        Grid(Outlines(cuts.reshape(-1, 4).T.copy(), np.array([0, len(cuts)]))).highest(vertices[faces].mean(axis=1))
-        == 0
-    )
-    if not paper.any():
+    drawing = _read(curves)
+    if not drawing.paper.any():
         raise FlatworkError("The dieline's outline encloses nothing, seen from above.")
-
-    work, creased = bmesh.new(), {frozenset(edge) for edge, origins in zip(edges, drawn) if origins}
-    made = {index: work.verts.new((*vertices[index], 0)) for index in np.unique(faces[paper]).tolist()}
-    for face in faces[paper].tolist():
-        for loop, a, b in zip(work.faces.new([made[index] for index in face]).loops, face, face[1:] + face[:1]):
-            loop.edge.seam = frozenset((a, b)) in creased
-    work.normal_update()
-    bmesh.ops.dissolve_limit(work, angle_limit=2e-3, verts=list(work.verts), edges=list(work.edges), delimit={"SEAM"})
-    chosen = np.array([edge.seam and not edge.is_boundary for edge in work.edges])
-    for edge in work.edges:
-        edge.seam = False
-    mesh = bpy.data.meshes.new("Sheet")
-    work.to_mesh(mesh)
-    work.free()
-    uv = (meshes.positions(mesh)[meshes.per_corner(mesh, ".corner_vert"), :2] - low) / size
-    meshes.put(mesh, "UVMap", meshes.Attribute("CORNER", "FLOAT2", uv))
-    meshes.select_edges(mesh, chosen)
-    return scene.add_object("Sheet", mesh)
+    _check_cuts(drawing)
+    _check_creases(drawing)
+    _check_whole(drawing)
+    return scene.add_object("Sheet", _mesh(drawing))
 
 
-def _segments(curve: Any) -> tuple[Floats, Floats]:
-    """A curve's closed and its open parts, as (N, 2, 2) segments in the world."""
+def _read(curves: list[Any]) -> Drawing:
+    paths = [(lines, closed, curve.name) for curve in curves for lines, closed in _paths(curve)]
+    paths.sort(key=lambda path: not path[1])
+    if not (cuts := sum(len(lines) for lines, closed, _ in paths if closed)):
+        raise FlatworkError("The dieline has no closed curve. Its outline must be one.")
+    lines = np.concatenate([own for own, _, _ in paths])
+    low, size = lines[:cuts].min(axis=(0, 1)), max(np.ptp(lines[:cuts], axis=(0, 1)).max(), 1e-30)
+    pairs = [(start, start + 1) for start in range(0, 2 * len(lines), 2)]
+    points, edges, faces, _, drawn, _ = delaunay_2d_cdt(
+        ((lines.reshape(-1, 2) - low) / size).tolist(), pairs, [], 0, SNAP
+    )
+    points, faces = np.array(points) * size + low, np.array(faces, np.int64).reshape(-1, 3)
+    parts = [(*edge, line) for edge, origins in zip(edges, drawn) for line in set(origins)]
+    parts = np.array(parts, np.int64).reshape(-1, 3)
+    outline = Grid(Outlines(lines[:cuts].reshape(-1, 4).T.copy(), np.array([0, cuts])))
+    return Drawing(
+        lines,
+        cuts,
+        np.arange(len(paths)).repeat([len(own) for own, _, _ in paths]),
+        [name for _, _, name in paths],
+        Polygons(np.pad(points, ((0, 0), (0, 1))), faces.ravel(), offsets(np.full(len(faces), 3))),
+        parts[:, :2],
+        parts[:, 2],
+        outline.highest(points[faces].mean(axis=1)) == 0,
+    )
+
+
+def _paths(curve: Any) -> list[tuple[Floats, bool]]:
+    """Each path of a curve as (N, 2, 2) segments in the world, and whether it is closed."""
     bare = bpy.data.objects.new("Outline", data := curve.data.copy())
     try:
         data.dimensions, data.extrude, data.bevel_depth = "3D", 0, 0  # so that it is not filled
@@ -65,6 +91,81 @@ def _segments(curve: Any) -> tuple[Floats, Floats]:
     finally:
         scene.remove_object(bare)
     part = components(len(vertices), edges[:, 0], edges[:, 1])
-    is_open = marked(len(vertices), part[np.bincount(edges.ravel(), minlength=len(vertices)) != 2])[part[edges[:, 0]]]
-    segments = transform(scene.world_matrix(curve), vertices)[edges, :2]
-    return segments[~is_open], segments[is_open]
+    is_open = marked(len(vertices), part[np.bincount(edges.ravel(), minlength=len(vertices)) != 2])
+    segments, part = transform(scene.world_matrix(curve), vertices)[edges, :2], part[edges[:, 0]]
+    return [(segments[part == number], not is_open[number]) for number in np.unique(part)]
+
+
+def _paper_beside(drawing: Drawing) -> Ints:
+    """Per drawn edge: on how many of its sides there is paper."""
+    mesh, count = drawing.triangles, len(drawing.triangles.vertices)
+    keys = np.sort(
+        (np.minimum(mesh.corners, mesh.ends) * count + np.maximum(mesh.corners, mesh.ends))[drawing.paper[mesh.face]]
+    )
+    wanted = drawing.edges.min(axis=1) * count + drawing.edges.max(axis=1)
+    return keys.searchsorted(wanted, "right") - keys.searchsorted(wanted)
+
+
+def _check_cuts(drawing: Drawing) -> None:
+    """Each closed path has paper on one side. One without is a crease that an importer closed, or a double."""
+    is_cut, path = drawing.line_of_edge < drawing.cuts, drawing.path[drawing.line_of_edge]
+    bounds = marked(len(drawing.curves), path[is_cut & (_paper_beside(drawing) == 1)])
+    if (idle := is_cut & ~bounds[path]).any():
+        name = drawing.curve_at(idle)
+        raise FlatworkError(f"A closed path of '{name}' has no area, or is drawn twice. {DRAW_IT_CLOSED}")
+    vertex, path = drawing.edges[is_cut].ravel(), path[is_cut].repeat(2)
+    first = np.zeros(len(drawing.triangles.vertices), np.int64)
+    first[vertex] = path
+    if (meets := first[vertex] != path).any():
+        name = drawing.curves[path[meets.argmax()]]
+        raise FlatworkError(f"A closed path of '{name}' meets another, which would cut the sheet up. {DRAW_IT_CLOSED}")
+
+
+def _check_creases(drawing: Drawing) -> None:
+    vertices, path = drawing.triangles.vertices, drawing.path[drawing.line_of_edge]
+    lengths = length(vertices[drawing.edges[:, 1]] - vertices[drawing.edges[:, 0]])
+    share = np.bincount(path, lengths * (_paper_beside(drawing) == 0)) / np.maximum(np.bincount(path, lengths), 1e-300)
+    if (stray := (drawing.line_of_edge >= drawing.cuts) & (share[path] > OFF_PAPER)).any():
+        name = drawing.curve_at(stray)
+        mend = "Join the outline into one closed path, and leave out notes and dimensions."
+        raise FlatworkError(f"An open path of '{name}' lies off the paper. {mend}")
+
+
+def _check_whole(drawing: Drawing) -> None:
+    """Several pieces are blanks side by side only if they lie apart, and if any has a crease, each does."""
+    mesh, paper = drawing.triangles, drawing.paper
+    pattern = Pattern.of(mesh, mesh.corners)
+    piece = pattern.parts(paper[pattern.neighbours[0]] & paper[pattern.neighbours[1]])
+    pieces, on_paper = np.unique(piece[paper]), paper[mesh.face]
+    vertex, owner = mesh.corners[on_paper], piece[mesh.face[on_paper]]
+    piece_of_vertex = np.full(len(mesh.vertices), -1)
+    piece_of_vertex[vertex] = owner
+    creased = piece_of_vertex[drawing.edges[drawing.line_of_edge >= drawing.cuts].ravel()]
+    if (piece_of_vertex[vertex] != owner).any() or (
+        len(pieces) > 1 and len(creased) and not np.isin(pieces, creased).all()
+    ):
+        raise FlatworkError(f"The curves make {len(pieces)} fragments, not a sheet. {DRAW_IT_CLOSED}")
+
+
+def _mesh(drawing: Drawing) -> Any:
+    vertices, faces = drawing.triangles.vertices, drawing.triangles.corners.reshape(-1, 3)[drawing.paper]
+    work, drawn = bmesh.new(), set(map(frozenset, drawing.edges.tolist()))
+    made = {index: work.verts.new(vertices[index].tolist()) for index in np.unique(faces).tolist()}
+    for face in faces.tolist():
+        for loop, a, b in zip(work.faces.new([made[index] for index in face]).loops, face, face[1:] + face[:1]):
+            loop.edge.seam = frozenset((a, b)) in drawn
+    work.normal_update()
+    bmesh.ops.dissolve_limit(work, angle_limit=2e-3, verts=list(work.verts), edges=list(work.edges), delimit={"SEAM"})
+    kinds = np.array([BORDER if edge.is_boundary else UNASSIGNED if edge.seam else JOIN for edge in work.edges])
+    for edge in work.edges:
+        edge.seam = False
+    mesh = bpy.data.meshes.new("Sheet")
+    work.to_mesh(mesh)
+    work.free()
+    cuts = drawing.lines[: drawing.cuts]
+    places = meshes.positions(mesh)[meshes.per_corner(mesh, ".corner_vert"), :2]
+    uv = (places - cuts.min(axis=(0, 1))) / np.ptp(cuts, axis=(0, 1))
+    meshes.put(mesh, "UVMap", meshes.Attribute("CORNER", "FLOAT2", uv))
+    meshes.put(mesh, ASSIGNMENT, meshes.Attribute("EDGE", "INT", kinds))
+    meshes.select_edges(mesh, kinds == UNASSIGNED)
+    return mesh

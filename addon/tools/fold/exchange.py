@@ -1,5 +1,6 @@
 """FOLD files in and out, and SVG out."""
 
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
@@ -15,10 +16,13 @@ from ...formats import fold as fold_format
 from ...host import mesh as meshes
 from ...host import scene
 from ...host.mesh import Attribute
-from ...host.storage import check_version, quietly, resolve
+from ...host.storage import check_version, pack, quietly, resolve, unpack
 from .build import begin, build
 from .history import ANGLE, ASSIGNMENT, LAYER
 from .state import EDITED, edited, state_of
+
+# On an imported mesh: the file's layer order, which holds while the faces do. Heights cannot keep one with a cycle.
+ORDERS = "flatwork_face_orders"
 
 
 def import_fold(path: str | PathLike[str], *, frame: int | None = None) -> Object:
@@ -27,7 +31,8 @@ def import_fold(path: str | PathLike[str], *, frame: int | None = None) -> Objec
     Mountain and valley edges come selected. Layers are set apart if the file orders them without a cycle.
     """
     file = resolve(path)
-    diagram = fold_format.read(file, None if frame is None else whole("frame", frame))
+    metre = 1 / bpy.context.scene.unit_settings.scale_length
+    diagram = fold_format.read(file, None if frame is None else whole("frame", frame), metre)
     mesh, size = bpy.data.meshes.new(file.stem), np.maximum(np.ptp(diagram.mesh.vertices, axis=0), 1e-30)
     meshes.write(mesh, diagram.mesh)
     mesh.shade_flat()
@@ -42,7 +47,10 @@ def import_fold(path: str | PathLike[str], *, frame: int | None = None) -> Objec
     scene.select_only([obj])
 
     offsets = diagrams.layer_offsets(diagram)
+    if len(diagram.orders):
+        mesh[ORDERS] = pack({"orders": diagram.orders, "corners": diagram.mesh.corners})
     if offsets is None:
+        meshes.put(mesh, LAYER, Attribute("FACE", "FLOAT_VECTOR", np.zeros((diagram.mesh.face_count, 3))))
         obj.flatwork_fold.problem = "The file's layer order has a cycle, so its layers are not set apart."
     elif offsets.any():
         meshes.put(mesh, LAYER, Attribute("FACE", "FLOAT_VECTOR", offsets))
@@ -67,7 +75,11 @@ def export_fold(obj: Object, path: str | PathLike[str]) -> None:
             raise FlatworkError(EDITED)
         state, source = state_of(sheet), sheet.flatwork_fold.source or sheet.data
         known = [meshes.per_edge(source, name) for name in (ASSIGNMENT, ANGLE)]
-    folded, rest = diagrams.describe(state.sheet, known[0].astype(np.int64) % len(diagrams.ASSIGNMENTS), known[1])
+    assignments = known[0].astype(np.int64) % len(diagrams.ASSIGNMENTS)
+    folded, rest, drawn = diagrams.describe(state.sheet, assignments, known[1])
+    imported = unpack(source.get(ORDERS, ""))
+    if imported and not any(state.sheet.turns) and np.array_equal(imported["corners"], folded.mesh.corners):
+        folded = replace(folded, orders=imported["orders"])
     metres, normals = bpy.context.scene.unit_settings.scale_length, state.flat.rest_normal
     _, scales, axes = np.linalg.svd(state.frame.to_world[:3, :3])
     # What it was scaled by since its first fold. Rounding keeps a scale of 1 exact.
@@ -80,9 +92,5 @@ def export_fold(obj: Object, path: str | PathLike[str]) -> None:
     elif pattern is None:
         raise FlatworkError(f"'{sheet.name}' was not flat before its folds, so it has no crease pattern. Export .fold.")
     else:
-        letters = np.array(list(diagrams.ASSIGNMENTS))[folded.assignments]
-        kinds = {"cut": ("B", "C"), "mountain": ("M",), "valley": ("V",)}
-        data = svg.write(
-            {name: pattern[folded.edges[np.isin(letters, own)]] for name, own in kinds.items()}, sheet.name
-        )
+        data = svg.write(pattern[folded.edges[drawn]], folded.assignments[drawn], folded.angles[drawn], sheet.name)
     files.write({file: data})

@@ -63,6 +63,9 @@ class FLATWORK_OT_export_fold(Writing, FileOperator):
     def unavailable(cls, context: Context) -> str | None:
         return None if context.object and context.object.type == "MESH" else "Select a sheet to export"
 
+    def suffixes(self) -> tuple[str, ...]:
+        return f".{self.format.lower()}", ".fold", ".svg"
+
     def suggest(self, context: Context) -> None:
         self.filepath = f"{safe_name(context.object.name)}.{self.format.lower()}"
 

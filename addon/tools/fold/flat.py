@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from ...core.errors import FlatworkError
+from ...host import mesh as meshes
 from ...host.scene import release
 from ...host.storage import check_writable
 from . import history
@@ -24,6 +25,9 @@ def lay_flat(obj: Any) -> Any:
             flat.materials[index] = material
         else:
             flat.materials.append(material)
+    for name, value in folded.items():
+        flat[name] = value
+    meshes.choose_uv_maps(flat, meshes.chosen_uv_maps(folded))
     obj.data, obj.flatwork_fold.editing_flat = flat, True
     return folded
 

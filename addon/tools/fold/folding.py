@@ -11,8 +11,10 @@ from bpy.types import Object
 
 from ...core.arrays import Bools, Floats, marked
 from ...core.errors import FlatworkError, choice, number, point, whole
-from ...core.fold import hinges, turn
+from ...core.fold import runs, turn
+from ...core.fold.diagram import MOUNTAIN, VALLEY
 from ...core.fold.paper import Paper
+from ...core.fold.pattern import Pattern
 from ...core.fold.sheet import Sheet
 from ...core.fold.steps import MAX_STEPS, Step
 from ...core.geometry import length
@@ -79,21 +81,23 @@ def fold_along_edges(obj: Object, *, angle: float | None = None, together: bool 
             picked = meshes.flags(mesh, ".select_edge", len(mesh.edges))[pattern.edge_origin]
         if not (chosen := picked[pattern.joints[0]] | picked[pattern.joints[1]]).any():
             raise FlatworkError("In Edit Mode, select the edges to fold along, inside the sheet.")
-        own = np.append(meshes.per_edge(sheet.flatwork_fold.source or mesh, history.ANGLE), 0)[
-            pattern.edge_origin[pattern.joints[0]]
-        ]
-        angles = (
-            np.where(own != 0, own, pi / 2) if angle is None else np.full(len(own), number("angle", angle, -pi, pi))
-        )
+        angles, insists = _angles(sheet.flatwork_fold.source or mesh, pattern, angle)
         active = int(face[mesh.polygons.active]) if 0 <= mesh.polygons.active < len(face) else None
-        steps = hinges.steps_along(before.sheet, chosen, angles, active)
+        steps = runs.steps_along(before.sheet, chosen, angles, insists, active, before.thickness)
         if len(sheet.flatwork_fold.steps) + len(steps) > MAX_STEPS:
             raise FlatworkError(f"These edges would pass the limit of {MAX_STEPS:,} steps.")
-        after = before.sheet
-        for step in steps:
-            after = turn.fold(after, step, before.thickness)
         _, paper = _record(sheet, before, steps, together)
         meshes.select_faces(sheet.data, np.zeros(paper.mesh.face_count, bool))
+
+
+def _angles(source: Any, pattern: Pattern, angle: float | None) -> tuple[Floats, Bools]:
+    """Each joint's angle, and whether that is its own, which it must then come to."""
+    edge = pattern.edge_origin[pattern.joints[0]]
+    if angle is not None:
+        return np.full(len(edge), number("angle", angle, -pi, pi)), np.zeros(len(edge), bool)
+    own, kind = (np.append(meshes.per_edge(source, name), 0)[edge] for name in (history.ANGLE, history.ASSIGNMENT))
+    angles = np.where(own != 0, own, np.where(kind == MOUNTAIN, -pi / 2, pi / 2))
+    return angles, (own != 0) | np.isin(kind, (MOUNTAIN, VALLEY))
 
 
 def unfold(obj: Object, step: int = -1) -> None:

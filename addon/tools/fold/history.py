@@ -19,6 +19,8 @@ from ...host.scene import world_matrix
 
 # Attributes of a source mesh: an edge's place in `diagram.ASSIGNMENTS` and its angle, and a face's offset in its stack.
 ASSIGNMENT, ANGLE, LAYER = "flatwork_assignment", "flatwork_fold_angle", "flatwork_layer"
+# Of the folded mesh: the faces that round its creases.
+STRIP = "flatwork_crease"
 VECTORS = ("a", "b", "normal", "at")
 # Remembered sheets, oldest first, and how many corners they may hold in all.
 _remembered: dict[Hashable, tuple[Sheet, str]] = {}

@@ -11,7 +11,7 @@ from ...core.fold.motion import Pose, pose, shares
 from ...core.fold.paper import Paper, Stock, paper
 from ...core.fold.sheet import Sheet
 from ...host import mesh as meshes
-from ...host.imprint import fingerprint
+from ...host.imprint import fingerprint, has_more_than
 from ...host.sheets import is_folded
 from . import history
 from .history import Frame
@@ -42,7 +42,13 @@ class State:
 
 
 def edited(obj: Any) -> bool:
-    return is_folded(obj) and (obj.flatwork_fold.editing_flat or obj.flatwork_fold.fingerprint != fingerprint(obj))
+    if not is_folded(obj):
+        return False
+    return obj.flatwork_fold.editing_flat or obj.flatwork_fold.fingerprint != fingerprint(obj) or has_additions(obj)
+
+
+def has_additions(obj: Any) -> bool:
+    return has_more_than(obj.data, {history.STRIP, *obj.flatwork_fold.source.attributes.keys()})
 
 
 def state_of(obj: Any, earlier: State | None = None) -> State:

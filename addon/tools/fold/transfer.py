@@ -11,17 +11,19 @@ from ...core.fold.paper import Paper
 from ...core.fold.pattern import Pattern, extend
 from ...host import mesh as meshes
 from ...host.mesh import Attribute
-from .history import LAYER
+from .history import LAYER, STRIP
 
-STRIP = "flatwork_crease"
 # Custom normals describe the flat sheet, and would be wrong on the folded one.
 DROPPED = ("custom_normal", STRIP, LAYER)
+COLOUR_ROLES = ("active_color_name", "default_color_name")
 
 
 def write(obj: Any, settings: Any, pattern: Pattern, paper: Paper, to_object: Callable[[Floats], Floats]) -> None:
     source = settings.source
     origins = paper.origins
     groups = [(group.name, group.lock_weight) for group in obj.vertex_groups]
+    uv_maps = meshes.chosen_uv_maps(source) | meshes.chosen_uv_maps(obj.data)
+    colours = {role: getattr(obj.data.attributes, role) or getattr(source.attributes, role) for role in COLOUR_ROLES}
     mesh = meshes.rewrite(obj, replace(paper.mesh, vertices=to_object(paper.mesh.vertices)))
     corner_edge = meshes.per_corner(mesh, ".corner_edge")
 
@@ -49,21 +51,13 @@ def write(obj: Any, settings: Any, pattern: Pattern, paper: Paper, to_object: Ca
         meshes.put(mesh, name, Attribute(domain, "BOOLEAN", values))
     if settings.back_material:
         _dress_back(mesh, paper, settings.back_material)
-    _keep_active_layers(source, mesh)
+    meshes.choose_uv_maps(mesh, uv_maps)
+    for role, name in colours.items():
+        if name in mesh.attributes:
+            setattr(mesh.attributes, role, name)
     if groups:
         _write_groups(obj, groups, carried("POINT", meshes.weights(source, len(groups))))
     mesh.update()
-
-
-def _keep_active_layers(source: Any, mesh: Any) -> None:
-    for layer in source.uv_layers:
-        if layer.active:
-            mesh.uv_layers[layer.name].active = True
-        if layer.active_render:
-            mesh.uv_layers[layer.name].active_render = True
-    for role in ("active_color_name", "default_color_name"):
-        if name := getattr(source.attributes, role):
-            setattr(mesh.attributes, role, name)
 
 
 def _write_groups(obj: Any, groups: list[tuple[str, bool]], weights: Floats) -> None:

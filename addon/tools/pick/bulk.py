@@ -13,6 +13,7 @@ from ...core.errors import FlatworkError, choice, whole
 from ...core.geometry import basis, cross, length, transform, unit
 from ...core.grid import Grid, Outlines
 from ...formats import document, files, png
+from ...host import images
 from ...host import mesh as meshes
 from ...host.evaluated import Reader
 from ...host.scene import existing, world_matrix
@@ -21,6 +22,8 @@ from .query import prepared, view_of
 
 MAX_SIDE = 16_384
 PIXELS_AT_ONCE = 1 << 20
+LEGEND_KEYS = ("version", "image", "width", "height", "ids")
+ID_KEYS = ("id", "color", "object", "instance", "face")
 
 
 def tag_points(obj: Object, regions: Object, *, name: str = "region") -> Ints:
@@ -70,6 +73,8 @@ def bake_hit_map(
     Id 0 is nothing. There is an id for each object and instance that shows, or with `by="FACE"` for each face.
     """
     target, per_face = png_path(path), choice("by", by, ("OBJECT", "FACE")) == "FACE"
+    if not document.check_replaceable(target.with_suffix(".json"), LEGEND_KEYS, ID_KEYS):
+        images.check_not_shown(target)
     view = view_of(camera, None, size)
     width, height = (whole("size", side, 1, MAX_SIDE) for side in view.size)
     picker = prepared(view, objects, alpha, as_rendered=True)

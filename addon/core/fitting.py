@@ -1,0 +1,41 @@
+"""The transform that took some points to others, if there is one, to within 32-bit rounding."""
+
+import numpy as np
+
+from .arrays import Floats
+from .geometry import transform
+
+# Points that miss by more than this share of their size were moved by something else.
+ROUNDING = 2e-6
+# Points that are thinner than this share of their size are flat, and say nothing of the third direction.
+FLAT = 1e-5
+
+
+def similarity(before: Floats, after: Floats, mirrored: bool) -> Floats | None:
+    """A 4 x 4 turn, shift and even scale, by the Procrustes method. Flat points are taken to be `mirrored` or not."""
+    a, b = before - before.mean(axis=0), after - after.mean(axis=0)
+    left, sizes, right = np.linalg.svd(b.T @ a)
+    if sizes[2] <= FLAT**2 * sizes[0] and (np.linalg.det(left @ right) < 0) != mirrored:
+        left[:, 2] *= -1
+    scale = float(np.sum(sizes) / np.square(a).sum())
+    return _checked(np.asarray(left @ right * scale, np.float64), before, after)
+
+
+def affine(before: Floats, after: Floats) -> Floats | None:
+    """Any 4 x 4 map that can be undone. Flat points keep their normal."""
+    a, b = before - before.mean(axis=0), after - after.mean(axis=0)
+    linear = np.asarray(np.linalg.lstsq(a, b, rcond=FLAT)[0].T, np.float64)
+    _, sizes, (x, y, _) = np.linalg.svd(a, full_matrices=False)
+    if sizes[2] <= FLAT * sizes[0]:
+        normal = np.cross(linear @ x, linear @ y)
+        linear += np.outer(normal / max(float(np.linalg.norm(normal)), 1e-300), np.cross(x, y))
+    return _checked(linear, before, after)
+
+
+def _checked(linear: Floats, before: Floats, after: Floats) -> Floats | None:
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = linear, after.mean(axis=0) - linear @ before.mean(axis=0)
+    scales = np.linalg.svd(linear, compute_uv=False)
+    size = max(np.abs(after).max(), scales[0] * np.abs(before).max())
+    fits = np.abs(transform(matrix, before) - after).max() <= ROUNDING * size
+    return matrix if fits and scales[2] > FLAT * scales[0] else None

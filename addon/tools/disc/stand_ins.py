@@ -1,0 +1,102 @@
+"""Packed images that a disc shows in place of the one that was chosen, where that would show something wrong."""
+
+import zlib
+from functools import lru_cache
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Array
+from ...core.errors import FlatworkError
+from ...core.grid import Grid, Outlines
+from ...formats import files, jpeg, png
+from ...formats.atlas import Frame
+from ...host import images
+from ...host.scene import release
+from ...host.storage import resolve
+
+# On a stand-in: the checksum of its file, by which it is found again; and the EXIF orientation of its pixels.
+CHECKSUM, ORIENTATION = "flatwork_checksum", "flatwork_orientation"
+
+
+def holding(name: str, data: bytes, suffix: str) -> Any:
+    """The one packed image of a file's bytes."""
+    checksum = f"{len(data)}:{zlib.crc32(data):x}"
+    if found := next((image for image in bpy.data.images if image.get(CHECKSUM) == checksum), None):
+        return found
+    image: Any = images.packed(name, data, suffix)
+    image[CHECKSUM] = checksum
+    if not all(image.size):
+        release(image)
+        raise FlatworkError(f"The image '{name}' cannot be read: its file is missing, damaged or not an image.")
+    return image
+
+
+def drop(image: Any) -> None:
+    """Delete a stand-in that nothing shows any more, unless it has been painted on."""
+    if image and CHECKSUM in image and not image.is_dirty:
+        release(image)
+
+
+def untagged(image: Any) -> tuple[Any, int]:
+    """A photo's image, and the orientation that its UVs must make up for.
+
+    Blender ignores the EXIF tag and browsers obey it, so an export needs a copy without. Its pixels stay the same.
+    """
+    if ORIENTATION in image or image.source != "FILE" or image.file_format != "JPEG":
+        return image, image.get(ORIENTATION, 1)
+    orientation, data = _photo(_Held(image), images.file_state(image))
+    if orientation == 1 or image.is_dirty:  # exporters write unsaved pixels anew, with no tag
+        return image, orientation
+    copy = holding(f"{image.name} Untagged", data, ".jpg")
+    if ORIENTATION not in copy:
+        copy[ORIENTATION], copy.filepath_raw = orientation, image.filepath_raw  # for exports that name the file
+        copy.colorspace_settings.name = image.colorspace_settings.name
+    return copy, orientation
+
+
+def cut_out(image: Any, frame: Frame, name: str, page: tuple[float, float]) -> Any:
+    """A sprite's own rectangle of its atlas, clear wherever it is outside the sprite's polygon."""
+    state = images.state(image)
+    return holding(name, _cut_out(_Held(image), object() if state is None else state, frame, page), ".png")
+
+
+class _Held:
+    """An image as the argument of a cached function, which must never compare one that may have been deleted."""
+
+    def __init__(self, image: Any) -> None:
+        self.image = image
+
+    def __eq__(self, other: object) -> bool:
+        return True
+
+    def __hash__(self) -> int:
+        return 0
+
+
+@lru_cache(maxsize=2)
+def _photo(held: _Held, _state: object) -> tuple[int, bytes]:
+    image = held.image
+    if image.packed_file:
+        return jpeg.orientation(bytes(image.packed_file.data))
+    return jpeg.orientation(files.read(resolve(image.filepath, image.library)))
+
+
+@lru_cache(maxsize=1)
+def _page(held: _Held, _state: object) -> Array:
+    """Bytes, with the first row at the top."""
+    return np.rint(255 * images.srgb_pixels(held.image)[::-1]).astype(np.uint8)
+
+
+@lru_cache(maxsize=8)
+def _cut_out(held: _Held, state: object, frame: Frame, page: tuple[float, float]) -> bytes:
+    pixels, sprite = _page(held, state), frame.sprite
+    scale = pixels.shape[1] / page[0]
+    left, top = round(sprite.x * scale), round(sprite.y * scale)
+    width, height = (max(1, round(side * scale)) for side in sprite.stored_size)
+    own = pixels[top : top + height, left : left + width].copy()
+    centres = (np.indices(own.shape[:2])[::-1].reshape(2, -1).T + np.array([left, top]) + 0.5) / scale
+    outside = Grid(Outlines.from_corners(np.array(frame.triangles, float))).highest(centres) < 0
+    own[outside.reshape(own.shape[:2])] = 0
+    return png.encode(own[::-1])
