@@ -3,7 +3,7 @@
 import numpy as np
 
 from .arrays import Floats
-from .geometry import transform
+from .geometry import cross, transform, unit
 
 # Points that miss by more than this share of their size were moved by something else.
 ROUNDING = 2e-6
@@ -25,10 +25,10 @@ def affine(before: Floats, after: Floats) -> Floats | None:
     """Any 4 x 4 map that can be undone. Flat points keep their normal."""
     a, b = before - before.mean(axis=0), after - after.mean(axis=0)
     linear = np.asarray(np.linalg.lstsq(a, b, rcond=FLAT)[0].T, np.float64)
-    _, sizes, (x, y, _) = np.linalg.svd(a, full_matrices=False)
+    _, sizes, axes = np.linalg.svd(a, full_matrices=False)
+    x, y, _ = np.asarray(axes, np.float64)
     if sizes[2] <= FLAT * sizes[0]:
-        normal = np.cross(linear @ x, linear @ y)
-        linear += np.outer(normal / max(float(np.linalg.norm(normal)), 1e-300), np.cross(x, y))
+        linear += np.outer(unit(cross(linear @ x, linear @ y)), cross(x, y))
     return _checked(linear, before, after)
 
 

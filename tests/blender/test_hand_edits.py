@@ -226,7 +226,7 @@ def test_a_sheet_stays_editable_after_its_transform_is_applied(transform, scale_
     applied, twin = twins
     chosen(applied)
     bpy.ops.object.transform_apply()
-    size = np.ptp(points(twin), axis=0).max()
+    size = float(np.ptp(points(twin), axis=0).max())
     for step in (progress, 3, 0.7, 0, 2):
         applied.flatwork_fold.progress = twin.flatwork_fold.progress = step
         assert applied.flatwork_fold.problem == ""
@@ -383,7 +383,7 @@ def test_a_renamed_material_follows_any_run_of_changes_as_a_new_one_would(seed):
 
     def wiring(socket):
         if not socket.is_linked:
-            return np.round(getattr(socket, "default_value", 0), 5).tolist()
+            return np.round(np.array(getattr(socket, "default_value", 0), float), 5).tolist()
         node = (source := socket.links[0].from_socket).node
         own = np.round(getattr(source, "default_value", 0), 5).tolist(), getattr(node, "operation", "")
         return node.type, source.name, own, [wiring(feed) for feed in node.inputs if feed.enabled]

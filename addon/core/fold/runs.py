@@ -151,7 +151,7 @@ def _why_not(attempt: Attempt, chosen: Bools) -> FoldRefused:
     if dead_ends.any():
         message = "The selected edges do not set a flap apart. In Edit Mode, select each crease from end to end."
         return FoldTears(message, sheet.edges(corners[dead_ends]))
-    if attempt.collision and (on_rim | (meeting < 3))[ends[waiting]].all():
+    if attempt.collision and (on_rim | (meeting < 3))[ends[chosen]].all():
         return attempt.collision
     if not (chosen & ~waiting).any() and (bent & ~chosen).any() and (meeting[ends[bent & ~chosen]] > 2).any():
         message = "Fold would tear the sheet: another fold has bent this crease. Unfold that one first."
