@@ -82,7 +82,7 @@ def parser() -> argparse.ArgumentParser:
     option("--range", dest="sight_range", type=float, metavar="LENGTH", help="how far every viewer sees")
     option("--resolution", type=int, metavar="TEXELS", help="along the longer side")
     option("--blur", type=float, metavar="LENGTH", help="how far the edge softens, inward")
-    option("--reveal", type=float, metavar="LENGTH", help="how far sight enters a closed obstacle")
+    option("--reveal", type=float, metavar="LENGTH", help="how far sight enters an obstacle")
     option("--weld", type=float, metavar="LENGTH", help="close gaps between walls up to this wide")
     option("--sight", type=str.upper, choices=("LEVEL", "HEIGHT"), help="look horizontally, or in 3D at the ground")
     option("--ground", metavar="OBJECT", help="for HEIGHT: a terrain mesh")

@@ -46,6 +46,9 @@ def following(starts: Ints) -> Ints:
 
 def batches(costs: Ints, budget: int) -> Iterator[slice]:
     """Slices that cost about `budget` each, to keep temporary arrays small."""
+    if len(costs) and costs.sum() <= budget:
+        yield slice(0, len(costs))
+        return
     total = offsets(costs)
     start = 0
     while start < len(costs):

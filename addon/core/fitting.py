@@ -32,10 +32,14 @@ def affine(before: Floats, after: Floats) -> Floats | None:
     return _checked(linear, before, after)
 
 
+def explains(matrix: Floats, before: Floats, after: Floats) -> bool:
+    """Whether a 4 x 4 map takes the one set of points to the other."""
+    size = max(np.abs(after).max(), np.linalg.norm(matrix[:3, :3], 2) * np.abs(before).max())
+    return bool(np.abs(transform(matrix, before) - after).max() <= ROUNDING * size)
+
+
 def _checked(linear: Floats, before: Floats, after: Floats) -> Floats | None:
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = linear, after.mean(axis=0) - linear @ before.mean(axis=0)
     scales = np.linalg.svd(linear, compute_uv=False)
-    size = max(np.abs(after).max(), scales[0] * np.abs(before).max())
-    fits = np.abs(transform(matrix, before) - after).max() <= ROUNDING * size
-    return matrix if fits and scales[2] > FLAT * scales[0] else None
+    return matrix if explains(matrix, before, after) and scales[2] > FLAT * scales[0] else None

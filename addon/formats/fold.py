@@ -35,6 +35,7 @@ def read(path: Path, frame: int | None = None, metre: float = 1.0) -> Diagram:
     vertices *= METRES[unit] * metre if unit in METRES else 1
     edges = _edges(field, len(points))
     faces = [_face(item, len(points)) for item in field("faces_vertices").items()]
+    faces = faces or [_face_of_edges(item, edges) for item in field("faces_edges").items()]
     triples = [_sized(item, 3, 3) for item in field("faceOrders").items()] if faces else []
     orders = [(f.index(len(faces)), g.index(len(faces)), np.sign(s.number())) for f, g, s in triples]
     diagram = diagram_of(
@@ -126,3 +127,12 @@ def _face(field: Field, count: int) -> Ints:
     if len(set(ring)) < 3:
         raise field.error("must have at least 3 vertices")
     return np.array(ring, np.int64)
+
+
+def _face_of_edges(field: Field, edges: Ints) -> Ints:
+    """Each of a face's vertices is the one that an edge shares with the edge before it."""
+    sides = [set(edges[item.index(len(edges))].tolist()) for item in field.items()]
+    shared = [before & side for before, side in zip(sides[-1:] + sides[:-1], sides)]
+    if len(sides) < 3 or any(len(vertices) != 1 for vertices in shared):
+        raise field.error("must list edges that run round a face")
+    return np.array([vertices.pop() for vertices in shared], np.int64)

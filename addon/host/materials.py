@@ -9,10 +9,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
 import bpy
 from bpy.types import ID, Material
+from mathutils import Color, Euler, Vector
 
 from . import animation
 from .nodes import ROLE
@@ -26,6 +28,9 @@ PASSED_OVER = {
     *("use_nodes", "paint_active_slot", "preview_render_type", "use_preview_world", "frame_current"),
     *("blend_method", "shadow_method", "show_transparent_back", "use_screen_refraction", "name"),
 }
+
+# Values of these types follow their owner, and are copied.
+ARRAYS = {bpy.types.bpy_prop_array, Color, Euler, Vector}
 
 
 @contextmanager
@@ -53,7 +58,7 @@ def adopt(material: Any, before: Any) -> None:
 def summary(material: Any) -> object:
     """A value that differs whenever the look may, and that holds no data of Blender's."""
     tree = material.node_tree
-    nodes = [[_plain(value) for value in _values(node).values()] for node in tree.nodes]
+    nodes = [[own.session_uid if isinstance(own, ID) else own for own in _values(node).values()] for node in tree.nodes]
     place = {node: number for number, node in enumerate(tree.nodes)}
     links = [
         (
@@ -139,18 +144,23 @@ class _Merge:
                 self.overruled.append(f"{socket.node.name}: {socket.name}")
 
     def remove_leftovers(self) -> None:
-        """A node that is no longer needed stays if the user has changed it, or one of theirs takes from it."""
+        """A node that is no longer needed stays if the user has changed it, or linked one of theirs to it."""
         keyed = Counter(path.split('"')[1] for path in _animated_paths(self.tree) if '"' in path)
         needed = {node for users in self.tree.nodes if users not in self.own.values() for node in _upstream(users)}
         for role in self.was.keys() - self.will.keys():
             node, was = self.own.get(role), _values(self.was[role])
-            if node is None or node in needed:
+            if node is None or node in needed or self._has_new_links(role):
                 continue
             ours = bool(was.get(("driver", "Value")))
             if keyed[node.name] <= ours and (self.unsure or _values(node) == was):
                 for socket in node.outputs if ours else ():
                     socket.driver_remove("default_value")
                 self.tree.nodes.remove(node)
+
+    def _has_new_links(self, role: str) -> bool:
+        """Whether the user has linked an input that was made without a link."""
+        free = {socket.identifier for socket in self.was[role].inputs if not socket.is_linked}
+        return any(socket.is_linked and socket.identifier in free for socket in self.own[role].inputs)
 
     def _detours(self) -> dict[Plug | None, Any]:
         """The outputs of the user's nodes in front of a node that now goes, by the socket that they stood in for."""
@@ -226,16 +236,14 @@ def _animated_paths(tree: Any) -> list[str]:
 
 def _values(holder: Any) -> dict[Key, Any]:
     """The settings of a material or a node, with a node's sockets last, as its settings decide which there are."""
-    found = {("", name): _read(holder, name) for name in _settings(type(holder))}
-    for part in ("cycles",) if isinstance(holder, Material) else ("image_user", "texture_mapping"):
-        if inner := getattr(holder, part, None):
-            found |= {(part, name): _read(inner, name) for name in _settings(type(inner))}
+    keys, read = _reader(type(holder))
+    found = {key: value[:] if type(value) in ARRAYS else value for key, value in zip(keys, read(holder))}
     if isinstance(holder, Material):
         return found
     side = "outputs" if holder.type in ("VALUE", "RGB") else "inputs"
     for socket in getattr(holder, side):
         if (value := getattr(socket, "default_value", None)) is not None:
-            found[side, socket.identifier] = value if type(value) is float else _read(socket, "default_value")
+            found[side, socket.identifier] = value[:] if type(value) in ARRAYS else value
     if holder.type == "VALUE" and (
         curves := animation.curves_on(holder.id_data, holder.outputs[0].path_from_id("default_value"))
     ):
@@ -246,21 +254,21 @@ def _values(holder: Any) -> dict[Key, Any]:
 
 
 @cache
-def _settings(kind: Any) -> list[str]:
+def _reader(kind: Any) -> tuple[list[Key], Callable[[Any], tuple[Any, ...]]]:
+    """The settings of a type of node or material, and a function that reads them all."""
+    keys = [("", name) for name in _settings(kind.bl_rna)]
+    for part in ("cycles", "image_user", "texture_mapping"):
+        if inner := kind.bl_rna.properties.get(part):
+            keys += [(part, name) for name in _settings(inner.fixed_type)]
+    return keys, attrgetter(*(f"{part}.{name}" if part else name for part, name in keys))
+
+
+def _settings(rna: Any) -> list[str]:
     """Those of a type's own that a user can change."""
-    base = bpy.types.Node if issubclass(kind, bpy.types.Node) else ID
-    inherited = set(base.bl_rna.properties.keys()) - {"label", "mute", "use_fake_user"}
-    settings = (own for own in kind.bl_rna.properties if not own.is_readonly and own.type != "COLLECTION")
-    return [own.identifier for own in settings if own.identifier not in inherited | PASSED_OVER]
-
-
-def _read(holder: Any, name: str) -> Any:
-    value = getattr(holder, name)
-    return value[:] if hasattr(value, "__len__") and not isinstance(value, str | set) else value
-
-
-def _plain(value: Any) -> Any:
-    return value.session_uid if isinstance(value, ID) else value
+    inherited = {*bpy.types.Node.bl_rna.properties.keys(), *ID.bl_rna.properties.keys()}
+    passed_over = PASSED_OVER | inherited - {"label", "mute", "use_fake_user"}
+    settings = (own for own in rna.properties if not own.is_readonly and own.type != "COLLECTION")
+    return [own.identifier for own in settings if own.identifier not in passed_over]
 
 
 def _write(holder: Any, key: Key, value: Any) -> None:

@@ -1,6 +1,7 @@
 """Objects and collections."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -9,6 +10,8 @@ from bpy.types import Collection, Object
 
 from ..core.arrays import Floats
 from ..core.errors import FlatworkError
+
+_sparing = 0
 
 
 def active_collection() -> Any:
@@ -45,8 +48,22 @@ def remove_object(obj: Object) -> None:
 
 def release(block: Any) -> None:
     """Delete a data-block that Flatwork made, if nothing uses it any more."""
-    if block is not None and block.users == 0:
+    if block is not None and block.users == 0 and not _sparing:
         bpy.data.batch_remove([block])
+
+
+@contextmanager
+def sparing_unused() -> Iterator[None]:
+    """For handlers of a scene update. Blender crashes when the next handler reads of a block that was deleted.
+
+    What is spared has no user, and so is not saved.
+    """
+    global _sparing
+    _sparing += 1
+    try:
+        yield
+    finally:
+        _sparing -= 1
 
 
 def select_only(objects: list[Object]) -> None:

@@ -55,7 +55,7 @@ READERS = {
 }
 
 
-@pytest.fixture(params=READERS)
+@pytest.fixture(params=[pytest.param(name, marks=[pytest.mark.thorough] * (name not in OWN)) for name in READERS])
 def sample(request, tmp_path):
     """A reader, a sample's content with a small picture, and a path to write it to."""
     (folder := tmp_path / "Mes données 地图").mkdir()

@@ -102,6 +102,31 @@ def test_any_holes_agree_with_geos(seed, read):
     check_clean(read(drawing(*(("B", *ring.coords[:-1]) for ring in rings))), paper.area)
 
 
+@pytest.mark.parametrize(
+    ("paths", "expected"),
+    [
+        ([("V", (1, 0), (1, 2))], {(1, 1): "V"}),
+        ([("V", (1e-7, 0), (2, 2 - 1e-7))], {(1, 1): "V"}),
+        ([("V", (0, 0), (1, 1))], {(0.5, 0.5): "V"}),
+        (
+            [("V", (0, 0), (2, 2)), ("M", (0, 2), (2, 0))],
+            {(0.5, 0.5): "V", (1.5, 1.5): "V", (0.5, 1.5): "M", (1.5, 0.5): "M"},
+        ),
+    ],
+    ids=["on the border", "nearly at corners", "ending nowhere", "crossing"],
+)
+def test_a_crease_that_shares_no_vertex_with_what_it_meets_is_kept(paths, expected, read, written):
+    check_clean(obj := read(drawing(square(0, 2), *paths)), 4)
+    assert creases(written(obj)) == expected
+
+
+def test_faces_may_be_given_by_their_edges(read):
+    content = drawing(("B", (0, 0), (1, 0), (2, 0), (2, 1), (1, 1), (0, 1)), ("M", (1, 0), (1, 1)))
+    check_clean(read(content | {"faces_edges": [[0, 6, 4, 5]]}), 1)
+    with pytest.raises(api.FlatworkError, match="run round a face"):
+        read(content | {"faces_edges": [[0, 4, 6, 5]]})
+
+
 TAB = drawing(square(0, 3), ("C", (1, 1), (1, 2), (2, 2), (2, 1)), ("V", (1, 1), (2, 1)))
 TAB["edges_foldAngle"] = [0] * 7 + [90]
 
@@ -225,6 +250,29 @@ def test_each_crease_of_a_line_gets_its_own_sense(letters, read):
     assert (np.ptp(points(obj), axis=0), len(obj.flatwork_fold.steps)) == (approx((1, 1, 0), abs=0.01), 2)
 
 
+def strip(places, letters):
+    rim = ("B", (0, 0), (places[-1], 0), (places[-1], 1), (0, 1))
+    return drawing(rim, *((letter, (x, 0), (x, 1)) for x, letter in zip(places, letters)))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_strip_gets_every_sense_or_is_refused(seed, read, written):
+    rng = np.random.default_rng(seed)
+    content = strip(np.cumsum(rng.integers(1, 6, 8)).tolist(), rng.choice(["M", "V"], 7).tolist())
+    try:
+        api.fold_along_edges(obj := read(content))
+    except api.FlatworkError as error:
+        assert "through" in str(error)
+    else:
+        assert creases(written(obj)) == creases(content)
+
+
+def test_an_order_in_which_nothing_crosses_is_preferred(read):
+    api.fold_along_edges(obj := read(strip(range(1, 13), "VMVMVVMVMMV")))
+    assert [step.warning for step in obj.flatwork_fold.steps] == [""] * 11
+
+
+@pytest.mark.thorough
 @pytest.mark.parametrize("seed", range(24))
 def test_a_pattern_of_simple_folds_is_folded_again_as_it_was(seed, read, written):
     rng, obj = np.random.default_rng(seed), sheet(4, 4, thickness=0.001)
@@ -338,6 +386,15 @@ def test_curves_that_make_no_whole_sheet_are_refused(paths, cause):
     with pytest.raises(RuntimeError, match=cause):
         sheet_from(*paths)
     assert census()[:2] == [len(paths), 0]
+
+
+@pytest.mark.parametrize(
+    ("paths", "expected"),
+    [([OUTLINE, rectangle(10, 4, 50, 36), CREASE], 2400 - 1280), ([OUTLINE, rectangle(10, 0, 20, 10), CREASE], 2300)],
+    ids=["a crease across a window", "a notch"],
+)
+def test_curves_that_make_one_piece_are_a_sheet(paths, expected):
+    assert area(sheet_from(*paths)) == approx(expected)
 
 
 def test_a_whole_dieline_keeps_its_window_and_its_creases(tmp_path):

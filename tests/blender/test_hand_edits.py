@@ -205,6 +205,7 @@ TRANSFORMS = {
     "even": {"scale": (2, 2, 2)},
     "small": {"scale": (0.001, 0.001, 0.001)},
     "uneven": {"scale": (2, 3, 1)},
+    "in its plane": {"scale": (2, 2, 1)},
     "all": {"scale": (3, 3, 3), "rotation_euler": (0.3, 1, 2), "location": (5, -2, 1)},
 }
 
@@ -230,10 +231,24 @@ def test_a_sheet_stays_editable_after_its_transform_is_applied(transform, scale_
     for step in (progress, 3, 0.7, 0, 2):
         applied.flatwork_fold.progress = twin.flatwork_fold.progress = step
         assert applied.flatwork_fold.problem == ""
-        if transform != "uneven" or progress:  # a flat sheet cannot tell how its third axis was scaled
-            assert points(applied) == approx(points(twin), abs=1e-4 * size)
-    growth = 1 if transform == "uneven" else TRANSFORMS[transform]["scale"][0]
+        assert points(applied) == approx(points(twin), abs=1e-4 * size)
+    growth = 1 if transform in ("uneven", "in its plane") else TRANSFORMS[transform]["scale"][0]
     assert applied.flatwork_fold.thickness == approx(0.01 * growth, rel=1e-4)
+
+
+@pytest.mark.parametrize("scale", [(-1, 1, 1), (1, 1, -1), (-1, 1, -1)])
+def test_a_mirror_that_is_applied_to_a_sheet_laid_flat_never_turns_its_folds_over(scale):
+    """Blender 5 also reverses the faces, which pauses the sheet as any hand edit does."""
+    applied, twin = folded_sheet(), folded_sheet()
+    for obj in (applied, twin):
+        obj.flatwork_fold.progress, obj.scale = 0, scale
+    chosen(applied)
+    bpy.ops.object.transform_apply()
+    applied.flatwork_fold.progress = twin.flatwork_fold.progress = 1
+    if bpy.app.version < (5, 0) or not applied.flatwork_fold.problem:
+        assert points(applied) == approx(points(twin), abs=1e-4)
+    else:
+        assert "edited by hand" in applied.flatwork_fold.problem
 
 
 def test_applying_a_scale_leaves_a_duplicate_alone_and_discarding_edits_keeps_the_size():
@@ -348,6 +363,16 @@ def test_an_edit_to_a_discs_material_stays(edit, name, folded):
         setattr(disc.flatwork_disc, name, new)
         assert (disc.active_material, holds(material), disc.flatwork_disc.problem) == (material, True, "")
     assert api.add_disc(disc.flatwork_disc.image).active_material != material
+
+
+def test_links_into_a_shader_outlast_a_change_of_shading():
+    disc = lit_disc()
+    tree = disc.active_material.node_tree
+    tree.links.new(tree.nodes.new("ShaderNodeBump").outputs[0], shader(disc.active_material).inputs["Normal"])
+    disc.flatwork_disc.shading = "SHADELESS"
+    disc.flatwork_disc.shading = "LIT"
+    shown = tree.get_output_node("ALL").inputs[0].links[0].from_node
+    assert [link.from_node.type for link in shown.inputs["Normal"].links] == ["BUMP"]
 
 
 def colour_at_the_centre():

@@ -131,7 +131,51 @@ def through_a_group(node, alpha):
     node(PRINCIPLED, {"Alpha": node("ShaderNodeGroup", {0: alpha}, node_tree=tree).outputs[0]})
 
 
+def through_a_ramp(node, alpha):
+    ramp = node("ShaderNodeValToRGB", {0: alpha})
+    ramp.color_ramp.elements[0].color, ramp.color_ramp.elements[1].color = (1, 1, 1, 1), (0, 0, 0, 1)
+    node(PRINCIPLED, {"Alpha": ramp.outputs[0]})
+
+
+def with_a_glow(node, alpha):
+    shaders = node(PRINCIPLED, {"Alpha": alpha}).outputs[0], node("ShaderNodeEmission", {1: alpha}).outputs[0]
+    node(OUTPUT, {0: node("ShaderNodeAddShader", enumerate(shaders)).outputs[0]})
+
+
+def flipbook(node):
+    shift = node("ShaderNodeCombineXYZ", {0: node(MATH, {0: 1.5, 1: 1}, operation="MODULO").outputs[0]})
+    return node("ShaderNodeMapping", {0: node("ShaderNodeUVMap").outputs[0], 1: shift.outputs[0]}).outputs[0]
+
+
+def mapping_of(kind):
+    inputs = {"Rotation": (0, 0, 0.4), "Scale": (2, 0.7, 1)}
+    return lambda node: node(
+        "ShaderNodeMapping", {0: node("ShaderNodeUVMap").outputs[0]} | inputs, vector_type=kind
+    ).outputs[0]
+
+
+COORDINATES = {
+    "generated": lambda node: node("ShaderNodeTexCoord").outputs["Generated"],
+    "object": lambda node: node("ShaderNodeTexCoord").outputs["Object"],
+    "attribute": lambda node: node("ShaderNodeAttribute", attribute_name="UVMap").outputs["Vector"],
+    "flipbook": flipbook,
+    "vector": mapping_of("VECTOR"),
+    "texture": mapping_of("TEXTURE"),
+}
+
+
+@pytest.mark.parametrize("source", COORDINATES)
+def test_an_image_is_read_where_its_coordinates_say(source):
+    node, texture = card(image_of(blotches() / 255))
+    texture.id_data.links.new(COORDINATES[source](node), texture.inputs[0])
+    texture.texture_mapping.translation.y = 0.3
+    node(PRINCIPLED, {"Alpha": texture.outputs["Alpha"]})
+    check_against_render()
+
+
 WIRINGS = {
+    "ramp": through_a_ramp,
+    "glowing": with_a_glow,
     "ignored": lambda node, alpha: None,
     "for roughness only": lambda node, alpha: node(PRINCIPLED, {"Roughness": alpha}),
     "straight": lambda node, alpha: node(PRINCIPLED, {"Alpha": alpha}),
@@ -240,6 +284,7 @@ def test_a_hit_map_has_what_renders_and_a_click_passes_through_wires(hide, displ
     hits = api.pick([(4.2, 4.1)])
     assert hits.objects[hits.object_index[0]] == bpy.context.object == (cube if display == "TEXTURED" else disc)
     assert api.pick([(4.2, 4.1)], objects=[cube]).face[0] >= 0
+    assert api.pick([(4.2, 4.1)], objects=bpy.context.scene.collection).face[0] == hits.face[0]
 
 
 def pointer_at(x, y):

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import struct
 
 import bpy
@@ -79,6 +80,41 @@ def test_a_photos_copy_goes_with_its_last_disc(tmp_path):
     disc = api.add_disc(write_photo(tmp_path / "photo.jpg", quarters(), 6))
     disc.flatwork_disc.image = None
     assert [image.name for image in bpy.data.images] == ["photo.jpg"]
+
+
+@pytest.mark.parametrize("way", ["reloaded", "reopened"])
+def test_a_photos_copy_follows_its_file(way, tmp_path):
+    disc = api.add_disc(write_photo(tmp_path / "photo.jpg", quarters()[::-1], 6), fit="CONTAIN")
+    bpy.context.view_layer.update()
+    os.utime(write_photo(tmp_path / "photo.jpg", quarters(), 8), (1, 1))
+    if way == "reloaded":
+        with bpy.context.temp_override(edit_image=disc.flatwork_disc.image):
+            bpy.ops.image.reload()
+    else:
+        reopen(tmp_path / "a.blend")
+    check_upright()
+    reopen(tmp_path / "b.blend")
+    reopen(tmp_path / "b.blend")
+    assert len([own for own in bpy.data.images if own.source == "FILE"]) == 2
+
+
+def test_a_photos_copy_follows_its_colour_space(tmp_path):
+    disc = api.add_disc(write_photo(tmp_path / "photo.jpg", quarters(), 6))
+    bpy.context.view_layer.update()
+    disc.flatwork_disc.image.colorspace_settings.name = "Non-Color"
+    bpy.context.view_layer.update()
+    assert {image.colorspace_settings.name for image in bpy.data.images} == {"Non-Color"}
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_paint_on_a_photos_copy_is_kept(packed, tmp_path):
+    disc = api.add_disc(write_photo(tmp_path / "photo.jpg", quarters(), 6))
+    copy = bpy.data.images["photo.jpg Untagged"]
+    copy.pixels[:4] = (1, 1, 1, 1)
+    if packed:
+        copy.pack()
+    disc.flatwork_disc.image = None
+    assert (copy.use_fake_user, copy.pixels[:4]) == (True, (1, 1, 1, 1))
 
 
 @pytest.mark.parametrize("mapping", ["PLANAR", "POLAR"])

@@ -93,6 +93,7 @@ PLANTS = {
 }
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", PLANTS)
 def test_the_snapshots_catch_a_planted_change(name, monkeypatch, tmp_path):
     group, (owner, attribute, plant), objects = PLANTS[name]

@@ -1,5 +1,6 @@
 """The add-on as a whole."""
 
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -89,8 +90,7 @@ def test_the_extension_installs_in_a_clean_blender(way, tmp_path, monkeypatch):
         assert tops == {"__init__.py", "addon", "blender_manifest.toml", "LICENSE"}
         install = f"bpy.ops.extensions.package_install_files(filepath={str(archive)!r}, repo='user_default')"
     else:
-        (tmp_path / "extensions/user_default").mkdir(parents=True)
-        (tmp_path / "extensions/user_default/flatwork").symlink_to(ROOT)
+        shutil.copytree(ROOT, tmp_path / "extensions/user_default/flatwork", ignore=shutil.ignore_patterns(".*"))
         install = ""
     script = f"""
 import bpy, os

@@ -11,7 +11,8 @@ from flatwork import api
 from flatwork.tools.fog import watch
 from support.fog import at, key, line, plane
 from support.levels import BUILDS, agrees, block, cast, centres, kit, kit_rooms, place, screen
-from support.scenes import box, grid, mesh_object, pixels_of
+from support.operators import chosen
+from support.scenes import box, grid, image_of, mesh_object, pixels_of
 
 SHARP = {"blur": 0, "reveal": 0, "weld": 0}
 SIGHTS = ("LEVEL", "HEIGHT")
@@ -100,14 +101,16 @@ def test_a_viewer_at_the_end_of_a_wall_sees_both_its_sides():
 
 
 @pytest.mark.parametrize("sight", SIGHTS)
-@pytest.mark.parametrize("displaced", [False, True])
-def test_a_terrain_as_the_plane_is_not_tilted_by_its_hills(displaced, sight):
-    terrain = grid(100, 100, 20, 20)
+@pytest.mark.parametrize("made", ["as it is", "displaced", "scaled"])
+def test_a_terrain_as_the_plane_is_not_tilted_by_its_hills(made, sight):
+    scale, displaced = 50 if made == "scaled" else 1, made == "displaced"
+    terrain = grid(100 / scale, 100 / scale, 20, 20)
+    terrain.scale = (scale, scale, 1)
     if displaced:
         terrain.shape_key_add()
         (hill := terrain.shape_key_add()).value = 1
     for vertex in hill.data if displaced else terrain.data.vertices:
-        vertex.co.z = max(0, vertex.co.x - 85)
+        vertex.co.z = max(0, vertex.co.x * scale - 85)
     wall = box((40, -5, 0), (41, 105, 2))
     seen = seen_from((20, 50, 1), terrain, [wall], resolution=50, sight=sight)
     assert (seen[:, :20].all(), seen[:, 21:43].any()) == (True, False)
@@ -150,6 +153,46 @@ def test_the_floor_that_a_viewer_stands_on_is_seen_and_its_walls_still_block(joi
     api.add_viewer((0, 0, 3), eye_height=1.6, sight_range=30)
     seen = api.bake_fog(floor, obstacles=level, sight="HEIGHT", resolution=20, blur=0).visible
     assert (seen[2:18, 2:12].all(), seen[2:18, 12:].any()) == (True, False)
+
+
+@pytest.mark.parametrize("origin", [(-4, -2, 0), (-4, -2, 0.9), (-4, -2, 1.2)])
+def test_the_floor_of_a_kit_that_is_joined_into_one_object_is_seen(origin):
+    chosen(*kit_rooms())
+    bpy.ops.object.join()
+    level, floor = bpy.context.object, plane()
+    api.add_viewer(origin, sight_range=30)
+    fog = api.bake_fog(floor, obstacles=[level], sight="HEIGHT", resolution=40, blur=0)
+    assert (fog.visible[14:20, 6:18].all(), fog.visible[:12].any(), fog.warning) == (True, False, "")
+
+
+def test_a_floor_is_seen_by_a_viewer_that_hovers_within_a_level_and_else_the_bake_says_so():
+    floor, (room,), (platform,) = plane(), place(block((-4, -4, 1), (4, 4, 5))), place(block((-2, -2, 0), (2, 2, 1)))
+    api.add_viewer((0, 0, 2), sight_range=30)
+    inside, above = (
+        api.bake_fog(floor, obstacles=[o], sight="HEIGHT", resolution=20, blur=0) for o in (room, platform)
+    )
+    assert (inside.visible.sum(), inside.warning) == (64, "")
+    assert "hides the ground under 'Viewer'" in above.warning
+
+
+def test_gaps_within_a_unit_do_not_hide_it():
+    floor = plane(250)
+    (keep,) = place(*(block((x, -2, 0), (x + 0.3, 2, 2)) for x in np.arange(-2, 2, 0.4)), joined=True)
+    floor.flatwork_fog.obstacles = bpy.data.collections.new("Walls")
+    floor.flatwork_fog.obstacles.objects.link(keep)
+    key(api.add_viewer((0, 0, 0)), "location", {1: (-6, 5, 0), 5: (6, 5, 0)})
+    api.hide_until_seen(floor, [keep], frames=(1, 5))
+    assert [bpy.context.scene.frame_set(frame) or keep.hide_render for frame in range(1, 6)] == [False] * 5
+
+
+def test_a_player_map_follows_the_pictures_mapping(tmp_path):
+    floor = plane()
+    floor.data.materials.append(material := api.add_disc(image_of(np.ones((2, 2, 4)))).active_material)
+    texture = next(node for node in material.node_tree.nodes if node.type == "TEX_IMAGE")
+    texture.texture_mapping.scale.x, texture.texture_mapping.translation.x = -1, 1
+    api.add_viewer((-5, 0, 0), sight_range=6)
+    api.bake_fog(floor, resolution=2, blur=0)
+    assert (pixels_of(api.export_player_map(floor, tmp_path / "a.png"))[0, :, 0] > 0.5).tolist() == [False, True]
 
 
 def test_a_bake_that_sees_nothing_says_so():

@@ -97,6 +97,7 @@ def test_exports_and_rigs_take_the_sheet_as_it_now_is(tmp_path):
     assert api.rig_fold(obj).children[0].material_slots[0].material == material
 
 
+@pytest.mark.thorough
 def test_random_folds_in_3d_never_cross_without_a_warning():
     rng, clean = np.random.default_rng(0), 0
     for _ in range(150):

@@ -95,6 +95,7 @@ def test_self_crossing_polygons_follow_even_odd(polygons, scale):
     assert index.locate(points).tolist() == [max(ids, default=-1) for ids in expected]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", ["ne_110m_admin_0_countries", "us-counties-10m"])
 def test_real_maps_agree_with_geos_also_after_changes(name):
     rng = np.random.default_rng(1)

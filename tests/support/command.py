@@ -11,5 +11,7 @@ def flatwork(*arguments, blend=None):
     blend = [os.path.abspath(blend)] if blend else []
     if bpy.app.binary_path:
         return [bpy.app.binary_path, *blend, "-c", "flatwork", *map(str, arguments)]
+    if os.name == "nt":  # the tests there run from a copy of the source, which has no launcher
+        return [sys.executable, "-c", "from flatwork.cli import console; console()", *map(str, arguments), *blend]
     script = os.path.join(os.path.dirname(sys.executable), "flatwork")
     return [script, *map(str, arguments), *blend]

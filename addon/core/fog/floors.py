@@ -1,8 +1,8 @@
 """Obstacles that are floors. Sight in 3D looks at the ground, so a floor that lay on it would hide all of itself.
 
 A floor raises the ground to its own top. These are floors, up to a step above what the viewer stands on:
-- a *slab*, an object that is wide, thin and filled, such as a floor tile;
-- where the viewer's feet are on an obstacle, the gentle faces of that piece, and any others that are flush with it.
+- a *slab*, an object or a piece of one that is wide, thin and filled, such as a floor tile;
+- where the viewer is on an obstacle, the gentle faces of that piece, and any others that are flush with it.
 """
 
 from functools import cached_property
@@ -22,8 +22,8 @@ STEP = 0.25
 FLUSH = 0.125
 # A slab is at most this thick for its width, and its upper faces fill this share of its box at any turn about Z.
 THIN, FILLED = 1 / 12, 0.4
-# The least upward part of a gentle face's normal.
-GENTLE = 0.5
+# The least upward part of a gentle face's normal, and of a level one's.
+GENTLE, LEVEL = 0.5, 0.999
 
 
 def surfaces_at(mesh: Obstacles, x: float, y: float) -> tuple[Ints, Floats]:
@@ -53,25 +53,37 @@ class Floors:
         """The ground, raised by what this eye takes for floors, if there are any."""
         obstacles = self._obstacles
         triangles, heights = surfaces_at(obstacles, eye.x, eye.y)
-        miss = np.abs(heights - (eye.z - eye.height))
-        stands = bool(len(miss)) and miss.min() <= STEP * eye.height + 4 * obstacles.rounding
-        if not stands and not self._slabs.any():
+        under = self._underfoot(eye, triangles, heights)
+        if under is None and not self._slabs.any():
             return None
         base = ground_at(self._ground, eye.x, eye.y)
-        level = max(float(heights[miss.argmin()]), base) if stands else base
+        level = base if under is None else max(float(heights[under]), base)
         step = STEP * (eye.z - level)
         chosen = self._slabs.copy()
-        if stands and level > base + 4 * obstacles.rounding:
-            piece = obstacles.piece[obstacles.triangles[:, 0]]
+        if under is not None and level > base + 4 * obstacles.rounding:
             flush = np.abs(self._tops - level) <= FLUSH * step
-            chosen |= self._gentle & (flush | (piece == piece[triangles[miss.argmin()]]))
-        lowest = self._ground.span[0] if self._ground else 0
-        chosen &= (self._tops <= level + step) & (self._tops > lowest + 4 * obstacles.rounding)
+            chosen |= self._gentle & (flush | (self._piece == self._piece[triangles[under]]))
+        chosen &= (self._tops <= level + step) & (self._tops > self._lowest + 4 * obstacles.rounding)
         if not chosen.any():
             return None
         if self._last is None or not np.array_equal(self._last[0], chosen):
             self._last = chosen, self._surface(chosen)
         return self._last[1]
+
+    def _underfoot(self, eye: Eye, triangles: Ints, heights: Floats) -> int | None:
+        """Which of the surfaces at an eye's place its viewer stands on, or hovers over within a level."""
+        feet, slack = eye.z - eye.height, STEP * eye.height + 4 * self._obstacles.rounding
+        if not len(below := np.flatnonzero(heights <= feet + slack)):
+            return None
+        under = int(below[heights[below].argmax()])
+        stands = heights[under] >= feet - slack
+        return under if stands or self._is_room_floor(triangles[under], heights[under], eye) else None
+
+    def _is_room_floor(self, triangle: int, height: float, eye: Eye) -> bool:
+        """Level, clear of the ground, and with walls up to the eye. The underside of a rock in a terrain is none."""
+        is_level = abs(self._normals[triangle, 2]) > LEVEL * length(self._normals[triangle])
+        is_clear = self._ground is None or height >= self._ground.span[1]
+        return bool(is_level and is_clear and self._obstacles.bounds[1][self._piece[triangle], 2] >= eye.z)
 
     def _surface(self, chosen: Bools) -> Ground:
         """A slab counts as level with its top, so that its own grooves cast no shadows."""
@@ -94,29 +106,38 @@ class Floors:
         return np.abs(self._normals[:, 2]) > GENTLE * length(self._normals)
 
     @cached_property
-    def _owner(self) -> Ints:
-        return self._obstacles.object_of_vertex[self._obstacles.triangles[:, 0]]
+    def _piece(self) -> Ints:
+        return self._obstacles.piece[self._obstacles.triangles[:, 0]]
 
     @cached_property
-    def _object_bounds(self) -> tuple[Floats, Floats]:
-        owner = self._obstacles.object_of_vertex
-        return extremes(owner, self._obstacles.vertices, int(owner.max(initial=-1)) + 1)
+    def _slab_tops(self) -> Floats:
+        """Per triangle: the top of the slab that it is part of, or NaN. An object is asked before its pieces."""
+        whole, parts = (self._tops_of_slabs(own) for own in (self._obstacles.object_of_vertex, self._obstacles.piece))
+        return np.where(np.isnan(whole), parts, whole)
+
+    def _tops_of_slabs(self, label_of_vertex: Ints) -> Floats:
+        obstacles = self._obstacles
+        low, high = extremes(label_of_vertex, obstacles.vertices, int(label_of_vertex.max(initial=-1)) + 1)
+        label, size = label_of_vertex[obstacles.triangles[:, 0]], high - low
+        # What is under the ground does not count toward the thickness.
+        thickness: Floats = high[:, 2] - np.maximum(low[:, 2], self._lowest)
+        slab: Bools = thickness <= THIN * size[:, :2].min(axis=1)
+        if slab.any():
+            upper = obstacles.corners[..., 2].max(axis=1) >= (low[label, 2] + high[label, 2]) / 2
+            filled = np.zeros(len(slab))
+            np.add.at(filled, label[upper], np.abs(self._normals[upper, 2]))
+            slab &= filled >= FILLED * size[:, 0] * size[:, 1]
+        return np.where(slab, high[:, 2], np.nan)[label]
 
     @cached_property
     def _slabs(self) -> Bools:
-        """Per triangle: whether it is part of a slab."""
-        low, high = (bound[self._owner] for bound in self._object_bounds)
-        size = high - low
-        thin = size[:, 2] <= THIN * size[:, :2].min(axis=1)
-        if not thin.any():
-            return thin
-        upper = self._obstacles.corners[..., 2].max(axis=1) >= (low[:, 2] + high[:, 2]) / 2
-        covered = np.bincount(self._owner, np.abs(self._normals[:, 2]) * upper)[self._owner]
-        return thin & (covered >= FILLED * size[:, 0] * size[:, 1])
+        return ~np.isnan(self._slab_tops)
 
     @cached_property
     def _tops(self) -> Floats:
         """Per triangle: its highest point, or that of its slab."""
-        return np.where(
-            self._slabs, self._object_bounds[1][self._owner, 2], self._obstacles.corners[..., 2].max(axis=1)
-        )
+        return np.fmax(self._slab_tops, self._obstacles.corners[..., 2].max(axis=1))
+
+    @property
+    def _lowest(self) -> float:
+        return self._ground.span[0] if self._ground else 0.0

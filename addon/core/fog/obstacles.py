@@ -105,13 +105,14 @@ class Obstacles:
         return result
 
     @cached_property
-    def _bounds(self) -> tuple[Floats, Floats]:
+    def bounds(self) -> tuple[Floats, Floats]:
+        """The (P, 3) least and greatest corners of the pieces."""
         return extremes(self.piece, self.vertices, self.count)
 
     @property
     def heights(self) -> Floats:
         """How tall each piece is."""
-        return self._bounds[1][:, 2] - self._bounds[0][:, 2]
+        return self.bounds[1][:, 2] - self.bounds[0][:, 2]
 
     @cached_property
     def _faces_at_side(self) -> Ints:
@@ -120,7 +121,7 @@ class Obstacles:
     @cached_property
     def _outward(self) -> Floats:
         """Per piece: 1 if it is watertight and its faces look out of the solid, -1 if they look in, else 0."""
-        (low, high), piece = self._bounds, self.piece[self.triangles[:, 0]]
+        (low, high), piece = self.bounds, self.piece[self.triangles[:, 0]]
         balance = np.bincount(self.edge_of_side, np.sign(self.sides[:, 1] - self.sides[:, 0]))
         closed = ~marked(len(low), piece.repeat(3)[(balance[self.edge_of_side] != 0) | (self._faces_at_side != 2)])
         corners = self.vertices[self.triangles] - low[piece, None]
@@ -175,7 +176,7 @@ class Obstacles:
 
     def _levels(self, height: float) -> Floats:
         """Per piece: from where on a vertex is above a cut. An eye level with a top, or with a bottom, is blocked."""
-        low, slack = self._bounds[0][:, 2], 2 * self.rounding
+        low, slack = self.bounds[0][:, 2], 2 * self.rounding
         return np.where(self._flat | (height < low - slack), np.inf, np.maximum(height - slack, low + slack))
 
     def upright(self, low: float, high: float) -> tuple[Walls, Bools]:
@@ -198,7 +199,7 @@ class Obstacles:
         weights: Floats = above * crosses
         balance = np.bincount(edge.ravel(), weights.ravel())
         changes: Bools = leans | balance[edge].any(axis=1) | (np.abs(level[between]) < 2).any(axis=1)
-        uneven = marked(len(self._bounds[0]), piece[between][changes])
+        uneven = marked(len(self.bounds[0]), piece[between][changes])
         return self._section(np.where(uneven, np.inf, (low + high) / 2), (low + high) / 2), between & uneven[piece]
 
     def _section(self, level: Floats, height: float) -> Walls:

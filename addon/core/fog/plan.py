@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..geometry import length, nearest_on_segments
 from . import solids
 from .obstacles import Obstacles, Walls, boxes_near
@@ -23,6 +23,7 @@ SAME_ANGLE = np.pi / 180
 @dataclass(frozen=True, eq=False)
 class Plan:
     walls: Walls
+    far_piece: Ints  # per wall: its own, or that which a bridge leads to
     open_ends: Floats  # (N, 2): where sight can slip through
     # The walls again, with lids, for a second look that also enters the pieces that need those. None if there are none.
     with_lids: Walls | None
@@ -74,11 +75,13 @@ class Storey:
 
     def _plan(self, sealed: Walls, lids: Walls, from_outside: bool) -> Plan:
         lidded = self._section.lidded
-        walls, open_ends = welded(Walls.join([lidded, sealed]), self._weld, self._obstacles.rounding, from_outside)
+        walls, far_piece, open_ends = welded(
+            Walls.join([lidded, sealed]), self._weld, self._obstacles.rounding, from_outside
+        )
         if not len(lids.ends):
-            return Plan(walls, open_ends, None)
+            return Plan(walls, far_piece, open_ends, None)
         needs_lids = (np.arange(len(walls.ends)) < len(lidded.ends)) & np.isin(walls.piece, lids.piece)
-        return Plan(replace(walls, solid=walls.solid & ~needs_lids), open_ends, Walls.join([walls, lids]))
+        return Plan(replace(walls, solid=walls.solid & ~needs_lids), far_piece, open_ends, Walls.join([walls, lids]))
 
 
 def _spokes(walls: Walls, place: Floats, rounding: float) -> Floats:

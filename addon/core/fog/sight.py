@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from . import height, level, rays
-from .floors import Floors, ground_at
+from .floors import Floors, ground_at, surfaces_at
 from .ground import Ground
 from .obstacles import Obstacles, Walls, boxes_near
 from .plan import Plan, Storey
@@ -70,13 +70,13 @@ class Sight:
         if not result.any():
             return result
         eye, rounding, in_3d = self._off_walls(eye), obstacles.rounding, self.rules.sight == "HEIGHT"
-        walls = self._lines if in_3d else self._storey(eye.z).whole.walls
-        walls = walls.take(boxes_near(walls.boxes, eye.x, eye.y, eye.sight_range))
-        spared = np.append(point_of_object[obstacles.owner], -1)  # per piece, and for a bridge
+        plan = Plan(self._lines, self._lines.piece, np.empty((0, 2)), None) if in_3d else self._storey(eye.z).whole
+        close, spared = boxes_near(plan.walls.boxes, eye.x, eye.y, eye.sight_range), point_of_object[obstacles.owner]
+        walls, far_piece = plan.walls.take(close), plan.far_piece[close]
         floors = self._floors.for_eye(eye) if in_3d else None
         for number in np.flatnonzero(result):
             x, y, z = points[number]
-            others = walls.ends[spared[walls.piece] != number]
+            others = walls.ends[(spared[walls.piece] != number) & (spared[far_piece] != number)]
             result[number] = not rays.crosses_wall(eye.place[:2], points[number, :2], others, rounding)
             if in_3d and result[number]:
                 under = ground_at(self.ground, x, y)
@@ -85,6 +85,13 @@ class Sight:
                 triangles = self._triangles_between(eye.place, target, spared != number)
                 result[number] = not rays.crosses_triangle(eye.place, target, triangles, rounding)
         return result
+
+    def is_ground_covered(self, eye: Eye) -> bool:
+        """Whether, in 3D, an obstacle that is no floor hides the very spot under an eye."""
+        under = ground_at(self.ground, eye.x, eye.y)
+        target = max(under, ground_at(self._floors.for_eye(eye), eye.x, eye.y, under)) + self.rules.target_height
+        heights = surfaces_at(self.obstacles, eye.x, eye.y)[1]
+        return bool(((heights > target + 4 * self.obstacles.rounding) & (heights < eye.z)).any())
 
     def _triangles_between(self, start: Floats, end: Floats, pieces: Bools) -> Floats:
         """The corners of those triangles of some pieces, and of the ground, that may lie between two points."""

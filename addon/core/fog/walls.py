@@ -45,11 +45,11 @@ def straightened(walls: Walls, rounding: float, across_pieces: bool = False) -> 
     return Walls.join([joined.take(~curved), walls.take(curved[run])])
 
 
-def welded(walls: Walls, distance: float, rounding: float, from_outside: bool = False) -> tuple[Walls, Floats]:
+def welded(walls: Walls, distance: float, rounding: float, from_outside: bool = False) -> tuple[Walls, Ints, Floats]:
     """The walls, and after them a bridge from each of their ends to each wall that is a gap of at most `distance` away.
 
-    Seen `from_outside` the solids there is no gap within one. Also returns the (N, 2) loose ends that are left: where
-    sight can slip through.
+    Seen `from_outside` the solids there is no gap within one. Also returns the piece at each one's far end, and the
+    (N, 2) loose ends that are left: where sight can slip through.
     """
     node, degree = _nodes(walls)
     points, reach = walls.ends.reshape(-1, 2), max(distance, rounding)
@@ -73,5 +73,9 @@ def welded(walls: Walls, distance: float, rounding: float, from_outside: bool = 
     is_gap = np.where(own & ~loose[end], in_front > ACROSS * gap, ~buried)
     bridged = close & (gap > rounding) & is_gap
     new = np.stack([points[end], targets], axis=1)[bridged]
-    result = Walls.join([walls, Walls(new, np.zeros(len(new), bool), np.full(len(new), -1))])
-    return result, points[np.setdiff1d(np.flatnonzero(loose), end[close])]
+    result = Walls.join([walls, Walls(new, np.zeros(len(new), bool), walls.piece[end[bridged] // 2])])
+    return (
+        result,
+        np.append(walls.piece, walls.piece[wall[bridged]]),
+        points[np.setdiff1d(np.flatnonzero(loose), end[close])],
+    )

@@ -8,6 +8,7 @@ from ..arrays import Floats, Ints, group, marked, offsets
 from ..geometry import Polygons, extent, length
 from . import planar
 from .diagram import BORDER, CUT, FLAT, JOIN, MOUNTAIN, UNASSIGNED, VALLEY, Diagram, matching_edges
+from .noding import noded
 from .pattern import Pattern
 
 # Where an edge is listed twice, the first of these that it has counts.
@@ -22,7 +23,10 @@ def diagram_of(
     """Without `faces`, they are found from the edges. Clean elements keep their numbers."""
     mesh = _polygons(vertices, faces)
     is_pattern = not faces or (not len(orders) and _lies_flat(mesh))
-    if is_pattern:
+    if not faces:
+        vertices, edges, drawn = noded(vertices, edges)
+        assignments, angles = assignments[drawn], angles[drawn]
+    elif is_pattern:
         same = _repeated_vertices(mesh, edges, assignments)
         faces, edges = [same[face] for face in faces], same[edges]
     edges, assignments, angles = _distinct_edges(edges, assignments, angles)
@@ -32,7 +36,8 @@ def diagram_of(
         listed = np.concatenate([edges, np.column_stack([given.corners, given.ends])])
     else:
         flat = planar.flattened(vertices)
-        faces, listed = planar.paper_of_graph(flat, edges, assignments == BORDER, assignments == CUT), edges
+        matters = np.isin(assignments, (MOUNTAIN, VALLEY, CUT, BORDER))
+        faces, listed = planar.paper_of_graph(flat, edges, assignments == BORDER, matters), edges
     mesh = _polygons(vertices, faces)
     if is_pattern and faces and not length(mesh.areas[:, :2]).any():
         mesh = Pattern.of(mesh, mesh.corners).turned_over(mesh.areas[:, 2] < 0).mesh
@@ -63,13 +68,11 @@ def _same_corners(mesh: Polygons, a: Ints, b: Ints) -> Ints:
 def _repeated_vertices(mesh: Polygons, edges: Ints, assignments: Ints) -> Ints:
     """For each vertex of a flat pattern, the one that stands for it.
 
-    The two sides of a slit also have vertices at one place. So where there are faces, vertices are merged only to
-    mend a crease that would otherwise not join two of them.
+    The two sides of a slit also have vertices at one place. So vertices are merged only to mend a crease that would
+    otherwise not join two faces.
     """
     vertices, own = mesh.vertices, np.arange(len(mesh.vertices))
     place, first = group(np.rint(vertices / (SAME_VERTEX * extent(vertices).max() or 1)))
-    if not mesh.face_count:
-        return first[place]
     joints = Pattern.of(mesh, mesh.corners).joints[0]
     creases = edges[np.isin(assignments, (MOUNTAIN, VALLEY, FLAT))]
     parted = creases[matching_edges(creases, np.column_stack([mesh.corners[joints], mesh.ends[joints]])) < 0]

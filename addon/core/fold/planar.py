@@ -23,14 +23,14 @@ def flattened(vertices: Floats) -> Floats:
     return vertices @ basis(normal * np.sign(normal[np.abs(normal).argmax()]))[:2].T
 
 
-def paper_of_graph(points: Floats, edges: Ints, is_border: Bools, is_cut: Bools) -> list[Ints]:
+def paper_of_graph(points: Floats, edges: Ints, is_border: Bools, matters: Bools) -> list[Ints]:
     """The counter-clockwise faces that edges enclose. Border edges inside the sheet enclose holes.
 
-    Edges that end nowhere are passed over, unless they are cuts.
+    Edges that end nowhere are passed over, but for those that `matters` marks.
     """
     kept = np.ones(len(edges), bool)
     while (
-        loose := kept & ~is_cut & (np.bincount(edges[kept].ravel(), minlength=len(points)) == 1)[edges].any(1)
+        loose := kept & ~matters & (np.bincount(edges[kept].ravel(), minlength=len(points)) == 1)[edges].any(1)
     ).any():
         kept &= ~loose
     if not kept.any():

@@ -9,6 +9,7 @@ doubled over. A fold can bar the way for later ones, so the search is depth-firs
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
+from math import pi
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from .steps import FoldRefused, FoldTears, Step
 SAME_ANGLE = 1e-3
 # The dead ends that are tried, times the sheet's faces, which a few seconds allow. A small sheet counts as this many.
 PATIENCE, SMALL = 2_000, 25
+CROSSES = "The paper passes through itself. Fold the other way, or take those layers too."
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,31 +48,72 @@ def steps_along(
     sheet: Sheet, chosen: Bools, angles: Floats, insists: Bools, staying_face: int | None, thickness: float
 ) -> list[Step]:
     """Steps that fold `chosen` joints by their `angles`. The side with `staying_face` stays, else the larger one."""
-    flat_edges = sheet.pattern.segments(sheet.pattern.joints[0])
-    planned = _in_carton_order(list(_runs(sheet, flat_edges, chosen, staying_face)), flat_edges)
+    search = _Search(sheet, chosen, angles, insists, staying_face, thickness)
+    steps = search.run(allow_crossing=False)
+    if steps is None and search.met_crossing:
+        steps = search.run(allow_crossing=True)
+    if steps is None:
+        raise _why_not(search.dead_ends[0], chosen)
+    return steps
 
-    def onward(now: Attempt) -> Iterator[Attempt]:
-        for run in chain(planned, _runs_as_folded(now.sheet, now.waiting, staying_face)):
-            left = now.waiting & ~marked(len(chosen), run.joints)
+
+class _Search:
+    def __init__(
+        self, sheet: Sheet, chosen: Bools, angles: Floats, insists: Bools, staying_face: int | None, thickness: float
+    ) -> None:
+        self.sheet = sheet
+        self.chosen = chosen
+        self.angles = angles
+        self.insists = insists
+        self.staying_face = staying_face
+        self.thickness = thickness
+        flat_edges = sheet.pattern.segments(sheet.pattern.joints[0])
+        self.planned = _in_carton_order(list(_runs(sheet, flat_edges, chosen, staying_face)), flat_edges)
+        self.met_crossing = False
+        self.dead_ends: list[Attempt] = []
+
+    def run(self, allow_crossing: bool) -> list[Step] | None:
+        """The steps, if an order is found. Paper passes through itself in a flat fold only if that is allowed."""
+        start = Attempt(self.sheet, [], self.chosen)
+        tried: set[bytes] = set()
+        path = [(start, self._onward(start, tried, allow_crossing))]
+        self.dead_ends = []
+        while path and len(self.dead_ends) <= PATIENCE // max(self.sheet.pattern.mesh.face_count, SMALL):
+            if (found := next(path[-1][1], None)) is None:
+                self.dead_ends.append(path.pop()[0])
+            elif found.waiting.any():
+                tried.add(found.waiting.tobytes())
+                path.append((found, self._onward(found, tried, allow_crossing)))
+            else:
+                return found.steps
+        return None
+
+    def _onward(self, now: Attempt, tried: set[bytes], allow_crossing: bool) -> Iterator[Attempt]:
+        """The attempts that have one more run folded."""
+        for run in chain(self.planned, _runs_as_folded(now.sheet, now.waiting, self.staying_face)):
+            left = now.waiting & ~marked(len(self.chosen), run.joints)
             if not now.waiting[run.joints].all() or left.tobytes() in tried:
                 continue
-            if step := _step(now.sheet, run, angles, insists):
-                try:
-                    yield Attempt(turn.fold(now.sheet, step, thickness), [*now.steps, step], left)
-                except FoldRefused as error:
-                    now.collision = now.collision or (None if isinstance(error, FoldTears) else error)
+            if (step := _step(now.sheet, run, self.angles, self.insists)) is None:
+                continue
+            try:
+                folded = turn.fold(now.sheet, step, self.thickness)
+            except FoldRefused as error:
+                now.collision = now.collision or (None if isinstance(error, FoldTears) else error)
+                continue
+            is_flat = self.insists[run.joints].any() and abs(step.angle) > pi - SAME_ANGLE
+            if is_flat and (last := folded.turns[-1]) and last.warning:
+                self.met_crossing = True
+                if not allow_crossing or not self._keeps_senses(folded, left):
+                    now.collision = now.collision or FoldRefused(
+                        CROSSES, folded.edges(folded.pattern.joints[0][run.joints])
+                    )
+                    continue
+            yield Attempt(folded, [*now.steps, step], left)
 
-    start, tried, dead_ends = Attempt(sheet, [], chosen), set[bytes](), list[Attempt]()
-    path = [(start, onward(start))]
-    while path and len(dead_ends) <= PATIENCE // max(sheet.pattern.mesh.face_count, SMALL):
-        if (found := next(path[-1][1], None)) is None:
-            dead_ends.append(path.pop()[0])
-        elif found.waiting.any():
-            tried.add(found.waiting.tobytes())
-            path.append((found, onward(found)))
-        else:
-            return found.steps
-    raise _why_not(dead_ends[0], chosen)
+    def _keeps_senses(self, sheet: Sheet, waiting: Bools) -> bool:
+        done = np.flatnonzero(self.chosen & self.insists & ~waiting)
+        return bool((dihedrals(sheet, done) * self.angles[done] > 0).all())
 
 
 def _runs(sheet: Sheet, edges: Floats, among: Bools, staying_face: int | None, layered: bool = False) -> Iterator[Run]:

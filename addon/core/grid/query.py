@@ -82,6 +82,10 @@ class Grid:
 
     def pairs(self, points: Floats) -> tuple[Ints, Ints]:
         """Every (point, polygon) where the polygon holds the point, by point and then from the highest polygon."""
+        if len(points) == 1:
+            entry, x, y, _ = self._entries_at(points[0])
+            polygon = self._polygon[entry[self._holds(entry, x, y)]]
+            return np.zeros(len(polygon), np.int64), polygon
         x, y = np.ascontiguousarray(points.T)
         waiting, first, stop = self._candidates(x, y)
         found: list[Ints] = [np.empty((2, 0), np.int64)]
@@ -95,12 +99,10 @@ class Grid:
 
     def trace(self, point: Floats) -> Trace | None:
         """What is left after each stage of a query, or None outside the grid."""
-        x, y = point[:, None]
-        inside, cell, depth = self._cells(x, y)
-        if not len(inside):
+        entry, x, y, depth = self._entries_at(point)
+        if depth is None:
             return None
-        entry = np.arange(int(self._first_entry[cell[0]]), int(self._first_entry[cell[0] + 1]))
-        polygon, x, y = self._polygon[entry], x.repeat(len(entry)), y.repeat(len(entry))
+        polygon = self._polygon[entry]
         size = 1 / (self._scale * SPLIT**depth)
         corner = self.bounds[:2] + np.floor((point - self.bounds[:2]) / size) * size
         box = np.concatenate([corner, corner + size])
@@ -127,8 +129,25 @@ class Grid:
             corner = (corner[opened, None] + np.column_stack(np.divmod(parts, SPLIT)[::-1]) * size).reshape(-1, 2)
         return np.concatenate(boxes), np.concatenate(listed)
 
-    def _cells(self, x: Floats, y: Floats) -> tuple[Ints, Ints, int]:
-        """The points within the bounds, the undivided cell of each, and the greatest depth of those."""
+    def _entries_at(self, point: Floats) -> tuple[Ints, Floats, Floats, int | None]:
+        """The entries of one point's cell, its x and y for each, and the cell's depth, or None outside the bounds.
+
+        These are the sums of `_cells` on plain numbers, which for one point are many times as quick as arrays.
+        """
+        (x, y), (left, bottom, right, top), scale = point.tolist(), self.bounds.tolist(), self._scale.tolist()
+        if not (left <= x <= right and bottom <= y <= top):
+            return np.empty(0, np.int64), np.empty(0), np.empty(0), None
+        across, up = (x - left) * scale[0], (y - bottom) * scale[1]
+        cell, depth = int(up) * self.shape[0] + int(across), 0
+        while self._divided[cell]:
+            depth += 1
+            column, row = (int(value * SPLIT**depth) % SPLIT for value in (across, up))
+            cell = int(self._child[cell]) + row * SPLIT + column
+        entry = np.arange(int(self._first_entry[cell]), int(self._first_entry[cell + 1]))
+        return entry, point[:1].repeat(len(entry)), point[1:].repeat(len(entry)), depth
+
+    def _cells(self, x: Floats, y: Floats) -> tuple[Ints, Ints]:
+        """The points within the bounds, and the undivided cell of each."""
         left, bottom, right, top = self.bounds
         inside = np.flatnonzero((x >= left) & (x <= right) & (y >= bottom) & (y <= top))
         x, y = (x[inside] - left) * self._scale[0], (y[inside] - bottom) * self._scale[1]
@@ -139,11 +158,11 @@ class Grid:
             column, row = ((value[deeper] * SPLIT**depth).astype(np.int64) % SPLIT for value in (x, y))
             cell[deeper] = self._child[cell[deeper]] + row * SPLIT + column
             deeper = deeper[self._child[cell[deeper]] >= 0]
-        return inside, cell, depth
+        return inside, cell
 
     def _candidates(self, x: Floats, y: Floats) -> tuple[Ints, Ints, Ints]:
         """The points whose cell has entries, and the range of those entries."""
-        inside, cell, _ = self._cells(x, y)
+        inside, cell = self._cells(x, y)
         first, stop = self._first_entry.take(cell).astype(np.int64), self._first_entry.take(cell + 1)
         some = np.flatnonzero(stop > first)
         return inside[some], first[some], stop[some]
@@ -175,7 +194,8 @@ class Grid:
         a_above, b_above = ay > y, by > y
         flips = (a_above != b_above) & ((left > 0) == b_above)
         flips ^= (self._flags[0].take(record) & a_above) ^ (self._flags[1].take(record) & b_above)
-        on = np.flatnonzero(left == 0)
+        if not len(on := (left == 0).nonzero()[0]):
+            return flips, on
         return flips, on[_between(ax[on], x[on], bx[on]) & _between(ay[on], y[on], by[on])]
 
 

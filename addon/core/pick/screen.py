@@ -99,14 +99,15 @@ class Screen:
 
     def _under(self, x: Floats, y: Floats) -> tuple[Ints, Ints]:
         """Every (pixel, triangle) where the triangle holds the pixel."""
-        box = np.array([x.min(), y.min(), x.max(), y.max()])
+        pixels = np.array([x, y])
+        box = np.concatenate([pixels.min(axis=1), pixels.max(axis=1)])
         if MANY <= len(x) <= bins.BATCH and not self.shape:
             near = self._near(self._shown, box)
             corners, owner = pixel_triangles(self._projected, columns(self._triangles, near))
             if found := bins.pairs(x, y, box, corners, TESTS * (len(x) + len(near))):
                 return found[0], columns(near[owner], found[1])
         self.cover(box)
-        pixel, found_id = self._layers.pairs(np.array([x, y]).T)
+        pixel, found_id = self._layers.pairs(pixels.T)
         return pixel, self._triangle_of_id[found_id]
 
     def _near(self, among: Bools, box: Floats) -> Ints:

@@ -15,7 +15,7 @@ from ...host.nodes import Graph, MaterialGraph
 from ...host.scene import release
 from ...host.storage import resolve
 from . import stand_ins
-from .source import Source
+from .source import Source, source_of
 
 # On a material: its look as JSON, the name that it was given, and the image that it was made for.
 TAG, NAME, IMAGE = "flatwork_disc", "flatwork_disc_name", "flatwork_disc_image"
@@ -98,6 +98,13 @@ def assign(obj: Any, image: Image | None, look: Look) -> None:
 def _image(material: Material | None) -> Image | None:
     node = images.image_node(material)
     return node and node.image
+
+
+def outdated(obj: Any) -> bool:
+    """Whether the disc shows a stand-in for a picture that has changed since."""
+    slots = obj.data.materials
+    shown = slots[0].get(IMAGE) if slots and slots[0] else None
+    return stand_ins.is_untouched(shown) and source_of(obj.flatwork_disc).image != shown
 
 
 def _made_for(material: Any) -> Image | None:

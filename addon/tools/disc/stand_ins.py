@@ -18,11 +18,13 @@ from ...host.storage import resolve
 
 # On a stand-in: the checksum of its file, by which it is found again; and the EXIF orientation of its pixels.
 CHECKSUM, ORIENTATION = "flatwork_checksum", "flatwork_orientation"
+# On a photo's copy: the colour space that it last took from the photo.
+SPACE = "flatwork_colour_space"
 
 
 def holding(name: str, data: bytes, suffix: str) -> Any:
     """The one packed image of a file's bytes."""
-    checksum = f"{len(data)}:{zlib.crc32(data):x}"
+    checksum = _checksum(data)
     if found := next((image for image in bpy.data.images if image.get(CHECKSUM) == checksum), None):
         return found
     image: Any = images.packed(name, data, suffix)
@@ -34,9 +36,22 @@ def holding(name: str, data: bytes, suffix: str) -> Any:
 
 
 def drop(image: Any) -> None:
-    """Delete a stand-in that nothing shows any more, unless it has been painted on."""
-    if image and CHECKSUM in image and not image.is_dirty:
+    """Delete a stand-in that nothing shows any more. One that has been painted on stays in the file."""
+    if is_untouched(image):
         release(image)
+    elif image and CHECKSUM in image and not image.users and not image.library:
+        image.use_fake_user = True
+
+
+def is_untouched(image: Any) -> bool:
+    """Whether an image is a stand-in that holds what it was made with."""
+    if not image or CHECKSUM not in image or image.is_dirty or not image.packed_file:
+        return False
+    return _checksum(image.packed_file.data) == image[CHECKSUM]
+
+
+def _checksum(data: bytes) -> str:
+    return f"{len(data)}:{zlib.crc32(data):x}"
 
 
 def untagged(image: Any) -> tuple[Any, int]:
@@ -52,14 +67,15 @@ def untagged(image: Any) -> tuple[Any, int]:
     copy = holding(f"{image.name} Untagged", data, ".jpg")
     if ORIENTATION not in copy:
         copy[ORIENTATION], copy.filepath_raw = orientation, image.filepath_raw  # for exports that name the file
-        copy.colorspace_settings.name = image.colorspace_settings.name
+    if copy.get(SPACE) != (space := image.colorspace_settings.name) and not copy.is_dirty:
+        copy[SPACE] = copy.colorspace_settings.name = space
     return copy, orientation
 
 
 def cut_out(image: Any, frame: Frame, name: str, page: tuple[float, float]) -> Any:
     """A sprite's own rectangle of its atlas, clear wherever it is outside the sprite's polygon."""
-    state = images.state(image)
-    return holding(name, _cut_out(_Held(image), object() if state is None else state, frame, page), ".png")
+    state = images.state(image) or object(), image.colorspace_settings.name, image.alpha_mode
+    return holding(name, _cut_out(_Held(image), state, frame, page), ".png")
 
 
 class _Held:

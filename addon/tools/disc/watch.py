@@ -1,19 +1,25 @@
-"""Noticing that a fill has gained or lost its keys, or that a scale was applied, which no property callback tells."""
+"""Noticing what no property callback tells: a fill's keys, an applied scale, and a picture that was reloaded."""
 
+from contextlib import suppress
 from typing import Any
 
 import bpy
 
+from ...core.errors import FlatworkError
+from ...host.scene import sparing_unused
 from ...host.sheets import transformed
-from ...host.storage import FORMAT
-from . import keyed
+from ...host.storage import FORMAT, is_rebuilding
+from . import keyed, material, stand_ins
 from .build import follow_scale, is_disc
 from .properties import LIVE
 
 
+@sparing_unused()
 def after_update(_: Any, depsgraph: Any) -> None:
     for obj in transformed(depsgraph):
         follow_scale(obj)
+    if depsgraph.id_type_updated("IMAGE") and not is_rebuilding():
+        _follow_pictures({own.id.original for own in depsgraph.updates if isinstance(own.id, bpy.types.Image)})
     if depsgraph.id_type_updated("ACTION"):
         _follow_all()
     elif depsgraph.id_type_updated("OBJECT"):
@@ -23,9 +29,25 @@ def after_update(_: Any, depsgraph: Any) -> None:
 
 
 def after_load(*_: Any) -> None:
-    """For a scale that was applied where the add-on was not."""
+    """For a scale that was applied, or a picture that was changed, where the add-on was not."""
     for obj in bpy.context.scene.objects:
         follow_scale(obj)
+    _follow_pictures(set(bpy.data.images))
+
+
+def _follow_pictures(changed: set[Any]) -> None:
+    """A stand-in is a copy, so it is made again. While a picture is being painted, that waits until it is saved."""
+    if not any(stand_ins.CHECKSUM in image for image in bpy.data.images):
+        return
+    for obj in filter(_is_followed, bpy.context.scene.objects):
+        settings = obj.flatwork_disc
+        with suppress(FlatworkError):  # a picture that has gone missing leaves its copy showing
+            if settings.image in changed and not settings.image.is_dirty and material.outdated(obj):
+                LIVE["update"](settings, bpy.context)
+
+
+def _is_followed(obj: Any) -> bool:
+    return is_disc(obj) and not obj.library and obj.mode == "OBJECT" and obj.flatwork_disc.version <= FORMAT
 
 
 def before_frame(*_: Any) -> None:
@@ -45,7 +67,7 @@ def _follow_all(drivers: bool = False) -> None:
 
 
 def _follow(obj: Any, drivers: bool = False) -> None:
-    if not is_disc(obj) or obj.library or obj.mode != "OBJECT" or obj.flatwork_disc.version > FORMAT:
+    if not _is_followed(obj):
         return
     settings = obj.flatwork_disc
     if keyed.is_animated(obj) != bool(keyed.modifier_of(obj)) and not settings.problem:

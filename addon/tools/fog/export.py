@@ -15,6 +15,8 @@ from ...core.geometry import transform
 from ...formats import document, exr, files, png
 from ...host import images
 from ...host import mesh as meshes
+from ...host.alphas import Alphas
+from ...host.shading import Points, Shading
 from ...host.storage import FORMAT, check_version, png_path, resolve
 from .display import palette_of
 from .material import TAG, UV_MAP
@@ -68,10 +70,10 @@ def engine_files(base: Path) -> list[Path]:
 
 
 def picture_of(obj: Any) -> Any:
-    """The image that a plane shows under its fog."""
+    """The node of the image that a plane shows under its fog."""
     materials = (*(slot.material for slot in obj.material_slots), *getattr(obj.data, "materials", ()), *displaced(obj))
     if node := next((node for m in materials if m and TAG not in m and (node := images.image_node(m))), None):
-        return node.image
+        return node
     raise FlatworkError(f"'{obj.name}' has no picture. Give it a material with an image texture.")
 
 
@@ -79,10 +81,10 @@ def export_player_map(plane: Object, path: str | PathLike[str]) -> Path:
     """Write the plane's picture with the fog applied, at the picture's own size, as a PNG. Returns its path."""
     obj: Any = plane
     knowledge, target = _record(obj).knowledge, png_path(path)
-    image = picture_of(obj)
+    image = (node := picture_of(obj)).image
     if image.filepath and resolve(image.filepath, image.library) == target:
         raise FlatworkError(f"'{target.name}' is the map's own picture. Choose another name.")
-    (width, height), to_fog = images.size(image), _picture_to_fog(obj)
+    (width, height), to_fog = images.size(image), _picture_to_fog(obj, node)
     picture, palette = images.srgb_pixels(image), palette_of(obj.flatwork_fog, srgb=True)
     fog = compose(knowledge.visible, knowledge.explored, palette)
     nothing = np.zeros((1, 1), np.uint8)
@@ -111,20 +113,18 @@ def _record(plane: Any) -> Record:
     raise FlatworkError(f"'{plane.name}' has no fog yet. Bake it first.")
 
 
-def _picture_to_fog(obj: Any) -> list[list[float]]:
-    """The 2 x 3 map from the picture's UVs to the fog's."""
-    plane = Plane.of(obj)
+def _picture_to_fog(obj: Any, node: Any) -> list[list[float]]:
+    """The 2 x 3 map to the fog's UVs from where an image node reads its picture."""
     with meshes.readable(obj) as mesh:
-        layers = sorted(
-            (layer for layer in mesh.uv_layers if layer.name != UV_MAP), key=lambda layer: not layer.active_render
-        )
-        uv = meshes.values(mesh, layers[0].name) if layers else None
-        places = (
-            transform(plane.from_object, meshes.positions(mesh))[meshes.per_corner(mesh, ".corner_vert"), :2]
-            / plane.size
-        )
-    if uv is not None:
-        uv = np.column_stack([uv, np.ones(len(uv))])
+        layers = sorted((own for own in mesh.uv_layers if own.name != UV_MAP), key=lambda own: not own.active_render)
+        maps: dict[str, Any] = {layer.name: meshes.values(mesh, layer.name) for layer in layers}
+        vertices = meshes.positions(mesh)
+        corners = vertices[meshes.per_corner(mesh, ".corner_vert")]
+    plane, rendered = Plane.of(obj), next(iter(maps.values()), np.full((len(corners), 2), np.nan))
+    places = transform(plane.from_object, corners)[:, :2] / plane.size
+    points = Points(len(corners), lambda name: maps.get(name, rendered), lambda: corners, vertices)
+    uv = np.column_stack([Shading(points, Alphas()).coordinates(node), np.ones(len(corners))])
+    if np.isfinite(uv).all():
         fit = np.linalg.lstsq(uv, places, rcond=None)[0]
         if np.abs(uv @ fit - places).max() < 1e-3:
             return fit.T.tolist()

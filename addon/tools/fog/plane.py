@@ -33,7 +33,7 @@ class Plane:
         degenerate = FlatworkError(f"'{obj.name}' has no area to put fog on. Give it faces, and a scale above 0.")
         if not faces.face_count:
             raise degenerate
-        own = _own_axes(faces)
+        own = _own_axes(faces, length(world[:3, :3].T))
         x, y, z = own @ world[:3, :3].T
         normal = np.cross(x, y)
         if length(normal) <= 1e-9 * length(x) * length(y):
@@ -63,7 +63,7 @@ class Plane:
         return 2e-7 * (max(self.size) + float(np.abs(self.from_world[:3, 3]).max()))
 
 
-def _own_axes(faces: Polygons) -> Floats:
+def _own_axes(faces: Polygons, scale: Floats) -> Floats:
     """Rows x, y and up in a mesh's own space. A flat mesh has its normal; a terrain, the axis that it faces most."""
     size, facing = extent(faces.vertices), faces.areas.sum(axis=0)
     # A closed mesh, such as a floor slab, faces no way at all.
@@ -71,5 +71,5 @@ def _own_axes(faces: Polygons) -> Floats:
         return np.eye(3)
     if np.ptp(faces.vertices @ unit(facing)) <= FLAT * size.max():
         return basis(unit(facing))
-    axis = np.abs(facing).argmax()
+    axis = np.abs(facing * np.roll(scale, 1) * np.roll(scale, 2)).argmax()  # by its areas as the object is scaled
     return basis(np.eye(3)[axis] * np.sign(facing[axis]))

@@ -103,9 +103,7 @@ class FogSettings(PropertyGroup):
         name="Target Height", description="Of the points looked at, above the ground", subtype="DISTANCE", **INPUT
     )
     blur: _length("set_blur", "Blur", "How far the edge softens, inward", lambda self: 3 / self.resolution)
-    reveal: _length(
-        "set_reveal", "Reveal Walls", "How far sight enters a closed obstacle", lambda self: 6 / self.resolution
-    )
+    reveal: _length("set_reveal", "Reveal Walls", "How far sight enters an obstacle", lambda self: 6 / self.resolution)
     weld: _length("set_weld", "Weld Gaps", "Close gaps between walls up to this wide", lambda _: 1 / 2000)
     accumulate: BoolProperty(name="Keep Explored", description="A still bake adds to what is explored already", **INPUT)
 

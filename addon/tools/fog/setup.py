@@ -193,6 +193,9 @@ class Setup:
             return "No viewer sees any of the plane. Check that they stand on it, and that nothing covers it."
         if not self._pieces and not self._terrain:
             return "There are no obstacles, so nothing blocks sight."
+        for viewer, eye in zip(self.viewers, eyes) if self.rules.sight == "HEIGHT" else ():
+            if eye and self.sight(viewer).is_ground_covered(eye):
+                return f"An obstacle hides the ground under '{viewer.name}'. If it is a floor, stand the viewer on it."
         walls = (len(self.sight(viewer).plan(eye).walls.ends) for viewer, eye in zip(self.viewers, eyes) if eye)
         if self.rules.sight == "LEVEL" and any(eyes) and not any(walls):
             return "No obstacle is at eye height, so nothing blocks sight. Change the viewers' Eye Height."

@@ -12,26 +12,34 @@ from mathutils import Matrix
 
 from ...core.arrays import Floats
 from ...core.errors import FlatworkError
-from ...core.fitting import affine, similarity
+from ...core.fitting import affine, explains, similarity
 from ...core.geometry import transform
 from ...host import mesh as meshes
 from ...host import sheets, storage
 from ...host.imprint import Imprint
-from ...host.scene import release, world_matrix
+from ...host.scene import sparing_unused, world_matrix
 from .build import build
 from .state import has_additions, state_of
 
 # A scale within this of 1 is rounding.
 UNSCALED = 1e-6
+# Each sheet's world matrix when it was last seen. Its points alone, while they lie flat, do not tell a mirror from a
+# half turn, nor how the third axis was scaled.
+_last_world: dict[int, Floats] = {}
 
 
+@sparing_unused()
 def after_update(_: Any, depsgraph: Any) -> None:
     for obj in sheets.transformed(depsgraph):
         follow(obj)
+    for update in depsgraph.updates if depsgraph.id_type_updated("OBJECT") else ():
+        if isinstance(update.id, bpy.types.Object) and sheets.is_folded(obj := update.id.original):
+            _last_world[obj.session_uid] = np.array(update.id.matrix_world)
 
 
 def after_load(*_: Any) -> None:
     """For a transform that was applied where the add-on was not."""
+    _last_world.clear()
     for obj in bpy.context.scene.objects:
         follow(obj)
 
@@ -51,19 +59,35 @@ def follow(obj: Any) -> None:
 def _fit(obj: Any) -> tuple[Floats, float] | None:
     """The 4 x 4 map from the sheet's frame to the object's new one, and by how much the sheet has grown."""
     settings, imprint, now = obj.flatwork_fold, Imprint(obj), meshes.positions(obj.data)
-    if imprint.fingerprint(now) == settings.fingerprint or has_additions(obj):
+    seen = _last_world.get(obj.session_uid)
+    has_moved = imprint.fingerprint(now) != settings.fingerprint
+    if not (has_moved or _lost_its_scale(obj, seen)) or has_additions(obj):
         return None
     state = state_of(obj)
     built = state.paper(settings).mesh.vertices
     if imprint.fingerprint(state.frame.to_object(built).astype(np.float32)) != settings.fingerprint:
         return None
     world = world_matrix(obj)
+    if seen is not None:
+        to_world = seen @ np.linalg.inv(state.frame.stretch)
+        if explains(to_object := np.linalg.solve(world, to_world), built, now):
+            scales = np.linalg.svd(to_world[:3, :3], compute_uv=False)
+            return to_object, float(scales.mean()) if np.ptp(scales) < UNSCALED * scales[0] else 1.0
+    if not has_moved:
+        return None
     mirrored = np.linalg.det(world) * np.linalg.det(state.frame.stretch) < 0
     if (to_world := similarity(built, transform(world, now) - world[:3, 3], mirrored)) is not None:
         to_world[:3, 3] += world[:3, 3]
         return np.linalg.solve(world, to_world), float(np.linalg.norm(to_world[:3, 0]))
     to_object = affine(built, now)
     return None if to_object is None else (to_object, 1.0)
+
+
+def _lost_its_scale(obj: Any, seen: Floats | None) -> bool:
+    """Applying a scale across a sheet that lies flat moves none of its vertices, but changes where its folds go."""
+    if seen is None or tuple(obj.scale) != (1, 1, 1):
+        return False
+    return not np.isclose(np.linalg.det(seen), np.linalg.det(world_matrix(obj)), rtol=UNSCALED, atol=0)
 
 
 def _carry(obj: Any, to_object: Floats, growth: float) -> None:
@@ -74,11 +98,9 @@ def _carry(obj: Any, to_object: Floats, growth: float) -> None:
     before[:3, :3] = np.reshape(settings.stretch, (3, 3))
     shift = stretch @ to_object[:3, 3]
 
-    old = settings.source
-    settings.source, name = old.copy(), old.name  # a duplicate has the same one
+    if meshes.is_shared(settings.source):  # with a duplicate
+        settings.source = settings.source.copy()
     settings.source.transform(Matrix((to_object @ before).tolist()))
-    release(old)
-    settings.source.name = name
     settings.stretch = (np.eye(3) if np.abs(stretch - np.eye(3)).max() < UNSCALED else stretch).ravel()
     settings.thickness *= growth
     for step in settings.steps:

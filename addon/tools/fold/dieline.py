@@ -106,6 +106,12 @@ def _paper_beside(drawing: Drawing) -> Ints:
     return keys.searchsorted(wanted, "right") - keys.searchsorted(wanted)
 
 
+def _pieces(drawing: Drawing) -> Ints:
+    """Per triangle: the piece of paper that it is part of."""
+    pattern = Pattern.of(drawing.triangles, drawing.triangles.corners)
+    return pattern.parts(drawing.paper[pattern.neighbours[0]] & drawing.paper[pattern.neighbours[1]])
+
+
 def _check_cuts(drawing: Drawing) -> None:
     """Each closed path has paper on one side. One without is a crease that an importer closed, or a double."""
     is_cut, path = drawing.line_of_edge < drawing.cuts, drawing.path[drawing.line_of_edge]
@@ -116,7 +122,7 @@ def _check_cuts(drawing: Drawing) -> None:
     vertex, path = drawing.edges[is_cut].ravel(), path[is_cut].repeat(2)
     first = np.zeros(len(drawing.triangles.vertices), np.int64)
     first[vertex] = path
-    if (meets := first[vertex] != path).any():
+    if (meets := first[vertex] != path).any() and len(np.unique(_pieces(drawing)[drawing.paper])) > 1:
         name = drawing.curves[path[meets.argmax()]]
         raise FlatworkError(f"A closed path of '{name}' meets another, which would cut the sheet up. {DRAW_IT_CLOSED}")
 
@@ -124,8 +130,12 @@ def _check_cuts(drawing: Drawing) -> None:
 def _check_creases(drawing: Drawing) -> None:
     vertices, path = drawing.triangles.vertices, drawing.path[drawing.line_of_edge]
     lengths = length(vertices[drawing.edges[:, 1]] - vertices[drawing.edges[:, 0]])
-    share = np.bincount(path, lengths * (_paper_beside(drawing) == 0)) / np.maximum(np.bincount(path, lengths), 1e-300)
-    if (stray := (drawing.line_of_edge >= drawing.cuts) & (share[path] > OFF_PAPER)).any():
+    on_paper = _paper_beside(drawing) > 0
+    share = np.bincount(path, lengths * ~on_paper) / np.maximum(np.bincount(path, lengths), 1e-300)
+    # One that is mostly over a window is still a crease, if it crosses the paper on its way.
+    ends_loose = (np.bincount(drawing.edges.ravel()) == 1)[drawing.edges].any(axis=1)
+    crosses = marked(len(share), path[on_paper]) & ~marked(len(share), path[on_paper & ends_loose])
+    if (stray := (drawing.line_of_edge >= drawing.cuts) & ((share > OFF_PAPER) & ~crosses)[path]).any():
         name = drawing.curve_at(stray)
         mend = "Join the outline into one closed path, and leave out notes and dimensions."
         raise FlatworkError(f"An open path of '{name}' lies off the paper. {mend}")
@@ -134,8 +144,7 @@ def _check_creases(drawing: Drawing) -> None:
 def _check_whole(drawing: Drawing) -> None:
     """Several pieces are blanks side by side only if they lie apart, and if any has a crease, each does."""
     mesh, paper = drawing.triangles, drawing.paper
-    pattern = Pattern.of(mesh, mesh.corners)
-    piece = pattern.parts(paper[pattern.neighbours[0]] & paper[pattern.neighbours[1]])
+    piece = _pieces(drawing)
     pieces, on_paper = np.unique(piece[paper]), paper[mesh.face]
     vertex, owner = mesh.corners[on_paper], piece[mesh.face[on_paper]]
     piece_of_vertex = np.full(len(mesh.vertices), -1)

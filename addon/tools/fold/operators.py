@@ -159,7 +159,10 @@ class FLATWORK_OT_fold_along_edges(Operator):
 
     def run(self, context: Any) -> None:
         keep_in_undo()
+        steps = context.object.flatwork_fold.steps
+        count = len(steps)
         fold_along_edges(context.object, together=self.together, **self.given("angle"))
+        self.warn(next((step.warning for step in steps[count:] if step.warning), ""))
 
 
 class FLATWORK_OT_sheet_from_dieline(Operator):

@@ -11,9 +11,9 @@ from ...core.arrays import Floats, Ints, columns, run_starts
 from ...core.pick.crossings import Crossings
 from ...core.pick.projection import View
 from ...core.pick.screen import Part, Screen
+from ...host.alphas import Alphas
 from ...host.evaluated import Piece, Reader
 from . import textures
-from .alphas import Alphas
 
 # Blending opaque texels must pass a threshold of 1.
 ALPHA_ROUNDING = 1e-6

@@ -35,14 +35,13 @@ def pick(
 
 
 def prepared(view: View, objects: Any, alpha: float | None, as_rendered: bool = False) -> Picker:
-    """The scripts' picker, brought up to date for a view of some objects, however they are drawn, or of all."""
+    """The scripts' picker, brought up to date for a view of some objects, or of all."""
     number("alpha", alpha or 0, 0, 1)
     listed, allowed = None if objects is None else set(objects_in("objects", objects)), pickable()
     picker = shared()
-    if listed is None:
-        picker.read(allowed, rendered() if as_rendered else has_faces_drawn)
-    else:
-        picker.read(lambda obj: allowed(obj) and obj in listed, lambda _: True)
+    named = listed is not None and not isinstance(objects, Collection)  # such as stand-ins that are never drawn
+    shows = (lambda _: True) if named else rendered() if as_rendered else has_faces_drawn
+    picker.read(lambda obj: allowed(obj) and (listed is None or obj in listed), shows)
     picker.look(view)
     return picker
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.geometry import transform
+from ...host.alphas import Alphas
 from ...host.evaluated import Piece
 from . import textures
-from .alphas import Alphas
 from .picker import Picker
 
 # A hit with less than this weight of a triangle's corner is on the edge across from it.
@@ -40,11 +40,13 @@ def stack_at(picker: Picker, pixel: Any, alpha: float, backfaces: bool, most: in
     layers: dict[tuple[int, int], Layer] = {}
     spots: set[tuple[int, ...]] = set()
     for row, part in enumerate(found.part.tolist()):
+        if len(layers) == most:
+            break
         piece, triangle = picker.pieces[part], found.triangle[row]
         face = int(piece.shape.faces[triangle])
         # A pixel on an edge or a vertex is in each face there, and those are one layer.
-        spot = (part, *np.sort(piece.shape.triangles[triangle][found.weights[:, row] > ON_EDGE]).tolist())
-        if (part, face) not in layers and spot not in spots and len(layers) != most:
+        spot = (part, *sorted(piece.shape.triangles[triangle][found.weights[:, row] > ON_EDGE].tolist()))
+        if (part, face) not in layers and spot not in spots:
             layers[part, face] = _layer(piece, face, found.triangle[[row]], found.weights[:, [row]], picker.alphas)
         spots.add(spot)
     return list(layers.values())

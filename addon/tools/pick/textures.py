@@ -8,9 +8,9 @@ import numpy as np
 from ...core.arrays import Complexes, Floats, Ints, columns
 from ...core.pick import sampling
 from ...host import images
+from ...host.alphas import Alphas
 from ...host.evaluated import Piece
-from .alphas import Alphas
-from .opacity import Opacity
+from ...host.shading import Points, Shading
 
 
 def uv_at(piece: Piece, triangle: Ints, weights: Floats, name: str = "") -> Floats:
@@ -38,7 +38,7 @@ def texture_of(material: Any) -> Any:
 
 def texel_at(node: Any, piece: Piece, triangle: Ints, weights: Floats, alphas: Alphas) -> Ints | None:
     """The column and row of an image node's image at one hit, if it has one there."""
-    uv = Opacity(partial(uv_at, piece, triangle, weights), 1, alphas).coordinates(node)
+    uv = _shading(piece, triangle, weights, alphas).coordinates(node)
     if not np.isfinite(uv).all() or not all(node.image.size):
         return None
     texel = sampling.texels(uv, tuple(node.image.size), node.extension)[0]
@@ -47,9 +47,20 @@ def texel_at(node: Any, piece: Piece, triangle: Ints, weights: Floats, alphas: A
 
 def alpha_at(piece: Piece, triangle: Ints, weights: Floats, alphas: Alphas) -> Floats:
     """How opaque the piece's materials draw at each hit."""
-    result, slots = np.ones(len(triangle)), slots_at(piece, triangle)
-    for slot in np.unique(slots) if piece.materials else ():
+    result = np.ones(len(triangle))
+    if not piece.materials:
+        return result
+    slots = slots_at(piece, triangle)
+    for slot in np.unique(slots):
         rows = np.flatnonzero(slots == slot)
-        uvs = partial(uv_at, piece, triangle[rows], weights[:, rows])
-        result[rows] = Opacity(uvs, len(rows), alphas).of(piece.materials[slot])
+        result[rows] = _shading(piece, triangle[rows], weights[:, rows], alphas).opacity(piece.materials[slot])
     return result
+
+
+def _shading(piece: Piece, triangle: Ints, weights: Floats, alphas: Alphas) -> Shading:
+    def position() -> Floats:
+        return np.einsum("nki,kn->ni", piece.shape.vertices[piece.shape.triangles[triangle]], weights)
+
+    return Shading(
+        Points(len(triangle), partial(uv_at, piece, triangle, weights), position, piece.shape.vertices), alphas
+    )

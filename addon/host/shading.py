@@ -1,4 +1,4 @@
-"""How opaque a material draws at some hits, found by working its nodes out from the output back.
+"""How opaque a material draws at some points, and where it reads an image, by working its nodes out.
 
 A shader's value here is its opacity. Numbers, vectors and colours are all (N, 3) arrays. The nodes that are followed
 are those of discs and of one-image materials, as Blender, its importers and artists wire them. Any other node hands
@@ -6,18 +6,27 @@ on its first linked input. What cannot be known, such as a noise, is NaN, and co
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from mathutils import Euler, Matrix
+from mathutils import Euler
 
-from ...core.arrays import Floats
-from ...core.geometry import length, transform
-from ...core.pick.sampling import filtered
-from .alphas import Alphas
+from ..core.arrays import Floats
+from ..core.geometry import extent, length
+from ..core.pick.sampling import filtered
+from .alphas import LUMINANCE, Alphas
 
-# The (N, 2) UVs of the hits in a map, by its name. "" is the one that renders.
-UVs = Callable[[str], Floats]
+
+@dataclass(frozen=True)
+class Points:
+    """Where on an object a material is asked about."""
+
+    count: int
+    uv: Callable[[str], Floats]  # (N, 2) in a map, by its name. "" is the one that renders
+    position: Callable[[], Floats]  # (N, 3), in the object
+    vertices: Floats  # all of the object's, whose box Generated coordinates span
+
 
 MATH: dict[str, Callable[..., Floats]] = {
     "ADD": lambda a, b, _: a + b,
@@ -32,19 +41,23 @@ MATH: dict[str, Callable[..., Floats]] = {
     "ROUND": lambda a, *_: np.floor(a + 0.5),
     "FLOOR": lambda a, *_: np.floor(a),
     "CEIL": lambda a, *_: np.ceil(a),
+    "MODULO": lambda a, b, _: np.fmod(a, np.where(b == 0, np.nan, b)),
+    "FLOORED_MODULO": lambda a, b, _: np.mod(a, np.where(b == 0, np.nan, b)),
     "DISTANCE": lambda a, b, _: length(a - b)[:, None].repeat(3, axis=1),
 }
 # Nothing is drawn by these, though light or a picture passes.
 CLEAR_SHADERS = ("BSDF_TRANSPARENT", "HOLDOUT")
+# Where a colour ramp is sampled: as finely as Blender does for its own shaders.
+RAMP = np.linspace(0, 1, 257)
 
 
-class Opacity:
-    def __init__(self, uvs: UVs, count: int, alphas: Alphas) -> None:
-        self._uvs, self._count, self._alphas = uvs, count, alphas
+class Shading:
+    def __init__(self, points: Points, alphas: Alphas) -> None:
+        self._points, self._count, self._alphas = points, points.count, alphas
         self._groups: list[Any] = []  # the group nodes that have been entered
         self._known: dict[tuple[Any, ...], Floats] = {}
 
-    def of(self, material: Any) -> Floats:
+    def opacity(self, material: Any) -> Floats:
         tree = material and material.node_tree
         output = tree and next(filter(None, map(tree.get_output_node, ("EEVEE", "CYCLES"))), None)
         if not output or not _source(output.inputs["Surface"]):
@@ -54,7 +67,8 @@ class Opacity:
     def coordinates(self, image_node: Any) -> Floats:
         """(N, 2): where an image node is read."""
         vector = image_node.inputs["Vector"]
-        return self.into(vector)[:, :2] if _source(vector) else self._uvs("")
+        given, own = self.into(vector) if _source(vector) else self._uv(""), image_node.texture_mapping
+        return _mapped(given, own.vector_type, np.array(own.translation), own.rotation, np.array(own.scale))[:, :2]
 
     def into(self, socket: Any) -> Floats:
         """The value at an input."""
@@ -80,16 +94,26 @@ class Opacity:
             return self._filled(socket.identifier == "Is Camera Ray")
         if node.type == "TEX_IMAGE":
             return self._image(node, socket)
-        if node.type == "UVMAP" or (node.type == "TEX_COORD" and socket.identifier == "UV"):
-            return np.pad(self._uvs(getattr(node, "uv_map", "")), ((0, 0), (0, 1)))
-        if node.type == "MAPPING" and node.vector_type in ("POINT", "TEXTURE"):
-            return self._mapped(node)
+        if node.type in ("UVMAP", "ATTRIBUTE", "TEX_COORD"):
+            return self._coordinates(node, socket)
+        if node.type == "MAPPING":
+            given = {own.identifier: self.into(own) for own in node.inputs}
+            move = given.get("Location", self._filled(0))
+            return _mapped(given["Vector"], node.vector_type, move, given["Rotation"][0], given["Scale"])
         if node.type in ("MATH", "VECT_MATH") and node.operation in MATH:
             a, b, c = (self.into(operand) for operand in node.inputs[:3])
             result = np.where(np.isnan(a + b), np.nan, MATH[node.operation](a, b, c))
             return result.clip(0, 1) if getattr(node, "use_clamp", False) else result
         if node.type == "MIX" and node.data_type == "FLOAT":
             return self._mixed(*(own for own in node.inputs if own.enabled))
+        if node.type == "COMBXYZ":
+            return np.column_stack([self.into(own)[:, 0] for own in node.inputs])
+        if node.type == "SEPXYZ":
+            return self.into(node.inputs[0])[:, ["XYZ".index(socket.identifier)] * 3]
+        if node.type == "VALTORGB":
+            table = np.array([node.color_ramp.evaluate(share) for share in RAMP])
+            shades = table[:, 3] if socket.identifier == "Alpha" else table[:, :3] @ LUMINANCE
+            return np.interp(self.into(node.inputs[0]), RAMP, shades)
         if node.type == "INVERT":
             factor, colour = map(self.into, node.inputs)
             return colour + factor * (1 - 2 * colour)
@@ -99,7 +123,7 @@ class Opacity:
         if node.type == "MIX_SHADER":
             return self._mixed(*node.inputs)
         if node.type == "ADD_SHADER":
-            return np.maximum(*map(self.into, node.inputs))
+            return np.maximum(np.add(*map(self.into, node.inputs)) - 1, 0)  # what each lets through adds up
         if node.type == "BSDF_PRINCIPLED":
             return self.into(node.inputs["Alpha"]).clip(0, 1)
         return self._handed_on(node) if node.type == "REROUTE" else self._filled(node.type not in CLEAR_SHADERS)
@@ -108,11 +132,18 @@ class Opacity:
         share = self.into(factor).mean(axis=1, keepdims=True).clip(0, 1)
         return self.into(a) * (1 - share) + self.into(b) * share
 
-    def _mapped(self, node: Any) -> Floats:
-        move, turn, scale = (node.inputs[name].default_value for name in ("Location", "Rotation", "Scale"))
-        matrix = Matrix.LocRotScale(move, Euler(turn), scale)
-        matrix = matrix if node.vector_type == "POINT" else matrix.inverted_safe()
-        return transform(np.array(matrix), self.into(node.inputs["Vector"]))
+    def _uv(self, name: str) -> Floats:
+        return np.column_stack([self._points.uv(name), np.zeros(self._count)])
+
+    def _coordinates(self, node: Any, socket: Any) -> Floats:
+        if node.type == "ATTRIBUTE":
+            return self._uv(node.attribute_name) if socket.identifier == "Vector" else self._filled(np.nan)
+        if socket.identifier == "UV":
+            return self._uv(getattr(node, "uv_map", ""))
+        if socket.identifier == "Generated":
+            low, size = self._points.vertices.min(axis=0), extent(self._points.vertices)
+            return (self._points.position() - low) / np.where(size == 0, 1, size)
+        return self._points.position() if socket.identifier == "Object" and not node.object else self._filled(np.nan)
 
     def _image(self, node: Any, socket: Any) -> Floats:
         """A colour that reaches the opacity is a mask, and counts by its brightness."""
@@ -143,6 +174,13 @@ class Opacity:
 
     def _filled(self, value: Any) -> Floats:
         return np.broadcast_to(np.atleast_1d(np.array(value, float))[:3], (self._count, 3))
+
+
+def _mapped(vectors: Floats, kind: str, move: Floats, turn: Any, scale: Floats) -> Floats:
+    rotation = np.array(Euler(tuple(turn)).to_matrix()) if any(turn) else np.eye(3)
+    if kind == "TEXTURE":
+        return (vectors - move) @ rotation / np.where(scale == 0, np.inf, scale)
+    return (vectors * scale) @ rotation.T + (move if kind == "POINT" else 0)
 
 
 def _source(socket: Any) -> Any:

@@ -6,8 +6,8 @@ from typing import Any
 
 import bpy
 
-from ...core.arrays import Array
-from ...host import images
+from ..core.arrays import Array
+from . import images
 
 LUMINANCE = (0.2126, 0.7152, 0.0722)
 
@@ -19,9 +19,9 @@ class Alphas:
         self._read: dict[tuple[Any, ...], Array | None] = {}
 
     def of(self, node: Any, brightness: bool = False) -> Array | None:
-        """(H, W) alphas, or the colours' brightness. None if there is no picture, or it is opaque by its settings."""
+        """(H, W) alphas, or the colours' brightness. None without one picture, or if its settings make it opaque."""
         image = node.image
-        if image is None or (image.alpha_mode == "NONE" and not brightness):
+        if image is None or image.source == "TILED" or (image.alpha_mode == "NONE" and not brightness):
             return None
         frame = _frame(node.image_user) if image.source in ("SEQUENCE", "MOVIE") else None
         if (key := (image, frame, brightness)) not in self._read:
