@@ -81,24 +81,26 @@ def components(count: int, a: Ints, b: Ints) -> Ints:
     root = np.arange(count)
     while len(a):
         root[np.maximum(a, b)] = np.minimum(a, b)
-        while not np.array_equal(higher := columns(root, root), root):
+        while not np.array_equal(higher := gather(root, root), root):
             root = higher
-        a, b = columns(root, a), columns(root, b)
+        a, b = gather(root, a), gather(root, b)
         apart = np.flatnonzero(a != b)
         a, b = a[apart], b[apart]
     roots = np.flatnonzero(root == np.arange(count))
     number = np.empty(count, np.int64)
     number[roots] = np.arange(len(roots))
-    return columns(number, root)
+    return gather(number, root)
 
 
 def extremes(labels: Ints, values: Array, count: int) -> tuple[Floats, Floats]:
     """The least and the greatest of (N, ...) values under each of `count` labels; infinite for an unused label."""
     order = np.argsort(labels, kind="stable")
     starts = run_starts(labels[order])
-    low, high = np.full((count, *values.shape[1:]), np.inf), np.full((count, *values.shape[1:]), -np.inf)
+    low = np.full((count, *values.shape[1:]), np.inf)
+    high = np.full((count, *values.shape[1:]), -np.inf)
     if len(order):
-        used, ordered = labels[order[starts]], values[order]
+        used = labels[order[starts]]
+        ordered = values[order]
         low[used], high[used] = np.minimum.reduceat(ordered, starts), np.maximum.reduceat(ordered, starts)
     return low, high
 
@@ -110,6 +112,6 @@ def marked(count: int, indices: Ints) -> Bools:
     return result
 
 
-def columns(table: Array, indices: Ints) -> Array:
+def gather(table: Array, indices: Ints) -> Array:
     """`table[..., indices]`. Where it need not check them, NumPy 1.26 is twice as quick."""
     return table.take(indices, axis=-1, mode="wrap")

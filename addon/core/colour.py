@@ -19,7 +19,9 @@ def sample(image: Array, u: Array, v: Array) -> Array:
     """An (H, W, K) image at UVs, blended between texels."""
     height, width = image.shape[:2]
     x, y = np.clip(u * width - 0.5, 0, width - 1), np.clip(v * height - 0.5, 0, height - 1)
-    left, low, flat = x.astype(np.int64), y.astype(np.int64), image.reshape(height * width, -1)
+    left = x.astype(np.int64)
+    low = y.astype(np.int64)
+    flat = image.reshape(height * width, -1)
     right, high = np.minimum(left + 1, width - 1), np.minimum(low + 1, height - 1)
     a, b, c, d = (
         flat.take(row * width + column, 0).astype(np.float32) for row in (low, high) for column in (left, right)

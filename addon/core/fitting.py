@@ -13,7 +13,8 @@ FLAT = 1e-5
 
 def similarity(before: Floats, after: Floats, mirrored: bool) -> Floats | None:
     """A 4 x 4 turn, shift and even scale, by the Procrustes method. Flat points are taken to be `mirrored` or not."""
-    a, b = before - before.mean(axis=0), after - after.mean(axis=0)
+    a = before - before.mean(axis=0)
+    b = after - after.mean(axis=0)
     left, sizes, right = np.linalg.svd(b.T @ a)
     if sizes[2] <= FLAT**2 * sizes[0] and (np.linalg.det(left @ right) < 0) != mirrored:
         left[:, 2] *= -1
@@ -23,7 +24,8 @@ def similarity(before: Floats, after: Floats, mirrored: bool) -> Floats | None:
 
 def affine(before: Floats, after: Floats) -> Floats | None:
     """Any 4 x 4 map that can be undone. Flat points keep their normal."""
-    a, b = before - before.mean(axis=0), after - after.mean(axis=0)
+    a = before - before.mean(axis=0)
+    b = after - after.mean(axis=0)
     linear = np.asarray(np.linalg.lstsq(a, b, rcond=FLAT)[0].T, np.float64)
     _, sizes, axes = np.linalg.svd(a, full_matrices=False)
     x, y, _ = np.asarray(axes, np.float64)
@@ -40,6 +42,7 @@ def explains(matrix: Floats, before: Floats, after: Floats) -> bool:
 
 def _checked(linear: Floats, before: Floats, after: Floats) -> Floats | None:
     matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = linear, after.mean(axis=0) - linear @ before.mean(axis=0)
+    matrix[:3, :3] = linear
+    matrix[:3, 3] = after.mean(axis=0) - linear @ before.mean(axis=0)
     scales = np.linalg.svd(linear, compute_uv=False)
     return matrix if explains(matrix, before, after) and scales[2] > FLAT * scales[0] else None

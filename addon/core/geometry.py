@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from .arrays import Complexes, Floats, Ints, batches, columns, following, offsets, owners, ranges
+from .arrays import Complexes, Floats, Ints, batches, following, gather, offsets, owners, ranges
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,17 +40,19 @@ class Polygons:
         """The vertex at which each corner's edge ends."""
         result = np.empty_like(self.corners)
         result[:-1] = self.corners[1:]
-        result[self.starts[1:] - 1] = columns(self.corners, self.starts[:-1])
+        result[self.starts[1:] - 1] = gather(self.corners, self.starts[:-1])
         return result
 
     @cached_property
     def areas(self) -> Floats:
         """(F, 3): each face's normal times its area."""
-        result, axes = np.empty((self.face_count, 3)), np.ascontiguousarray(self.vertices.T)
+        result = np.empty((self.face_count, 3))
+        axes = np.ascontiguousarray(self.vertices.T)
         for part in batches(self.sizes, 1 << 15):  # few enough corners for the processor's cache
-            own, starts = slice(self.starts[part.start], self.starts[part.stop]), self.starts[part]
-            first = columns(axes, self.corners[starts]).repeat(self.sizes[part], axis=1)
-            here, ahead = (columns(axes, vertex[own]) - first for vertex in (self.corners, self.ends))
+            own = slice(self.starts[part.start], self.starts[part.stop])
+            starts = self.starts[part]
+            first = gather(axes, self.corners[starts]).repeat(self.sizes[part], axis=1)
+            here, ahead = (gather(axes, vertex[own]) - first for vertex in (self.corners, self.ends))
             face = self.face[own] - part.start
             for axis, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
                 result[part, axis] = np.bincount(face, here[j] * ahead[k] - here[k] * ahead[j]) / 2
@@ -67,8 +69,10 @@ class Grouped:
     def __init__(self, points: Floats, group: Ints) -> None:
         order = group.argsort(kind="stable")
         self._starts: list[int] = offsets(np.bincount(group)).tolist()
-        self._points, self._place = np.ones((len(order), 4)), np.empty_like(order)
-        self._points[:, :3], self._place[order] = points.take(order, axis=0), np.arange(len(order))
+        self._points = np.ones((len(order), 4))
+        self._place = np.empty_like(order)
+        self._points[:, :3] = points.take(order, axis=0)
+        self._place[order] = np.arange(len(order))
 
     def transformed(self, matrices: Floats, out: Floats | None = None) -> Floats:
         """The points, each through its group's 4 x 4 matrix."""
@@ -114,10 +118,10 @@ def lerp(a: Floats, b: Floats, share: Floats) -> Floats:
 
 def transform(matrix: Floats, points: Floats) -> Floats:
     """Apply one 4 x 4 matrix to (..., 3) points, or (N, 4, 4) matrices to (N, 3) points."""
-    return turn(matrix, points) + matrix[..., :3, 3]
+    return transform_vectors(matrix, points) + matrix[..., :3, 3]
 
 
-def turn(matrix: Floats, vectors: Floats) -> Floats:
+def transform_vectors(matrix: Floats, vectors: Floats) -> Floats:
     """As `transform`, without the translation."""
     if matrix.ndim == 2:
         return vectors @ matrix[:3, :3].T
@@ -151,13 +155,15 @@ def touching_boxes(low: Floats, high: Floats, other_low: Floats, other_high: Flo
         sets = (low, high), (other_low, other_high)
         # Of two boxes that meet, one starts within the other. Each pass finds the pairs of one kind.
         for flip in (0, 1):
-            (a_low, a_high), (b_low, b_high) = sets[flip], sets[1 - flip]
+            a_low, a_high = sets[flip]
+            b_low, b_high = sets[1 - flip]
             order = np.argsort(b_low[:, axis])
             first = np.searchsorted(b_low[order, axis], a_low[:, axis], "right" if flip else "left")
             counts = np.maximum(np.searchsorted(b_low[order, axis], a_high[:, axis], "right") - first, 0)
             for part in batches(counts, 1 << 20):
                 i, j = ranges(first[part], counts[part])
-                i, j = i + part.start, order[j]
+                i = i + part.start
+                j = order[j]
                 meet = ((a_low[i] <= b_high[j]) & (b_low[j] <= a_high[i])).all(axis=1)
                 found.append(np.array([j[meet], i[meet]] if flip else [i[meet], j[meet]]))
     pairs = np.concatenate(found, axis=1)

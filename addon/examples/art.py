@@ -8,7 +8,13 @@ from ..core.colour import to_linear
 from ..formats import png
 from ..host import images
 
-INK, CREAM, CORAL, GOLD, TEAL, SKY, PLUM = "1b2140", "fff4dc", "f2614f", "ffc24a", "1fb5a3", "6ec3f4", "7a4b9c"
+INK = "1b2140"
+CREAM = "fff4dc"
+CORAL = "f2614f"
+GOLD = "ffc24a"
+TEAL = "1fb5a3"
+SKY = "6ec3f4"
+PLUM = "7a4b9c"
 
 
 def rgb(code: str) -> Array:

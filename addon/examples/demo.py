@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from ..core.errors import whole
+from ..core.checks import whole
 from ..core.jobs import Job
 from ..formats import files
 from ..host import scene as scenes
@@ -41,21 +41,34 @@ def write_demo(tools: Sequence[str], folder: Path, width: int, overwrite: bool) 
 
 def _set_stage(tool: str, width: int) -> None:
     scene: Any = bpy.context.scene
-    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 16, False
-    scene.render.resolution_x, scene.render.resolution_y = width, width * 3 // 4
-    scene.view_settings.view_transform, scene.render.dither_intensity = "Standard", 0
+    scene.render.engine = "CYCLES"
+    scene.cycles.samples = 16
+    scene.cycles.use_denoising = False
+    scene.render.resolution_x = width
+    scene.render.resolution_y = width * 3 // 4
+    scene.view_settings.view_transform = "Standard"
+    scene.render.dither_intensity = 0
     camera: Any = scenes.add_object("Camera", bpy.data.cameras.new("Camera"))
-    scene.camera, scene.world = camera, bpy.data.worlds.new("World")
+    scene.camera = camera
+    scene.world = bpy.data.worlds.new("World")
     if tool in WIDTHS:
-        camera.location, camera.data.type, camera.data.ortho_scale = (0, 0, 20), "ORTHO", WIDTHS[tool]
+        camera.location = (0, 0, 20)
+        camera.data.type = "ORTHO"
+        camera.data.ortho_scale = WIDTHS[tool]
         sky = art.linear(art.INK)
     else:
-        camera.location, camera.rotation_euler, camera.data.lens = (0, -14.4, 15.6), (radians(44), 0, 0), 62
+        camera.location = (0, -14.4, 15.6)
+        camera.rotation_euler = (radians(44), 0, 0)
+        camera.data.lens = 62
         table = shape("Table", [rectangle(-30, -30, 30, 30)], paint("272f5c"))
-        table.location.z, table.hide_select = -0.012, True
+        table.location.z = -0.012
+        table.hide_select = True
         sun: Any = scenes.add_object("Sun", bpy.data.lights.new("Sun", "SUN"))
-        sun.rotation_euler, sun.data.energy, sun.data.angle = (radians(28), radians(-20), 0), 1.9, radians(12)
-        sky, scene.cycles.samples = (0.55, 0.55, 0.6, 1), 48
+        sun.rotation_euler = (radians(28), radians(-20), 0)
+        sun.data.energy = 1.9
+        sun.data.angle = radians(12)
+        sky = (0.55, 0.55, 0.6, 1)
+        scene.cycles.samples = 48
     if bpy.app.version < (5, 0):
         scene.world.use_nodes = True
     graph = Graph(scene.world.node_tree)
@@ -63,4 +76,6 @@ def _set_stage(tool: str, width: int) -> None:
     for screen in bpy.data.screens:
         for space in (area.spaces.active for area in screen.areas if area.type == "VIEW_3D"):
             view: Any = space
-            view.shading.color_type, view.region_3d.view_perspective, view.show_region_ui = "TEXTURE", "CAMERA", True
+            view.shading.color_type = "TEXTURE"
+            view.region_3d.view_perspective = "CAMERA"
+            view.show_region_ui = True

@@ -33,7 +33,8 @@ def build() -> Object:
         **top,
     )
     for ring in (track, health):
-        ring.flatwork_disc.parts, ring.flatwork_disc.gap = 12, 0.14
+        ring.flatwork_disc.parts = 12
+        ring.flatwork_disc.gap = 0.14
 
     bolt = art.bolt()
     spent: Any = api.add_disc(bolt, radius=1.5, name="Cooldown Back", location=(3.8, 1.7, 0), **top)

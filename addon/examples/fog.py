@@ -23,7 +23,8 @@ SCOUT = ((-6.5, -4.4), (-4.6, -0.4), (-3.2, -2.4), (-0.2, -2))
 
 def build() -> Object:
     floor: Any = shape("Dungeon", [rectangle(-8, -6, 8, 6)], paint(art.flagstones(16, 12), lit=False))
-    stone, round_ = paint("8c5a3c", lit=False), np.linspace(0, 2 * np.pi, 24, endpoint=False)
+    stone = paint("8c5a3c", lit=False)
+    round_ = np.linspace(0, 2 * np.pi, 24, endpoint=False)
     things = [prism("Wall", rectangle(*wall), 0.6, stone) for wall in WALLS]
     things += [
         prism("Pillar", 0.36 * np.stack([np.cos(round_), np.sin(round_)], 1) + place, 0.6, stone) for place in PILLARS

@@ -14,7 +14,8 @@ from .stage import paint, rectangle, shape
 
 def leaflet() -> Object:
     sheet: Any = shape("Leaflet", [rectangle(0, 0, 5.94, 4.2)], paint(art.sunset()))
-    sheet.flatwork_fold.thickness, sheet.flatwork_fold.back_material = 0.02, paint(art.fox())
+    sheet.flatwork_fold.thickness = 0.02
+    sheet.flatwork_fold.back_material = paint(art.fox())
     api.fold(sheet, (4, 0), (4, 1))  # the short panel goes inside
     api.fold(sheet, (2, 1), (2, 0))
     for step, degrees in zip(sheet.flatwork_fold.steps, (125, 40)):  # and is opened a little, to be seen
@@ -24,7 +25,8 @@ def leaflet() -> Object:
 
 def carton() -> Object:
     """Four walls in a row with a glue flap, and at both ends a lid between two dust flaps. The print is outside."""
-    edges, height = (0, 2.2, 3.7, 5.9, 7.4, 7.8), 2.6
+    edges = (0, 2.2, 3.7, 5.9, 7.4, 7.8)
+    height = 2.6
     panels = [rectangle(left, 0, right, height) for left, right in pairwise(edges)]
     for base, way in ((height, 1), (0, -1)):
         for left, right, depth, taper in ((0, 2.2, 1.5, 0), (2.2, 3.7, 0.8, 0.15), (5.9, 7.4, 0.8, 0.15)):
@@ -37,7 +39,9 @@ def carton() -> Object:
             panels.append(np.array(flap[::way]))
     sheet: Any = shape("Carton", panels, paint(art.CREAM))
     settings = sheet.flatwork_fold
-    settings.thickness, settings.solid, settings.back_material = 0.03, True, paint(art.sunset())
+    settings.thickness = 0.03
+    settings.solid = True
+    settings.back_material = paint(art.sunset())
     sheet.data.edges.foreach_set("select", [True] * len(sheet.data.edges))
     sheet.data.polygons.active = 0
     api.fold_along_edges(sheet)
@@ -60,8 +64,13 @@ def paper_plane() -> Object:
 
 
 def build() -> Object:
-    rolled, box, plane = leaflet(), carton(), paper_plane()
-    rolled.location, rolled.rotation_euler = (-5.4, -2.3, 0), (0, 0, radians(8))
-    box.location, box.rotation_euler = (1.6, -1.9, 0.04), (radians(90), 0, radians(-25))
-    plane.location, plane.rotation_euler = (4.9, 1.4, 1.2), (0, radians(90), radians(-112))
+    rolled = leaflet()
+    box = carton()
+    plane = paper_plane()
+    rolled.location = (-5.4, -2.3, 0)
+    rolled.rotation_euler = (0, 0, radians(8))
+    box.location = (1.6, -1.9, 0.04)
+    box.rotation_euler = (radians(90), 0, radians(-25))
+    plane.location = (4.9, 1.4, 1.2)
+    plane.rotation_euler = (0, radians(90), radians(-112))
     return rolled

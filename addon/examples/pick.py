@@ -11,8 +11,11 @@ from ..core.arrays import Floats
 from . import art
 from .stage import paint, shape
 
-COLUMNS, ROWS, STEPS = 7, 5, 12
-HALF_WIDTH, HALF_HEIGHT = 5.6, 3.9
+COLUMNS = 7
+ROWS = 5
+STEPS = 12
+HALF_WIDTH = 5.6
+HALF_HEIGHT = 3.9
 
 
 def _regions() -> list[Floats]:

@@ -19,7 +19,8 @@ from .art import linear
 def building_in(name: str) -> Iterator[Collection]:
     """A new collection, which takes all objects that are made meanwhile."""
     layer: Any = bpy.context.view_layer
-    collection, before = scene.add_collection(name), layer.active_layer_collection
+    collection = scene.add_collection(name)
+    before = layer.active_layer_collection
     layer.active_layer_collection = layer.layer_collection.children[collection.name]
     try:
         yield collection

@@ -70,7 +70,9 @@ def read(path: Path) -> Atlas:
 
 def _named_apart(listed: list[tuple[str, Frame]]) -> dict[str, Frame]:
     """Frames of one name are "walk #1", "walk #2", and last "walk": saved discs and scripts mean the last by it."""
-    total, met, frames = Counter(name for name, _ in listed), Counter[str](), dict[str, Frame]()
+    total = Counter(name for name, _ in listed)
+    met = Counter[str]()
+    frames = dict[str, Frame]()
     for name, frame in listed:
         met[name] += 1
         own = name

@@ -59,12 +59,14 @@ def _edges(field: Callable[[str], Field], count: int) -> Ints:
 
 def _creases(field: Callable[[str], Field], count: int) -> tuple[Ints, Floats]:
     """Each edge's assignment, and its angle in radians."""
-    assignments, angles = np.zeros(count, np.int64), np.zeros(count)
+    assignments = np.zeros(count, np.int64)
+    angles = np.zeros(count)
     for place, item in enumerate(_per_edge(field("edges_assignment"), count)):
         if len(letter := item.text("U").strip().upper() or "U") > 1 or letter not in ASSIGNMENTS:
             raise item.error(f"must be one of {', '.join(ASSIGNMENTS)}")
         assignments[place] = ASSIGNMENTS.index(letter)
-    angles[assignments == VALLEY], angles[assignments == MOUNTAIN] = 180, -180
+    angles[assignments == VALLEY] = 180
+    angles[assignments == MOUNTAIN] = -180
     given = field("edges_foldAngle") if field("edges_foldAngle").given else field("edges_foldAngles")
     for place, item in enumerate(_per_edge(given, count)):
         angles[place] = item.number(angles[place])

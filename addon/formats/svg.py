@@ -22,7 +22,9 @@ STYLES = {
 def write(lines: Floats, assignments: Ints, angles: Floats, title: str) -> bytes:
     """(N, 2, 2) segments in metres, seen from the front. A crease's opacity is its angle as a share of a half turn."""
     points = lines.reshape(-1, 2) * 1000
-    (left, _), (_, top), (width, height) = points.min(axis=0), points.max(axis=0), np.ptp(points, axis=0)
+    left, _ = points.min(axis=0)
+    _, top = points.max(axis=0)
+    width, height = np.ptp(points, axis=0)
     stroke = max(width, height) / 1000
     legal = re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", title)
     rows = [

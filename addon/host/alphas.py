@@ -37,7 +37,8 @@ class Alphas:
 
 def _frame(player: Any) -> int:
     """The number that a node's player has reached, as Blender counts: it holds the last frame, or starts again."""
-    count, place = player.frame_duration, bpy.context.scene.frame_current - player.frame_start + 1
+    count = player.frame_duration
+    place = bpy.context.scene.frame_current - player.frame_start + 1
     if not count:
         return 0
     return ((place - 1) % count + 1 if player.use_cyclic else min(max(place, 0), count)) + player.frame_offset
@@ -52,7 +53,8 @@ def _pixels_at(image: Any, frame: int) -> Array:
     scratch: Any
     with bpy.data.temp_data() as scratch:
         own = scratch.images.new("Frame", 1, 1)
-        own.source, own.filepath_raw = "MOVIE" if image.source == "MOVIE" else "FILE", path
+        own.source = "MOVIE" if image.source == "MOVIE" else "FILE"
+        own.filepath_raw = path
         if image.source == "MOVIE" and all(own.size):
             own.scale(*own.size, frame=frame)  # the one call that takes a frame; it then stays the current one
         return images.pixels(own)

@@ -14,7 +14,8 @@ from .mesh import fetch
 SLOTTED = bpy.app.version >= (4, 4)
 KEY_FIELDS = {"co": 2, "handle_left": 2, "handle_right": 2, "back": 1, "amplitude": 1, "period": 1}
 KEY_CHOICES = ("interpolation", "easing", "handle_left_type", "handle_right_type")
-CONSTANT, LINEAR = 0, 1
+CONSTANT = 0
+LINEAR = 1
 
 
 def curves_of(user: Any) -> Any:
@@ -117,7 +118,8 @@ def drive(owner: Any, path: str, expression: str) -> Any:
     """Drive a property by a simple expression, which Blender works out without running Python."""
     owner.driver_remove(path)
     driver = owner.driver_add(path).driver
-    driver.type, driver.expression = "SCRIPTED", expression
+    driver.type = "SCRIPTED"
+    driver.expression = expression
     return driver
 
 

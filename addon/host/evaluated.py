@@ -9,7 +9,8 @@ import numpy as np
 from bpy.types import Mesh, Object
 
 from ..core.arrays import Array, Floats, Ints, marked
-from ..core.errors import FlatworkError, finite_vertices
+from ..core.checks import finite_vertices
+from ..core.errors import FlatworkError
 from . import mesh as meshes
 
 CONVERTIBLE = {"MESH", "CURVE", "FONT", "SURFACE", "META"}
@@ -59,7 +60,8 @@ class Reader:
     def read(self, wanted: Callable[[Object], bool], hidden: Iterable[Object] = ()) -> list[Piece]:
         """The pieces of the `wanted` objects that show, and of the `hidden` ones that Blender still evaluates."""
         depsgraph = bpy.context.evaluated_depsgraph_get()
-        self._previous, self._shapes = self._shapes, {}
+        self._previous = self._shapes
+        self._shapes = {}
         pieces: list[Piece] = []
         shared: dict[int, tuple[Shape, Skin | None]] = {}
         counts: dict[Object, int] = {}
@@ -86,7 +88,8 @@ class Reader:
                 shape, skin = shared[key] = self._convert(obj)
             number = -1
             if item.is_instance and not (obj.original == owner and item.persistent_id[1] == NO_LEVEL):
-                number, counts[owner] = counts[owner], counts[owner] + 1
+                number = counts[owner]
+                counts[owner] = counts[owner] + 1
             pieces.append(self._piece(owner, obj, number, item.matrix_world, shape, skin))
         for owner in hidden:
             obj = owner.evaluated_get(depsgraph)

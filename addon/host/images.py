@@ -45,7 +45,8 @@ def size(image: Any) -> tuple[int, int]:
     if not (width and height) and image.source == "SEQUENCE":
         # A sequence has no size until it is shown, but the file that it was opened by has.
         still: Any = bpy.data.images.new("Still", 1, 1)
-        still.source, still.filepath = "FILE", bpy.path.abspath(image.filepath, library=image.library)
+        still.source = "FILE"
+        still.filepath = bpy.path.abspath(image.filepath, library=image.library)
         width, height = still.size
         bpy.data.images.remove(still)
     if not (width and height):
@@ -97,8 +98,10 @@ def srgb_pixels(image: Any) -> Array:
 def _through_standard_view(image: Any) -> Array:
     """Blender converts an image's colours only when it saves it as a render."""
     scene: Any = bpy.data.scenes.new("Conversion")
-    scene.display_settings.display_device, scene.view_settings.view_transform = "sRGB", "Standard"
-    scene.render.dither_intensity, scene.render.image_settings.compression = 0, 0
+    scene.display_settings.display_device = "sRGB"
+    scene.view_settings.view_transform = "Standard"
+    scene.render.dither_intensity = 0
+    scene.render.image_settings.compression = 0
     try:
         with tempfile.TemporaryDirectory() as folder:
             image.save_render(path := os.path.join(folder, "converted.png"), scene=scene)

@@ -12,7 +12,8 @@ from ..core.arrays import Array
 from . import mesh as meshes
 
 # The polynomial of CRC-32, and the number 1, both with their bits in its order.
-POLYNOMIAL, ONE = 0xEDB88320, 1 << 31
+POLYNOMIAL = 0xEDB88320
+ONE = 1 << 31
 # Attributes that Blender adds and drops as it likes while they are all zero.
 BLENDERS_OWN = ("position", "sharp_face", "sharp_edge", "material_index", "uv_seam")
 
@@ -22,7 +23,8 @@ class Imprint:
 
     def __init__(self, obj: Any, mesh: Any = None) -> None:
         mesh = mesh or obj.data
-        self._edges, self._corners = len(mesh.edges), _corners(mesh)
+        self._edges = len(mesh.edges)
+        self._corners = _corners(mesh)
         self._rest = int(bool(mesh.shape_keys))
         self._attributes = meshes.attributes(mesh)
         for name, attribute in self._attributes.items():
@@ -48,7 +50,8 @@ class Imprint:
 
     def again(self, positions: Array) -> str:
         """As `fingerprint`, without reading the corners each time: a CRC is linear in its starting value."""
-        (total, factor), start = self._through_corners, _checksum(positions)
+        total, factor = self._through_corners
+        start = _checksum(positions)
         for bit in range(32):
             total ^= factor if start & ONE >> bit else 0
             factor = factor >> 1 ^ (POLYNOMIAL if factor & 1 else 0)

@@ -116,7 +116,8 @@ class _Merge:
             elif role not in self.was:
                 if role not in self.own:
                     self.own[role] = self.tree.nodes.new(wanted.bl_idname)
-                    self.own[role][ROLE], self.own[role].select = role, False
+                    self.own[role][ROLE] = role
+                    self.own[role].select = False
                     self._place(self.own[role], wanted)
                 self.write_values(
                     self.own[role], _values(self.before_tree.nodes.new(wanted.bl_idname)), _values(wanted)
@@ -129,9 +130,13 @@ class _Merge:
             self.tree.nodes.active = self.own[shown]
 
     def write_links(self) -> None:
-        was, will, detours = _links(self.was), _links(self.will), self._detours()
+        was = _links(self.was)
+        will = _links(self.will)
+        detours = self._detours()
         for target in {*was, *will}:
-            socket, had, wanted = self._socket(target, "inputs"), was.get(target), will.get(target)
+            socket = self._socket(target, "inputs")
+            had = was.get(target)
+            wanted = will.get(target)
             if had == wanted or socket is None or target[0] not in self.will:
                 continue
             source = detours.get(wanted) or self._socket(wanted, "outputs")
@@ -148,7 +153,8 @@ class _Merge:
         keyed = Counter(path.split('"')[1] for path in _animated_paths(self.tree) if '"' in path)
         needed = {node for users in self.tree.nodes if users not in self.own.values() for node in _upstream(users)}
         for role in self.was.keys() - self.will.keys():
-            node, was = self.own.get(role), _values(self.was[role])
+            node = self.own.get(role)
+            was = _values(self.was[role])
             if node is None or node in needed or self._has_new_links(role):
                 continue
             ours = bool(was.get(("driver", "Value")))
@@ -221,7 +227,8 @@ def _source(socket: Any) -> Any:
 
 
 def _upstream(node: Any) -> set[Any]:
-    found, waiting = set(), [node]
+    found = set()
+    waiting = [node]
     while waiting:
         fresh = {source.node for socket in waiting.pop().inputs if (source := _source(socket))} - found
         found |= fresh

@@ -142,7 +142,9 @@ class JobOperator(ModalOperator):
     def invoke(self, context: Context, event: Event) -> set[str]:
         if bpy.app.background:
             return self.execute(context)
-        manager, session, self._job = context.window_manager, self.begin(context), self.job(context)
+        manager = context.window_manager
+        session = self.begin(context)
+        self._job = self.job(context)
         session.on_close(self._job.close)
         session.on_close(manager.event_timer_remove, manager.event_timer_add(0.01, window=context.window))
         if (state := self._work(context)) == {"RUNNING_MODAL"}:

@@ -55,10 +55,13 @@ def quad_triangles(quads: Floats) -> Floats:
 
 def label(pixel: Sequence[float], rows: list[str]) -> None:
     """Lines of text on a dark card beside a pixel, kept inside the region."""
-    scale, region, rows = ui_scale(), bpy.context.region, list(map(translate, rows))
+    scale = ui_scale()
+    region = bpy.context.region
+    rows = list(map(translate, rows))
     blf.size(0, 11 * scale)
     step, pad = 15 * scale, 6 * scale
-    width, height = max(blf.dimensions(0, row)[0] for row in rows) + 2 * pad, step * len(rows) + 1.5 * pad
+    width = max(blf.dimensions(0, row)[0] for row in rows) + 2 * pad
+    height = step * len(rows) + 1.5 * pad
     sidebars = [other.x - region.x for other in bpy.context.area.regions if other.type == "UI" and other.width > 1]
     left = min(pixel[0] + 18 * scale, min([region.width, *(x for x in sidebars if x > 0)]) - width)
     top = max(pixel[1] - 18 * scale, height)

@@ -30,7 +30,8 @@ class Panel(bpy.types.Panel):
 
 
 def split(layout: Any) -> UILayout:
-    layout.use_property_split, layout.use_property_decorate = True, False
+    layout.use_property_split = True
+    layout.use_property_decorate = False
     return layout
 
 

@@ -53,7 +53,9 @@ RAMP = np.linspace(0, 1, 257)
 
 class Shading:
     def __init__(self, points: Points, alphas: Alphas) -> None:
-        self._points, self._count, self._alphas = points, points.count, alphas
+        self._points = points
+        self._count = points.count
+        self._alphas = alphas
         self._groups: list[Any] = []  # the group nodes that have been entered
         self._known: dict[tuple[Any, ...], Floats] = {}
 
@@ -67,7 +69,8 @@ class Shading:
     def coordinates(self, image_node: Any) -> Floats:
         """(N, 2): where an image node is read."""
         vector = image_node.inputs["Vector"]
-        given, own = self.into(vector) if _source(vector) else self._uv(""), image_node.texture_mapping
+        given = self.into(vector) if _source(vector) else self._uv("")
+        own = image_node.texture_mapping
         return _mapped(given, own.vector_type, np.array(own.translation), own.rotation, np.array(own.scale))[:, :2]
 
     def into(self, socket: Any) -> Floats:
@@ -141,13 +144,15 @@ class Shading:
         if socket.identifier == "UV":
             return self._uv(getattr(node, "uv_map", ""))
         if socket.identifier == "Generated":
-            low, size = self._points.vertices.min(axis=0), extent(self._points.vertices)
+            low = self._points.vertices.min(axis=0)
+            size = extent(self._points.vertices)
             return (self._points.position() - low) / np.where(size == 0, 1, size)
         return self._points.position() if socket.identifier == "Object" and not node.object else self._filled(np.nan)
 
     def _image(self, node: Any, socket: Any) -> Floats:
         """A colour that reaches the opacity is a mask, and counts by its brightness."""
-        values, uv = self._alphas.of(node, brightness=socket.identifier == "Color"), self.coordinates(node)
+        values = self._alphas.of(node, brightness=socket.identifier == "Color")
+        uv = self.coordinates(node)
         if values is None:
             return self._filled(1)
         known = np.isfinite(uv).all(axis=1)
@@ -159,9 +164,11 @@ class Shading:
         outside = self._groups
         if node.type == "GROUP":
             outputs = (own for own in getattr(node.node_tree, "nodes", ()) if own.type == "GROUP_OUTPUT")
-            other_side, inside = next((own for own in outputs if own.is_active_output), None), [*outside, node]
+            other_side = next((own for own in outputs if own.is_active_output), None)
+            inside = [*outside, node]
         else:
-            other_side, inside = (outside[-1] if outside else None), outside[:-1]
+            other_side = outside[-1] if outside else None
+            inside = outside[:-1]
         matching = (own for own in getattr(other_side, "inputs", ()) if own.identifier == socket.identifier)
         self._groups = inside
         result = self.into(found) if (found := next(matching, None)) else self._filled(1)

@@ -11,7 +11,10 @@ from ..arrays import Floats
 Fit = Literal["COVER", "CONTAIN", "STRETCH"]
 Mapping = Literal["PLANAR", "POLAR"]
 # By EXIF orientation: the stored image's u and v, each from an upright (u, v, 1).
-U, V, NOT_U, NOT_V = (1, 0, 0), (0, 1, 0), (-1, 0, 1), (0, -1, 1)
+U = (1, 0, 0)
+V = (0, 1, 0)
+NOT_U = (-1, 0, 1)
+NOT_V = (0, -1, 1)
 STORED_AS = dict(
     enumerate([(U, V), (NOT_U, V), (NOT_U, NOT_V), (U, NOT_V), (NOT_V, NOT_U), (NOT_V, U), (V, U), (V, NOT_U)], 1)
 )
@@ -63,7 +66,8 @@ def to_sprite(placement: Placement, sprite: Sprite, radius: float) -> Floats:
 
 def to_image(sprite: Sprite, image_size: tuple[float, float], inset: float, orientation: int = 1) -> Floats:
     """The 3 x 3 map from a sprite's unit square to UVs, keeping `inset` pixels clear of its neighbours."""
-    size, stored = np.array(image_size), np.array(sprite.stored_size)
+    size = np.array(image_size)
+    stored = np.array(sprite.stored_size)
     corner = np.array([sprite.x, size[1] - sprite.y - stored[1]])
     # A sprite one pixel wide must keep some width, or its map could not be undone.
     insets = np.minimum(inset, stored * 0.499)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints, following, group, offsets, owners
-from ..geometry import Polygons, cross2, lerp
+from ..clipping import clip
+from ..geometry import Polygons, cross2
 from .mapping import apply
 from .shape import Corners, Shape, sweep
 
@@ -44,8 +45,8 @@ def still(shape: Shape, faces: Corners, fill: float, picture: Picture) -> DiscMe
     values, sizes = values.reshape(-1, 6), np.full(len(values), values.shape[1])
     if picture.bounded and overhang(values[:, 4:]):
         for column in (4, 5):
-            values, sizes = _clip(values, sizes, values[:, column])
-            values, sizes = _clip(values, sizes, 1 - values[:, column])
+            values, sizes = _cut_down(values, sizes, values[:, column])
+            values, sizes = _cut_down(values, sizes, 1 - values[:, column])
 
     vertex, _ = group(np.rint(values[:, :2] / (WELD * shape.radius)))
     face = owners(sizes)
@@ -80,13 +81,7 @@ def _welded(values: Floats, vertex: Ints, sizes: Ints, picture: Picture) -> Disc
     return DiscMesh(polygons, apply(picture.to_image, values[:, 4:]), values[:, 2:4])
 
 
-def _clip(values: Floats, sizes: Ints, inside: Floats) -> tuple[Floats, Ints]:
+def _cut_down(values: Floats, sizes: Ints, inside: Floats) -> tuple[Floats, Ints]:
     """Cut convex faces down to where `inside`, given at their corners, is not negative."""
-    inside = np.where(np.abs(inside) < ON_EDGE, 0, inside)
-    ahead = following(offsets(sizes))
-    crosses = inside * inside[ahead] < 0
-    cuts = lerp(values, values[ahead], inside / np.where(crosses, inside - inside[ahead], 1))
-    face = owners(sizes)
-    keep = np.stack([inside >= 0, crosses], axis=1) & (np.bincount(face, inside > 0, len(sizes)) > 0)[face, None]
-    sizes = np.bincount(face, keep.sum(axis=1), len(sizes)).astype(np.int64)
-    return np.stack([values, cuts], axis=1)[keep], sizes[sizes > 0]
+    values, sizes = clip(values, sizes, np.where(np.abs(inside) < ON_EDGE, 0, inside))
+    return values, sizes[sizes > 0]

@@ -52,7 +52,8 @@ class Shape:
     @property
     def cap_depth(self) -> float:
         """How far a cap stands out from its base: half the width, or less where its part is too short for that."""
-        middle, half = (self.radius + self.inner) / 2, (self.radius - self.inner) / 2
+        middle = (self.radius + self.inner) / 2
+        half = (self.radius - self.inner) / 2
         if not self.round_caps or self.inset(middle, half) <= (base := pi / self.parts):
             return half
         # It is half of an ellipse, which must clear the gap, and also stay within the angle of its tip.
@@ -73,7 +74,8 @@ class Corners:
 
 def corners(shape: Shape, fill: float = 1.0) -> Corners:
     """The faces of the whole disc, counter-clockwise from +Z, less any rim vertex that `fill` would nearly meet."""
-    middle, half = (shape.radius + shape.inner) / 2, (shape.radius - shape.inner) / 2
+    middle = (shape.radius + shape.inner) / 2
+    half = (shape.radius - shape.inner) / 2
     insets = np.array([shape.inset(middle if shape.round_caps else radius) for radius in (shape.inner, shape.radius)])
     bounds = np.arange(shape.parts + 1) * tau / shape.parts
     step = tau / shape.segments
@@ -86,7 +88,8 @@ def corners(shape: Shape, fill: float = 1.0) -> Corners:
     part, place = ranges(np.full(shape.parts, -len(around)), counts + 2 * len(around))
     past = place - counts[part]
     turn = around[np.maximum(np.maximum(-1 - place, past), 0)][:, None]
-    first, last = bounds[part, None] + insets, bounds[part + 1, None] - insets
+    first = bounds[part, None] + insets
+    last = bounds[part + 1, None] - insets
     whole = ((whole_from[part] + place) * step)[:, None]
     whole = np.where(np.abs(whole - fill * tau) < SLIVER, fill * tau, whole)
     angle = np.where(place[:, None] < 0, first, np.where(past[:, None] >= 0, last, whole))
@@ -112,7 +115,8 @@ def sweep(shape: Shape, faces: Corners, fill: float) -> tuple[Floats, Floats]:
         cap = np.minimum(cap, (1 - fill) * pi)  # the caps flatten as they meet, and a full ring is closed
     angle = np.minimum(np.maximum(faces.angle, faces.first + cap), end - cap)
     bulge = faces.bulge * np.tan(cap) / (tan(shape.cap_angle) or 1)  # so flattened, a cap stays within its angle
-    angle, radius = angle + np.arctan2(bulge, faces.radius), np.hypot(bulge, faces.radius)
+    angle = angle + np.arctan2(bulge, faces.radius)
+    radius = np.hypot(bulge, faces.radius)
     heading = shape.start_angle + (-angle if shape.clockwise else angle)
     along = np.where(radius > 0, angle, (angle + faces.first) / 2) / tau
     across = (radius - shape.inner) / (shape.radius - shape.inner)

@@ -11,7 +11,9 @@ Window = tuple[slice, slice]
 
 class Film:
     def __init__(self, texels: Texels, blur: float, fade_frames: int) -> None:
-        self._texels, self._blur, self._fade_frames = texels, blur, fade_frames
+        self._texels = texels
+        self._blur = blur
+        self._fade_frames = fade_frames
         self._radius = texels.across(blur)
         self._seen: list[Spans] | None = None
         self._fading: list[Window] = []
@@ -31,7 +33,8 @@ class Film:
 
         A viewer whose spans are the same object as before costs nothing.
         """
-        before, self._seen = self._seen, seen
+        before = self._seen
+        self._seen = seen
         moved = [(old, new) for old, new in zip(before or (), seen) if old is not new]
         windows = self._windows([[*pair] for pair in moved]) if before else [self._whole]
         if windows == [self._whole]:
@@ -66,7 +69,8 @@ class Film:
         """Rectangles that hold all that a change within each group of spans can soften."""
         windows: list[Window] = []
         for group in groups:
-            first, last = np.concatenate([s.start for s in group]), np.concatenate([s.stop for s in group]) - 1
+            first = np.concatenate([s.start for s in group])
+            last = np.concatenate([s.stop for s in group]) - 1
             if len(first):
                 (low, left), (high, right) = (
                     np.divmod(first, self._texels.columns),

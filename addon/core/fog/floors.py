@@ -21,7 +21,8 @@ STEP = 0.25
 # The floors of two objects are flush within this share of a step.
 FLUSH = 0.125
 # A slab is at most this thick for its width, and its upper faces fill this share of its box at any turn about Z.
-THIN, FILLED = 1 / 12, 0.4
+THIN = 1 / 12
+FILLED = 0.4
 # The least upward part of a gentle face's normal, and of a level one's.
 GENTLE, LEVEL = 0.5, 0.999
 
@@ -46,7 +47,9 @@ def ground_at(ground: Ground | None, x: float, y: float, otherwise: float = 0.0)
 
 class Floors:
     def __init__(self, obstacles: Obstacles, ground: Ground | None, texels: Texels) -> None:
-        self._obstacles, self._ground, self._texels = obstacles, ground, texels
+        self._obstacles = obstacles
+        self._ground = ground
+        self._texels = texels
         self._last: tuple[Bools, Ground] | None = None
 
     def for_eye(self, eye: Eye) -> Ground | None:
@@ -72,7 +75,8 @@ class Floors:
 
     def _underfoot(self, eye: Eye, triangles: Ints, heights: Floats) -> int | None:
         """Which of the surfaces at an eye's place its viewer stands on, or hovers over within a level."""
-        feet, slack = eye.z - eye.height, STEP * eye.height + 4 * self._obstacles.rounding
+        feet = eye.z - eye.height
+        slack = STEP * eye.height + 4 * self._obstacles.rounding
         if not len(below := np.flatnonzero(heights <= feet + slack)):
             return None
         under = int(below[heights[below].argmax()])
@@ -118,7 +122,8 @@ class Floors:
     def _tops_of_slabs(self, label_of_vertex: Ints) -> Floats:
         obstacles = self._obstacles
         low, high = extremes(label_of_vertex, obstacles.vertices, int(label_of_vertex.max(initial=-1)) + 1)
-        label, size = label_of_vertex[obstacles.triangles[:, 0]], high - low
+        label = label_of_vertex[obstacles.triangles[:, 0]]
+        size = high - low
         # What is under the ground does not count toward the thickness.
         thickness: Floats = high[:, 2] - np.maximum(low[:, 2], self._lowest)
         slab: Bools = thickness <= THIN * size[:, :2].min(axis=1)

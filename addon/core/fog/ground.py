@@ -14,7 +14,9 @@ from .texels import Spans, Texels
 class Ground:
     def __init__(self, texels: Texels, mesh: Obstacles, over: "Ground | None" = None) -> None:
         """One that lies `over` another ground, as floors do, is nowhere lower than that."""
-        self._texels, self.mesh, self._over = texels, mesh, over
+        self._texels = texels
+        self.mesh = mesh
+        self._over = over
         corners = mesh.corners
         normal = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         # 1 for a triangle that runs counter-clockwise seen from above, -1 for the other way, 0 for an upright one.
@@ -25,11 +27,14 @@ class Ground:
     def heights(self) -> Floats:
         """Flat (H W,): the highest triangle over each texel's centre, or 0 where there is none."""
         texels = self._texels
-        heights, level = np.full(texels.count, -np.inf), np.flatnonzero(self._winding)
-        canvas, slack = Canvas(texels, [Eye(0, 0, 0, np.inf)]), texels.step.min() * 1e-6
+        heights = np.full(texels.count, -np.inf)
+        level = np.flatnonzero(self._winding)
+        canvas = Canvas(texels, [Eye(0, 0, 0, np.inf)])
+        slack = texels.step.min() * 1e-6
         low, high = self.mesh.boxes[1::2, level]
         for part in batches(np.minimum((high - low) / texels.step[1] + 1, texels.rows).astype(np.int64), BATCH):
-            corners, winding = self.mesh.corners[level[part]], self._winding[level[part]]
+            corners = self.mesh.corners[level[part]]
+            winding = self._winding[level[part]]
             a = as_complex(corners).T
             lines = left_of(a, a[[1, 2, 0]]) * winding
             lines[2] += np.abs(a[[1, 2, 0]] - a) * slack  # a centre on an edge belongs to both triangles
@@ -54,14 +59,17 @@ class Ground:
         It takes a terrain that, within reach, is one sheet under the eye, which no line of sight comes onto from
         outside. Then a target is hidden just where a ridge or the rim passes above the line to it. Else it gives None.
         """
-        eye, rounding = canvas.eyes[0], self.mesh.rounding
+        eye = canvas.eyes[0]
+        rounding = self.mesh.rounding
         close = self.mesh.near(eye.x, eye.y, eye.sight_range)
-        corners, winding = self.mesh.corners[close] - eye.place, self._winding[close]
+        corners = self.mesh.corners[close] - eye.place
+        winding = self._winding[close]
         if lift < 0 or not len(close) or not (winding * winding[0] > 0).all():
             return None
         a = as_complex(corners).T
         b = a[[1, 2, 0]]
-        outward, slack = left_of(a, b)[2] * winding, np.abs(b - a) * rounding
+        outward = left_of(a, b)[2] * winding
+        slack = np.abs(b - a) * rounding
         under = dot(self._slopes[close], corners[:, 0, :2]) - corners[:, 0, 2]  # how far its plane is under the eye
         neighbour = self._neighbours[:, close]
         below = under[(outward >= -slack).all(axis=0)]
@@ -73,13 +81,15 @@ class Ground:
         faces_eye = np.zeros(len(self._winding) + 1, bool)
         faces_eye[close] = under > 0
         side, triangle = np.nonzero((under > 0) & ~faces_eye[neighbour] & (outward > 1e-6 * slack))
-        start, end = corners[triangle, side], corners[triangle, (side + 1) % 3]
+        start = corners[triangle, side]
+        end = corners[triangle, (side + 1) % 3]
         start, end = (start, end) if winding[0] > 0 else (end, start)
         # A target on a surface is not behind it.
         planes = np.array([*_slopes(cross(start, end)).T, np.full(len(side), eye.z - lift - 4 * rounding)])
         start, end = as_complex(start), as_complex(end)
         extra = (end - start) * (rounding / np.abs(end - start))  # no crack between ridges
-        start, end = start - extra, end + extra
+        start = start - extra
+        end = end + extra
         hidden = np.zeros(self._texels.count, bool)
         for part in batches(np.full(len(side), self._texels.rows), 64 * BATCH):
             rows, shadow = canvas.behind(start[part], end[part], canvas.reach)

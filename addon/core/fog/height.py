@@ -12,17 +12,20 @@ BATCH = 1 << 18
 
 def seen(canvas: Canvas, field: Spans, triangles: Floats, ground: Floats | None, lift: float, rounding: float) -> Spans:
     """The part of `field` where no triangle lies between the eye and a target `lift` above each texel's `ground`."""
-    texels, eye = canvas.texels, canvas.eyes[0]
+    texels = canvas.texels
+    eye = canvas.eyes[0]
     corners = triangles - eye.place
     volume = dot(corners[:, 0], cross(corners[:, 1], corners[:, 2]))
     corners[volume < 0] = corners[volume < 0, ::-1]
     normal = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     facing = np.abs(volume) > rounding * length(normal)  # a triangle seen edge-on hides nothing
-    corners, normal = corners[facing], unit(normal[facing])
+    corners = corners[facing]
+    normal = unit(normal[facing])
 
     # A shadow is four half-spaces: one through the eye and each edge, and the far side of the triangle.
     planes = np.zeros((len(corners), 4, 4))
-    planes[:, :3, :3], planes[:, 3, :3] = unit(cross(corners, np.roll(corners, -1, axis=1))), normal
+    planes[:, :3, :3] = unit(cross(corners, np.roll(corners, -1, axis=1)))
+    planes[:, 3, :3] = normal
     planes[:, :3, 3] = rounding  # no crack between triangles
     planes[:, 3, 3] = -dot(normal, corners[:, 0]) - 4 * rounding  # a target on a surface is not behind it
     if ground is not None:
@@ -43,14 +46,14 @@ def _on_level(canvas: Canvas, field: Spans, corners: Floats, planes: Floats, z: 
     b = a[[1, 2, 0]]
     forward = left_of(a, b)[2] > 0
     low, high = canvas.extent(np.where(forward, a, b), np.where(forward, b, a), canvas.reach)
-    low, high = low.min(axis=0), high.max(axis=0)
+    low = low.min(axis=0)
+    high = high.max(axis=0)
     # A triangle wholly on the targets' side of the eye throws a shadow that ends.
     ends = (corners[..., 2] * z > 0).all(axis=1)
-    thrown, slack = corners[ends, :, 1] * z / corners[ends, :, 2], canvas.texels.step[1]
-    low[ends], high[ends] = (
-        np.maximum(low[ends], thrown.min(axis=1) - slack),
-        np.minimum(high[ends], thrown.max(axis=1) + slack),
-    )
+    thrown = corners[ends, :, 1] * z / corners[ends, :, 2]
+    slack = canvas.texels.step[1]
+    low[ends] = np.maximum(low[ends], thrown.min(axis=1) - slack)
+    high[ends] = np.minimum(high[ends], thrown.max(axis=1) + slack)
     for part in batches(
         np.maximum(np.minimum((high - low) / slack, canvas.texels.rows), 1).astype(np.int64), BATCH // 16
     ):
@@ -84,7 +87,8 @@ def _hidden_points(points: Floats, corners: Floats, planes: Floats, rounding: fl
         triangle, column = ranges(first, counts)
         start = _place(key, column, low[triangle, 1], -1e-9)
         counts = _place(key, column, high[triangle, 1], 1e-9) - start
-        triangle, (x, y, z) = ahead[triangle], points[chosen].T.copy()
+        triangle = ahead[triangle]
+        x, y, z = points[chosen].T.copy()
         by_plane = np.ascontiguousarray(planes.transpose(1, 2, 0))
         for part in batches(counts, BATCH // 4):
             run, point = ranges(start[part], counts[part])
@@ -107,9 +111,11 @@ def _column(slopes: Floats, columns: int) -> Ints:
 
 def _slopes(corners: Floats, nearest: float) -> tuple[Floats, Floats]:
     """The least and greatest (T, 2) slopes of triangles given as depth, side and rise, beyond a `nearest` depth."""
-    depth, ahead = corners[..., 0], np.roll(corners, -1, axis=1)
+    depth = corners[..., 0]
+    ahead = np.roll(corners, -1, axis=1)
     crosses = (depth > nearest) != (ahead[..., 0] > nearest)
     cuts = lerp(corners, ahead, (depth - nearest) / np.where(crosses, depth - ahead[..., 0], 1))
-    points, real = np.hstack([corners, cuts]), np.hstack([depth > nearest, crosses])[..., None]
+    points = np.hstack([corners, cuts])
+    real = np.hstack([depth > nearest, crosses])[..., None]
     slopes = points[..., 1:] / np.maximum(points[..., :1], nearest)
     return np.where(real, slopes, np.inf).min(axis=1) - 1e-9, np.where(real, slopes, -np.inf).max(axis=1) + 1e-9

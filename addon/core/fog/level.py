@@ -28,7 +28,8 @@ from .shadows import Canvas, near
 from .texels import Spans
 
 # Among more walls than this, those that are plainly hidden are first passed over, by fixed sectors of the turn.
-MANY, SECTORS = 1500, 1024
+MANY = 1500
+SECTORS = 1024
 # Pairs of a wall and a gap, or of a wall and a row, that are held at once.
 PAIRS = 1 << 20
 # The starts and the ends of four walls that overlap around the unit circle, so that every direction has one.
@@ -67,7 +68,8 @@ def seen(canvas: Canvas, walls: Walls, rounding: float, reveal: float = 0, fine:
 def _facing(canvas: Canvas, walls: Walls, rounding: float, fine: bool) -> tuple[Complexes, Complexes, Bools, Ints]:
     """The walls in range of each eye, counter-clockwise about it: their ends, if a solid is behind them, the eye."""
     found = [boxes_near(walls.boxes, x, y, reach) for x, y, reach in zip(canvas.x, canvas.y, canvas.reach)]
-    close, who = np.concatenate(found), owners(np.array([len(own) for own in found]))
+    close = np.concatenate(found)
+    who = owners(np.array([len(own) for own in found]))
     a, b = as_complex(walls.ends).take(close, axis=0).T - (canvas.x + 1j * canvas.y)[who]
     along = walls.directions[close]
     local = a.conj() * along
@@ -75,7 +77,8 @@ def _facing(canvas: Canvas, walls: Walls, rounding: float, fine: bool) -> tuple[
     aside = np.maximum(np.maximum(local.real, -(b.conj() * along).real), 0)
     in_range = distance**2 + aside**2 <= (canvas.reach[who] + rounding) ** 2
     keep = np.flatnonzero(in_range & (distance > (1 if fine else 1e-6) * rounding))  # edge-on, a wall hides nothing
-    backward, extra = local.imag[keep] < 0, rounding * along[keep]
+    backward = local.imag[keep] < 0
+    extra = rounding * along[keep]
     if fine:
         extra *= np.minimum(np.hypot(distance, aside) / canvas.reach[who], 1)[keep]
     # Walls that meet only within rounding must leave no crack. Each is also moved a hair, to decide a centre on it.
@@ -91,23 +94,28 @@ def _polygons(
     """The corners of the nearest `opaque` walls, and their eyes. For each wall, how far they go behind it, or 0."""
     fenced = 4 * len(reach)
     a, b = (np.concatenate([(reach[:, None] * fence).ravel(), ends]) for fence, ends in zip(FENCE, (a, b)))
-    who, opaque = np.concatenate([np.arange(fenced) // 4, who]), np.concatenate([np.ones(fenced, bool), opaque])
+    who = np.concatenate([np.arange(fenced) // 4, who])
+    opaque = np.concatenate([np.ones(fenced, bool), opaque])
     rays, ring, wall, first, counts = _gaps(a, b, who)
     crowded = (counts.cumsum() > max(PAIRS, 8 * len(rays))) & (wall >= fenced)
-    depth, counts[crowded] = marked(len(a), wall[crowded]) * reach[who], 0
-    gap, ahead = items(first, counts), rays[following(ring)]
+    depth = marked(len(a), wall[crowded]) * reach[who]
+    counts[crowded] = 0
+    gap = items(first, counts)
+    ahead = rays[following(ring)]
 
     # A wall's nearness in a direction is one over its distance there, which is linear in the direction.
     along = b - a
     normals = np.array([along.imag, -along.real]) / (a.real * along.imag - a.imag * along.real)
-    (x, y), wall = normals[:, wall].repeat(counts, axis=1), wall.repeat(counts)
+    x, y = normals[:, wall].repeat(counts, axis=1)
+    wall = wall.repeat(counts)
     opening, closing = (x * side.real + y * side.imag for side in (rays[gap], ahead[gap]))
     middle = opening + closing
     if not opaque.all():
         middle *= opaque[wall]
     most = np.zeros(len(rays))
     np.maximum.at(most, gap, middle)
-    wins, winner = np.flatnonzero(middle == most[gap]), np.zeros(len(rays), np.int64)
+    wins = np.flatnonzero(middle == most[gap])
+    winner = np.zeros(len(rays), np.int64)
     winner[gap[wins]] = wins
     nearest = wall[winner]
     least = (1 / np.maximum(np.abs(a), np.abs(b)))[nearest]
@@ -131,11 +139,15 @@ def _gaps(a: Complexes, b: Complexes, who: Ints) -> tuple[Complexes, Ints, Ints,
     order = key.argsort(axis=None)
     place = np.empty_like(order)
     place[order] = np.arange(len(order))
-    (first, stop), turn, ring = place.reshape(2, -1), key[1] - key[0], 2 * offsets(np.bincount(who))
+    first, stop = place.reshape(2, -1)
+    turn = key[1] - key[0]
+    ring = 2 * offsets(np.bincount(who))
     # A wall across the start of the turn makes two runs. One that rounding has turned backward makes none.
     split = np.flatnonzero(turn < -1)
-    wall, stop = np.append(np.arange(len(a)), split), np.append(stop, stop[split])
-    first, stop[split] = np.append(first, ring[who[split]]), ring[who[split] + 1]
+    wall = np.append(np.arange(len(a)), split)
+    stop = np.append(stop, stop[split])
+    first = np.append(first, ring[who[split]])
+    stop[split] = ring[who[split] + 1]
     rays = ends[order]
     return rays * (1 / np.abs(rays)), ring, wall, first, np.maximum(stop - first, 0) * (turn[wall] < 4)
 

@@ -53,7 +53,8 @@ class Obstacles:
         vertices = np.concatenate([np.empty((0, 3)), *(mesh[0] for mesh in meshes)])
         # Text, curves and imported models repeat their vertices at every hard edge.
         vertex, first = group(np.column_stack([owners(counts), vertices]))
-        self.vertices, self.object_of_vertex = vertices[first], owners(counts)[first]
+        self.vertices = vertices[first]
+        self.object_of_vertex = owners(counts)[first]
         triangles, self.edges = (
             vertex[
                 np.concatenate([np.empty((0, width), np.int64), *(m[at] + n for m, n in zip(meshes, offsets(counts)))])
@@ -121,7 +122,8 @@ class Obstacles:
     @cached_property
     def _outward(self) -> Floats:
         """Per piece: 1 if it is watertight and its faces look out of the solid, -1 if they look in, else 0."""
-        (low, high), piece = self.bounds, self.piece[self.triangles[:, 0]]
+        low, high = self.bounds
+        piece = self.piece[self.triangles[:, 0]]
         balance = np.bincount(self.edge_of_side, np.sign(self.sides[:, 1] - self.sides[:, 0]))
         closed = ~marked(len(low), piece.repeat(3)[(balance[self.edge_of_side] != 0) | (self._faces_at_side != 2)])
         corners = self.vertices[self.triangles] - low[piece, None]
@@ -130,9 +132,11 @@ class Obstacles:
         # A piece that is inside out and lies within another of its object is a cavity, such as a hollow room.
         sign = np.sign(volume)
         odd = sign * np.sign(np.bincount(owner, volume))[owner] < 0
-        inner, outer = np.flatnonzero(odd), np.flatnonzero(~odd & (sign != 0))
+        inner = np.flatnonzero(odd)
+        outer = np.flatnonzero(~odd & (sign != 0))
         i, j = touching_boxes(low[inner], high[inner], low[outer], high[outer])
-        i, j = inner[i], outer[j]
+        i = inner[i]
+        j = outer[j]
         sign[np.unique(i[(owner[i] == owner[j]) & ((low[i] > low[j]) & (high[i] < high[j])).all(axis=1)])] *= -1
         return sign
 
@@ -159,13 +163,15 @@ class Obstacles:
         edges = self.sides[rim][np.unique(self.edge_of_side[rim], return_index=True)[1]]
         above = self.vertices[edges, 2] >= self._levels(height)[self.piece[edges]]
         edges = np.where(above[:, :1], edges, edges[:, ::-1])[above.any(axis=1)]
-        walls, cut = self._standing(edges), ~above.all(axis=1)[above.any(axis=1)]
+        walls = self._standing(edges)
+        cut = ~above.all(axis=1)[above.any(axis=1)]
         walls.ends[cut, 1] = self._crossing(edges[cut, 0], edges[cut, 1], height)
         return walls.take((walls.ends[:, 0] != walls.ends[:, 1]).any(axis=1))
 
     def cover_above(self, height: float) -> Floats:
         """Per piece: the area of its triangles that reach above a height, seen from above."""
-        corners, piece = self.corners, self.piece[self.triangles[:, 0]]
+        corners = self.corners
+        piece = self.piece[self.triangles[:, 0]]
         areas = np.abs(cross2(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])) / 2
         above = corners[..., 2].max(axis=1) >= self._levels(height)[piece]
         return np.bincount(piece, areas * above, self.count).astype(np.float64)
@@ -176,7 +182,8 @@ class Obstacles:
 
     def _levels(self, height: float) -> Floats:
         """Per piece: from where on a vertex is above a cut. An eye level with a top, or with a bottom, is blocked."""
-        low, slack = self.bounds[0][:, 2], 2 * self.rounding
+        low = self.bounds[0][:, 2]
+        slack = 2 * self.rounding
         return np.where(self._flat | (height < low - slack), np.inf, np.maximum(height - slack, low + slack))
 
     def upright(self, low: float, high: float) -> tuple[Walls, Bools]:
@@ -184,7 +191,8 @@ class Obstacles:
 
         Also returns which triangles of the other pieces reach between those heights.
         """
-        slack, piece = 4 * self.rounding, self.piece[self.triangles[:, 0]]
+        slack = 4 * self.rounding
+        piece = self.piece[self.triangles[:, 0]]
         z = self.vertices[:, 2]
         level = (np.sign(z - low + slack) + np.sign(z - high - slack))[self.triangles]  # -2 below, 2 above
         between = np.abs(level.sum(axis=1)) < 6
@@ -206,14 +214,18 @@ class Obstacles:
         """The cut at `height` of the triangles that cross their piece's `level`, which is within rounding of it."""
         above = (self.vertices[:, 2] >= level[self.piece])[self.triangles]
         cut = np.flatnonzero(above.any(axis=1) & ~above.all(axis=1))
-        above, triangles, row = above[cut], self.triangles[cut], np.arange(len(cut))
+        above = above[cut]
+        triangles = self.triangles[cut]
+        row = np.arange(len(cut))
         ahead = np.roll(above, -1, axis=1)
-        down, up = (above & ~ahead).argmax(axis=1), (~above & ahead).argmax(axis=1)
+        down = (above & ~ahead).argmax(axis=1)
+        up = (~above & ahead).argmax(axis=1)
         ends = [
             self._crossing(triangles[row, upper], triangles[row, lower], height)
             for upper, lower in ((down, (down + 1) % 3), ((up + 1) % 3, up))
         ]
-        piece, section = self.piece[triangles[:, 0]], np.stack(ends, axis=1)
+        piece = self.piece[triangles[:, 0]]
+        section = np.stack(ends, axis=1)
         outward = self._outward[piece]
         section[outward < 0] = section[outward < 0, ::-1]
         return Walls(section, outward != 0, piece)

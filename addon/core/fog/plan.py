@@ -33,7 +33,8 @@ class Storey:
     """The obstacles at one height. Where two solids touch, the wall between them matters only to an eye inside one."""
 
     def __init__(self, obstacles: Obstacles, weld: float, height: float) -> None:
-        self._obstacles, self._weld = obstacles, weld
+        self._obstacles = obstacles
+        self._weld = weld
         self._section = solids.section_at(obstacles, height)
         self._sealed = self._section.sealed
 
@@ -47,13 +48,15 @@ class Storey:
 
         It takes one that is not in a solid if it can, then the widest, and so always the same.
         """
-        rounding, place = self._obstacles.rounding, np.array([eye.x, eye.y])
+        rounding = self._obstacles.rounding
+        place = np.array([eye.x, eye.y])
         if not len(spokes := _spokes(self.plan_for(eye).walls, place, rounding)):
             return eye
         angles = np.diff(spokes, append=spokes[0] + 2 * np.pi)
         ways = np.column_stack([np.cos(spokes + angles / 2), np.sin(spokes + angles / 2)])
         spots = place + ways * (STEP_OFF * rounding)
-        loops, owner = self._section.loops, self._obstacles.owner  # by object, so that a hollow one has air in it
+        loops = self._section.loops
+        owner = self._obstacles.owner  # by object, so that a hollow one has air in it
         in_the_open = [
             angle > SAME_ANGLE and not solids.is_within(loops, owner, *spot) for angle, spot in zip(angles, spots)
         ]

@@ -16,8 +16,10 @@ def in_field(eye: Eye, points: Floats) -> Bools:
 
 def crosses_wall(start: Floats, end: Floats, walls: Floats, rounding: float) -> bool:
     """Whether one of (N, 2, 2) walls lies between two points. A point on a wall is not behind it."""
-    along, ends = unit(end - start), walls - start
-    aside, ahead = cross2(along, ends), ends @ along
+    along = unit(end - start)
+    ends = walls - start
+    aside = cross2(along, ends)
+    ahead = ends @ along
     # Walls that meet only within rounding leave no crack.
     across = (aside.min(axis=1) <= rounding) & (aside.max(axis=1) >= -rounding) & (np.ptp(aside, axis=1) > rounding)
     aside, ahead = aside[across], ahead[across]

@@ -56,7 +56,8 @@ class Canvas:
     """A sheet of texels for each of some eyes, numbered one sheet after another. `who` tells each shape's eye."""
 
     def __init__(self, texels: Texels, eyes: Sequence[Eye]) -> None:
-        self.texels, self.eyes = texels, eyes
+        self.texels = texels
+        self.eyes = eyes
         self.x, self.y, sight_range = np.array([(eye.x, eye.y, eye.sight_range) for eye in eyes], float).T
         furthest = np.hypot(np.abs(self.x) + texels.size[0], np.abs(self.y) + texels.size[1])
         self.reach: Floats = np.minimum(sight_range, furthest) * (1 + 1e-12)  # a centre at the very range is in it
@@ -69,7 +70,8 @@ class Canvas:
         return self._rows(first, np.maximum(stop - first, 0), who + 0 * first)
 
     def _rows(self, first: Ints, counts: Ints, who: Ints) -> Rows:
-        row, (x, y, reach) = items(first, counts), np.array([self.x, self.y, self.reach])[:, who].repeat(counts, axis=1)
+        row = items(first, counts)
+        x, y, reach = np.array([self.x, self.y, self.reach])[:, who].repeat(counts, axis=1)
         start = row * self.texels.columns + (who.astype(np.int64) * self._sheet).repeat(counts)
         return Rows(counts, start, (row + 0.5) * self.texels.step[1] - y, x, reach)
 
@@ -86,7 +88,8 @@ class Canvas:
 
     def raster(self, rows: Rows, spans: Spans, planes: Floats) -> Iterator[tuple[Ints, Floats]]:
         """In batches, the texels within range of shapes' spans, and A x + B y + C there. `planes` is (3, N)."""
-        disc, step = self.spans(rows, -rows.half, rows.half), self.texels.step[0]
+        disc = self.spans(rows, -rows.half, rows.half)
+        step = self.texels.step[0]
         start = np.maximum(spans.start, disc.start)
         counts = np.maximum(np.minimum(spans.stop, disc.stop) - start, 0)
         a, b, c = rows.spread(planes)
@@ -103,7 +106,8 @@ class Canvas:
         rows = self._rows(np.minimum(low, high), np.abs(high - low), who)
         slope = (b - a).real / np.where(high == low, 1, (b - a).imag)
         x, y, slope = rows.spread(np.array([a.real, a.imag, slope]))
-        half, leaves = rows.half, rows.spread(high > low)
+        half = rows.half
+        leaves = rows.spread(high > low)
         x = np.minimum(np.maximum(x + (rows.y - y) * slope, -half), half)
         texel = rows.first + self.texels.first_from(x + rows.eye_x, 0)
         result = Spans.between(texel[~leaves], texel[leaves])
@@ -118,14 +122,16 @@ class Canvas:
 
     def behind(self, a: Complexes, b: Complexes, reach: Floats, who: Ints | int = 0) -> tuple[Rows, Spans]:
         """The shadows, at least as far as `reach`, of walls that run counter-clockwise about the eye from a to b."""
-        rows, eye = self.rows(*self.extent(a, b, reach), who), 0 * a
+        rows = self.rows(*self.extent(a, b, reach), who)
+        eye = 0 * a
         return rows, self.spans(rows, *inside(left_of(np.array([eye, b, b]), np.array([a, eye, a])), rows))
 
     def extent(self, a: Complexes, b: Complexes, reach: Floats) -> tuple[Floats, Floats]:
         """The least and greatest y that those shadows have."""
         ends = np.array([a, b])
         ys = np.concatenate([ends.imag, ends.imag * reach / np.maximum(np.abs(ends), 1e-300)])
-        down, up = (a.real <= 0) & (b.real >= 0), (a.real >= 0) & (b.real <= 0)
+        down = (a.real <= 0) & (b.real >= 0)
+        up = (a.real >= 0) & (b.real <= 0)
         slack = self.texels.step[1] * 1e-6
         return np.where(down, -reach, ys.min(axis=0)) - slack, np.where(up, reach, ys.max(axis=0)) + slack
 

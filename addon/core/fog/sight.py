@@ -16,10 +16,11 @@ from .obstacles import Obstacles, Walls, boxes_near
 from .plan import Plan, Storey
 from .shadows import Canvas, Eye
 from .texels import Spans, Texels
-from .walls import straightened, welded
+from .walls import simplified, welded
 
 # Eyes and eye heights whose answers are kept.
-REMEMBERED_EYES, REMEMBERED_HEIGHTS = 256, 16
+REMEMBERED_EYES = 256
+REMEMBERED_HEIGHTS = 16
 # Eyes that are worked out together. With more, the arrays outgrow the processor's cache.
 AT_ONCE = 8
 
@@ -35,7 +36,9 @@ class Rules:
 
 class Sight:
     def __init__(self, rules: Rules, obstacles: Obstacles, ground: Ground | None) -> None:
-        self.rules, self.obstacles, self.ground = rules, obstacles, ground
+        self.rules = rules
+        self.obstacles = obstacles
+        self.ground = ground
         self._storey = lru_cache(REMEMBERED_HEIGHTS)(partial(Storey, obstacles, rules.weld))
         self._between = lru_cache(REMEMBERED_HEIGHTS)(partial(_between, obstacles))
         self._floors = Floors(obstacles, ground, rules.texels)
@@ -66,13 +69,18 @@ class Sight:
 
         In 3D the eye looks at a point, or at the target height above the ground there if that is higher.
         """
-        obstacles, result = self.obstacles, rays.in_field(eye, points[:, :2])
+        obstacles = self.obstacles
+        result = rays.in_field(eye, points[:, :2])
         if not result.any():
             return result
-        eye, rounding, in_3d = self._off_walls(eye), obstacles.rounding, self.rules.sight == "HEIGHT"
+        eye = self._off_walls(eye)
+        rounding = obstacles.rounding
+        in_3d = self.rules.sight == "HEIGHT"
         plan = Plan(self._lines, self._lines.piece, np.empty((0, 2)), None) if in_3d else self._storey(eye.z).whole
-        close, spared = boxes_near(plan.walls.boxes, eye.x, eye.y, eye.sight_range), point_of_object[obstacles.owner]
-        walls, far_piece = plan.walls.take(close), plan.far_piece[close]
+        close = boxes_near(plan.walls.boxes, eye.x, eye.y, eye.sight_range)
+        spared = point_of_object[obstacles.owner]
+        walls = plan.walls.take(close)
+        far_piece = plan.far_piece[close]
         floors = self._floors.for_eye(eye) if in_3d else None
         for number in np.flatnonzero(result):
             x, y, z = points[number]
@@ -95,7 +103,8 @@ class Sight:
 
     def _triangles_between(self, start: Floats, end: Floats, pieces: Bools) -> Floats:
         """The corners of those triangles of some pieces, and of the ground, that may lie between two points."""
-        obstacles, (x, y, _) = self.obstacles, (start + end) / 2
+        obstacles = self.obstacles
+        x, y, _ = (start + end) / 2
         reach = float(np.abs(end - start)[:2].max()) / 2 + obstacles.rounding
         close = obstacles.near(x, y, reach)
         found = [obstacles.corners[close[pieces[obstacles.piece[obstacles.triangles[close, 0]]]]]]
@@ -106,7 +115,8 @@ class Sight:
     def _off_walls(self, eye: Eye) -> Eye:
         if self.rules.sight == "HEIGHT":
             # Eyes in 3D are at many heights, and most are near no wall: those need no cross-section.
-            obstacles, rounding = self.obstacles, self.obstacles.rounding
+            obstacles = self.obstacles
+            rounding = self.obstacles.rounding
             z = obstacles.corners[obstacles.near(eye.x, eye.y, rounding), :, 2]
             level_with = (z.min(axis=1) <= eye.z + rounding) & (z.max(axis=1) >= eye.z - rounding)
             if not level_with.any() and not len(boxes_near(self._lines.boxes, eye.x, eye.y, rounding)):
@@ -115,7 +125,9 @@ class Sight:
 
     def _look_level(self, eyes: list[Eye]) -> None:
         """Work out and remember what some eyes at one height see."""
-        storey, rules, rounding = self._storey(eyes[0].z), self.rules, self.obstacles.rounding
+        storey = self._storey(eyes[0].z)
+        rules = self.rules
+        rounding = self.obstacles.rounding
         by_plan: dict[Plan, dict[Eye, Eye]] = {}
         for eye in eyes:
             placed = storey.off_walls(eye)
@@ -131,10 +143,12 @@ class Sight:
     @cached_property
     def _lines(self) -> Walls:
         rounding = self.obstacles.rounding
-        return welded(straightened(self.obstacles.lines(), rounding), 0, rounding)[0]
+        return welded(simplified(self.obstacles.lines(), rounding), 0, rounding)[0]
 
     def _over_heights(self, eye: Eye) -> Spans:
-        rules, rounding, ground = self.rules, self.obstacles.rounding, self.ground
+        rules = self.rules
+        rounding = self.obstacles.rounding
+        ground = self.ground
         floors = self._floors.for_eye(eye)
         surface = floors or ground
         # Every line of sight runs between two heights. What is upright all through them is a plain wall.
@@ -160,5 +174,5 @@ def _between(obstacles: Obstacles, low: float, high: float) -> tuple[Walls, Floa
     """All that lies between two heights: as walls, and as triangles with their boxes."""
     walls, uneven = obstacles.upright(low, high)
     # In 3D a face blocks also where it lies between two solids.
-    walls = straightened(replace(walls, solid=np.zeros_like(walls.solid)), obstacles.rounding, across_pieces=True)
+    walls = simplified(replace(walls, solid=np.zeros_like(walls.solid)), obstacles.rounding, across_pieces=True)
     return walls, obstacles.corners[uneven], obstacles.boxes[:, uneven]

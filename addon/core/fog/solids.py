@@ -19,14 +19,15 @@ from ..arrays import Bools, Complexes, Floats, Ints, components, group, marked, 
 from ..geometry import as_complex, cross2, length, touching_boxes
 from ..grid import Grid, Outlines
 from .obstacles import Obstacles, Walls
-from .walls import straightened
+from .walls import simplified
 
 # How far to each side of a wall the inside is looked for, in roundings: past a lid that lies along it.
 PROBE = 8
 # A piece has a top if its faces above the cut, seen from above, cover this share of its outline.
 ROOFED = 0.5
 # The most that a piece without a top may be wide, as a share of its height: a post is, a room is not.
-SLENDER_LOOP, SLENDER_LIDDED = 0.5, 1.0
+SLENDER_LOOP = 0.5
+SLENDER_LIDDED = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +41,9 @@ class Section:
 
 
 def section_at(obstacles: Obstacles, height: float) -> Section:
-    cut = straightened(obstacles.cut_at(height), obstacles.rounding)
-    watertight, standing = cut.take(cut.solid), straightened(obstacles.standing(), obstacles.rounding)
+    cut = simplified(obstacles.cut_at(height), obstacles.rounding)
+    watertight = cut.take(cut.solid)
+    standing = simplified(obstacles.standing(), obstacles.rounding)
     loops, chains = _loops_and_chains(cut.take(~cut.solid), obstacles.rounding)
     looped, full = _judge_loops(obstacles, height, loops)
     beside_loop = np.isin(chains.piece, loops.piece)
@@ -84,15 +86,18 @@ def _loops_and_chains(given: Walls, rounding: float) -> tuple[Walls, Walls]:
         return ~marked(len(part), part[odd])[part[node[:, 0]]]
 
     distinct = _repeats(walls)[0]
-    closed_once, closed_as_given = closed(distinct), closed(np.ones(len(node), bool))
+    closed_once = closed(distinct)
+    closed_as_given = closed(np.ones(len(node), bool))
     return walls.take(np.where(closed_once, distinct, closed_as_given)), given.take(~closed_once & ~closed_as_given)
 
 
 def _without_cracks(walls: Walls, rounding: float) -> Walls:
     """Join the loose ends of a piece that differ only by rounding, as where a vertex lies on another face's edge."""
-    node, points = _nodes(walls).ravel(), walls.ends.reshape(-1, 2).copy()
+    node = _nodes(walls).ravel()
+    points = walls.ends.reshape(-1, 2).copy()
     loose = np.flatnonzero(np.bincount(node)[node] % 2)
-    low, high = points[loose], points[loose] + PROBE * rounding
+    low = points[loose]
+    high = points[loose] + PROBE * rounding
     a, b = touching_boxes(low, high, low, high)
     same_piece = walls.piece[loose[a] // 2] == walls.piece[loose[b] // 2]
     cluster = components(len(loose), a[same_piece], b[same_piece])
@@ -147,7 +152,8 @@ def _turned(walls: Walls, which: Bools) -> Walls:
 
 def _is_crossed(walls: Walls, rounding: float) -> Bools:
     """Which walls another of their piece meets between their ends. Such a wall may have the inside on either side."""
-    low, high = walls.boxes[:2].T - rounding, walls.boxes[2:].T + rounding
+    low = walls.boxes[:2].T - rounding
+    high = walls.boxes[2:].T + rounding
     own, other = touching_boxes(low, high, low, high)
     own, other = (side[walls.piece[own] == walls.piece[other]] for side in (own, other))
     # The other's ends, along this wall and beside it.
@@ -165,7 +171,8 @@ def _inside_beside(border: Walls, reach: float) -> tuple[Bools, Bools]:
     """Whether the inside of its own piece is just to the left of each wall's middle, and just to its right."""
     grid, pieces = _index(border, border.piece)
     aside: Complexes = border.directions * (1j * reach)
-    middles, step = border.ends.mean(axis=1), np.column_stack([aside.real, aside.imag])
+    middles = border.ends.mean(axis=1)
+    step = np.column_stack([aside.real, aside.imag])
     probe, polygon = grid.pairs(np.concatenate([middles + step, middles - step]))
     own = pieces[polygon] == np.tile(border.piece, 2)[probe]
     left, right = marked(2 * len(middles), probe[own]).reshape(2, -1)
@@ -174,7 +181,8 @@ def _inside_beside(border: Walls, reach: float) -> tuple[Bools, Bools]:
 
 def _measures(walls: Walls, bounding: Bools, count: int) -> tuple[Floats, Floats]:
     """Per piece: the area that its bounding walls enclose, and the width of a square or circle as compact."""
-    (a, b), piece = walls.ends[bounding].swapaxes(0, 1), walls.piece
+    a, b = walls.ends[bounding].swapaxes(0, 1)
+    piece = walls.piece
     origin = np.zeros((count, 2))
     origin[piece[bounding]] = a
     near = origin[piece[bounding]]

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, components, group, marked
-from ..geometry import cross2, dot, length, nearest_on_segments, touching_boxes, unit
+from ..arrays import Floats, Ints, group, marked
+from ..geometry import dot, length, nearest_on_segments, touching_boxes, unit
+from ..segments import straightened
 from .obstacles import Walls
 
 # A gap within one piece lies across from a wall: the sine of its angle to that wall is at least this.
@@ -17,32 +18,21 @@ def _nodes(walls: Walls) -> tuple[Ints, Ints]:
 
 
 def without_seams(walls: Walls, rounding: float) -> Walls:
-    """Drop the straightened walls between two solids that touch. Gives the same object if there are none."""
+    """Drop the simplified walls between two solids that touch. Gives the same object if there are none."""
     node, _ = _nodes(walls)
     pair, _ = group(np.sort(node, axis=1))
     forward = node[:, 0] < node[:, 1]
     shared = marked(len(node), pair[walls.solid & forward]) & marked(len(node), pair[walls.solid & ~forward])
     seams = walls.solid & shared[pair]
-    return straightened(walls.take(~seams), rounding, across_pieces=True) if seams.any() else walls
+    return simplified(walls.take(~seams), rounding, across_pieces=True) if seams.any() else walls
 
 
-def straightened(walls: Walls, rounding: float, across_pieces: bool = False) -> Walls:
+def simplified(walls: Walls, rounding: float, across_pieces: bool = False) -> Walls:
     """Join walls that continue in a straight line, and drop those without length."""
     walls = walls.take((walls.ends[:, 0] != walls.ends[:, 1]).any(axis=1))
-    node, degree = _nodes(walls)
-    leaving = np.full(len(degree), -1)
-    leaving[node[:, 0]] = np.arange(len(node))
-    after, along = leaving[node[:, 1]], unit(walls.ends[:, 1] - walls.ends[:, 0])
-    straight = (degree[node[:, 1]] == 2) & (after >= 0) & (length(along - along[after]) < 1e-3)
-    straight &= (walls.solid == walls.solid[after]) & (across_pieces | (walls.piece == walls.piece[after]))
-    run = components(len(node), np.flatnonzero(straight), after[straight])
-    joined = walls.take(np.unique(run, return_index=True)[1])
-    opens = ~marked(len(node), after[straight])
-    joined.ends[run[opens], 0], joined.ends[run[~straight], 1] = walls.ends[opens, 0], walls.ends[~straight, 1]
-    # Many slight bends make a curve, which keeps its walls.
-    off = cross2(unit(joined.ends[:, 1] - joined.ends[:, 0])[run], walls.ends[:, 0] - joined.ends[run, 0])
-    curved = marked(len(joined.solid), run[np.abs(off) > rounding]) | ~marked(len(joined.solid), run[opens])
-    return Walls.join([joined.take(~curved), walls.take(curved[run])])
+    kind = walls.solid + (0 if across_pieces else 2) * walls.piece
+    ends, original = straightened(walls.ends, _nodes(walls)[0], kind, rounding)
+    return Walls(ends, walls.solid[original], walls.piece[original])
 
 
 def welded(walls: Walls, distance: float, rounding: float, from_outside: bool = False) -> tuple[Walls, Ints, Floats]:
@@ -52,7 +42,8 @@ def welded(walls: Walls, distance: float, rounding: float, from_outside: bool = 
     (N, 2) loose ends that are left: where sight can slip through.
     """
     node, degree = _nodes(walls)
-    points, reach = walls.ends.reshape(-1, 2), max(distance, rounding)
+    points = walls.ends.reshape(-1, 2)
+    reach = max(distance, rounding)
     loose = degree[node.ravel()] == 1
     tried = np.unique(node.ravel(), return_index=True)[1] if distance > 0 else np.flatnonzero(loose)
     end, wall = touching_boxes(points[tried] - reach, points[tried] + reach, walls.boxes[:2].T, walls.boxes[2:].T)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Array, Bools, Floats, Ints, columns, group, marked, offsets, ranges
+from ..arrays import Array, Bools, Floats, Ints, gather, group, marked, offsets, ranges
 from ..geometry import Polygons, lerp
 from .pattern import Blend, Pattern, extend
 
@@ -23,9 +23,10 @@ class Cut:
 
     @cached_property
     def _sides(self) -> Array:
-        mesh, distance = self.pattern.mesh, self.values[:, 0]
+        mesh = self.pattern.mesh
+        distance = self.values[:, 0]
         bits = ((distance > 0) + 2 * (distance < 0)).astype(np.uint8)
-        return np.bitwise_or.reduceat(columns(bits, mesh.corners), mesh.starts[:-1])
+        return np.bitwise_or.reduceat(gather(bits, mesh.corners), mesh.starts[:-1])
 
 
 def cut(pattern: Pattern, values: Floats, faces: Bools) -> Cut:
@@ -35,7 +36,8 @@ def cut(pattern: Pattern, values: Floats, faces: Bools) -> Cut:
     if not split.any():
         return uncut
     pattern, values = add_vertices(pattern, values, split)
-    mesh, split_faces = pattern.mesh, np.flatnonzero(split)
+    mesh = pattern.mesh
+    split_faces = np.flatnonzero(split)
     run, corner = pattern.corners_of(split_faces)
     on_line = values[mesh.corners[corner], 0] == 0
     simple = np.bincount(run[on_line], minlength=len(split_faces)) == 2
@@ -50,10 +52,10 @@ def cut(pattern: Pattern, values: Floats, faces: Bools) -> Cut:
     others = [(face, ring) for face in split_faces[~simple] for ring in _split_concave(mesh, face, values)]
 
     other_corners = np.array([corner for _, ring in others for corner in ring], np.int64)
-    corners = np.concatenate([np.flatnonzero(columns(~split, mesh.face)), halves, other_corners])
+    corners = np.concatenate([np.flatnonzero(gather(~split, mesh.face)), halves, other_corners])
     parent = np.concatenate([np.flatnonzero(~split), halved, np.array([face for face, _ in others], np.int64)])
     sizes = np.concatenate([mesh.sizes[~split], sizes, np.array([len(ring) for _, ring in others], np.int64)])
-    result = pattern.rearranged(corners, sizes, parent, columns(pattern.edge_origin, corners))
+    result = pattern.rearranged(corners, sizes, parent, gather(pattern.edge_origin, corners))
     new = len(corners) - len(halves) - len(other_corners)  # where the split faces' corners start
     result.edge_origin[new:][result.mesh.ends[new:] != mesh.ends[corners[new:]]] = -1
     return Cut(result, parent, values)
@@ -63,7 +65,7 @@ def add_vertices(pattern: Pattern, values: Floats, split: Bools) -> tuple[Patter
     """Put a vertex where the line crosses an edge of a face to be split, in every face at that edge."""
     mesh = pattern.mesh
     side = np.sign(values[:, 0]).astype(np.int8)
-    crossing = np.flatnonzero(columns(side, mesh.corners) * columns(side, mesh.ends) < 0)
+    crossing = np.flatnonzero(gather(side, mesh.corners) * gather(side, mesh.ends) < 0)
     ends = np.sort(np.stack([mesh.corners[crossing], mesh.ends[crossing]], axis=1), axis=1)
     edge, _ = group(ends)
     needed = marked(len(ends), edge[split[mesh.face[crossing]]])[edge]

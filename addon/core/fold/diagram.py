@@ -30,7 +30,8 @@ def describe(sheet: Sheet, assignments: Ints, angles: Floats) -> tuple[Diagram, 
 
     `assignments` and `angles`, for each edge of the source mesh, hold wherever no step has bent the paper.
     """
-    pattern, (a, b) = sheet.pattern, sheet.pattern.neighbours
+    pattern = sheet.pattern
+    a, b = sheet.pattern.neighbours
     corners = np.concatenate([pattern.joints[0], pattern.border(np.zeros(len(sheet.panel), np.int64))])
     kinds, bends = (np.append(values, 0)[pattern.edge_origin[corners]] for values in (assignments, angles))
     bent = dihedrals(sheet, np.arange(len(a)))
@@ -39,7 +40,8 @@ def describe(sheet: Sheet, assignments: Ints, angles: Floats) -> tuple[Diagram, 
     found = np.flatnonzero(
         stepped | ((kinds[: len(a)] == UNASSIGNED) & ((bent != 0) | creased | (not assignments.any())))
     )
-    bends[found], kinds[found] = bent[found], np.select([bent[found] > 0, bent[found] < 0], [VALLEY, MOUNTAIN], FLAT)
+    bends[found] = bent[found]
+    kinds[found] = np.select([bent[found] > 0, bent[found] < 0], [VALLEY, MOUNTAIN], FLAT)
     kinds[len(a) :][np.isin(kinds[len(a) :], (UNASSIGNED, JOIN))] = BORDER
     edges = np.stack([pattern.mesh.corners[corners], pattern.mesh.ends[corners]], axis=1)
     drawn = np.append(assignments, 0)[pattern.edge_origin[corners]] != JOIN
@@ -71,8 +73,10 @@ def _orders(sheet: Sheet) -> Ints:
 
 def layer_offsets(diagram: Diagram) -> Floats | None:
     """(F, 3): how many thicknesses to shift each face by for its order to show. None if the order has a cycle."""
-    mesh, (f, g, side) = diagram.mesh, diagram.orders[diagram.orders[:, 2] != 0].T
-    normals, (a, b) = unit(mesh.areas), Pattern.of(mesh, mesh.corners).neighbours
+    mesh = diagram.mesh
+    f, g, side = diagram.orders[diagram.orders[:, 2] != 0].T
+    normals = unit(mesh.areas)
+    a, b = Pattern.of(mesh, mesh.corners).neighbours
     flat = dot(normals[a], normals[b]) > 1 - 1e-6
     # Each stack counts its layers along the normal of its first face.
     stack = components(mesh.face_count, np.concatenate([f, a[flat]]), np.concatenate([g, b[flat]]))
@@ -81,7 +85,8 @@ def layer_offsets(diagram: Diagram) -> Floats | None:
     # Faces that continue each other share a height if they can.
     for node in (components(mesh.face_count, a[flat], b[flat]), np.arange(mesh.face_count)):
         upper, lower = node[np.where(over, f, g)], node[np.where(over, g, f)]
-        rank, height = np.zeros(mesh.face_count), 0
+        rank = np.zeros(mesh.face_count)
+        height = 0
         while len(upper):
             height += 1
             rank[upper] = height

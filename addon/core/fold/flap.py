@@ -4,15 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, columns, marked
-from ..geometry import dot, length, transform, turn, unit
+from ..arrays import Bools, Floats, Ints, gather, marked
+from ..geometry import dot, length, transform, transform_vectors, unit
 from . import outline
 from .cut import Cut, add_vertices, cut
 from .sheet import PARALLEL, Sheet
 from .steps import MAX_FACES, FoldRefused, FoldTears, Step
 
 # A line may be this many thicknesses off a stack, or this share of the sheet's size, and still mean that stack.
-NEAR_LAYERS, NEAR_SIZE = 2, 0.02
+NEAR_LAYERS = 2
+NEAR_SIZE = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,9 @@ def in_space(sheet: Sheet, step: Step) -> Step:
 
 def carried(step: Step, matrix: Floats, anchor: Floats | None) -> Step:
     a, b, at = transform(matrix, np.array([step.a, step.b, step.a if step.at is None else step.at]))
-    return replace(step, a=a, b=b, at=None if step.at is None else at, normal=turn(matrix, step.normal), anchor=anchor)
+    return replace(
+        step, a=a, b=b, at=None if step.at is None else at, normal=transform_vectors(matrix, step.normal), anchor=anchor
+    )
 
 
 def find_crease(sheet: Sheet, step: Step, thickness: float) -> Crease:
@@ -99,9 +102,10 @@ def find_flap(sheet: Sheet, step: Step, thickness: float) -> Flap:
 
 def repanelled(sheet: Sheet, split: Cut, side: Bools) -> tuple[Sheet, Ints]:
     """The cut sheet, its panels divided wherever `side` changes, and the parent of each."""
-    old, (a, b) = sheet.panel[split.parent], split.pattern.neighbours
+    old = sheet.panel[split.parent]
+    a, b = split.pattern.neighbours
     kind = 2 * old + side
-    panel = split.pattern.parts(columns(kind, a) == columns(kind, b))
+    panel = split.pattern.parts(gather(kind, a) == gather(kind, b))
     parent = np.zeros(panel.max() + 1, np.int64)
     parent[panel] = old
     inherited = {name: getattr(sheet, name)[parent] for name in ("rest_normal", "rest_offset", "ideal", "offset")}
@@ -112,7 +116,8 @@ def _cut_free(sheet: Sheet, values: Floats, chosen: Bools, selected: Bools) -> t
     """Slit the edges on the moving side at which selected faces join unselected ones."""
     # The slit must end on the crease, so an edge that crosses it is divided there first.
     pattern, values = add_vertices(sheet.pattern, values, chosen)
-    (a, b), ends = pattern.neighbours, [pattern.mesh.corners[side] for side in pattern.joints]
+    a, b = pattern.neighbours
+    ends = [pattern.mesh.corners[side] for side in pattern.joints]
     reach = np.maximum(values[ends[0], 0], values[ends[1], 0]) > 0
     parted = (selected[a] != selected[b]) & reach
     pattern, original = pattern.slit(parted)
@@ -120,7 +125,8 @@ def _cut_free(sheet: Sheet, values: Floats, chosen: Bools, selected: Bools) -> t
 
 
 def _moving_faces(sheet: Sheet, split: Cut, step: Step, crease: Crease, chosen: Bools, stack: Bools) -> Bools:
-    pattern, in_stack = split.pattern, stack[sheet.panel[split.parent]]
+    pattern = split.pattern
+    in_stack = stack[sheet.panel[split.parent]]
     beyond = chosen[split.parent] & split.reaches(1)
     if not beyond.any():
         raise FoldRefused("Nothing lies on the moving side of the line. Draw it across the sheet, or the other way.")
@@ -137,8 +143,8 @@ def _moving_faces(sheet: Sheet, split: Cut, step: Step, crease: Crease, chosen: 
 
     # Whatever is joined to the seeds, other than along the crease, goes with them.
     on_crease = (split.values[:, 0] == 0) & (np.abs(split.values[:, 2]) < 8 * sheet.tolerance)
-    on_crease = columns(on_crease, pattern.mesh.corners)
-    hinge = columns(on_crease, pattern.joints[0]) & columns(on_crease, pattern.joints[1])
+    on_crease = gather(on_crease, pattern.mesh.corners)
+    hinge = gather(on_crease, pattern.joints[0]) & gather(on_crease, pattern.joints[1])
     part = pattern.parts(~hinge)
     moving = marked(part.max() + 1, part[seeds])[part]
     held = in_stack & ~(seeds if step.layers == "TOP" else beyond)

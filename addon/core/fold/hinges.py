@@ -31,9 +31,11 @@ def leading_edge(along: Floats) -> int:
 
 def hinged_flap(sheet: Sheet, spans: Floats) -> tuple[Flap, float]:
     """The flap that hangs on (N, 2, 3) segments of the unfolded sheet, to their left; and how far it is bent there."""
-    pattern, near = sheet.pattern, 4 * sheet.tolerance
+    pattern = sheet.pattern
+    near = 4 * sheet.tolerance
     edges = pattern.segments(pattern.joints[0])
-    middles, along = edges.mean(axis=1), unit(edges[:, 1] - edges[:, 0])
+    middles = edges.mean(axis=1)
+    along = unit(edges[:, 1] - edges[:, 0])
     joint, span = touching_boxes(middles, middles, spans.min(axis=1) - near, spans.max(axis=1) + near)
     ends = edges[joint].swapaxes(0, 1)
     direction = unit(spans[span, 1] - spans[span, 0])
@@ -43,12 +45,15 @@ def hinged_flap(sheet: Sheet, spans: Floats) -> tuple[Flap, float]:
     if not len(joint):
         raise FoldRefused("The step's crease is no longer an edge of the sheet.")
     a, b = pattern.joints[0][joint], pattern.joints[1][joint]
-    movers, stayers = np.where(forward, a, b), np.where(forward, b, a)
+    movers = np.where(forward, a, b)
+    stayers = np.where(forward, b, a)
 
-    part, placed = pattern.parts(~marked(len(edges), joint)), sheet.edges(movers)
+    part = pattern.parts(~marked(len(edges), joint))
+    placed = sheet.edges(movers)
     moving = marked(part.max() + 1, part[pattern.mesh.face[movers]])[part]
     longest = leading_edge(placed[:, 1] - placed[:, 0])
-    origin, axis = placed[longest, 0], unit(placed[longest, 1] - placed[longest, 0])
+    origin = placed[longest, 0]
+    axis = unit(placed[longest, 1] - placed[longest, 0])
     if length(cross(placed - origin, axis)).max() > 4 * near:
         raise FoldTears("Fold would tear the sheet: another fold has bent this crease. Unfold that one first.", placed)
     if moving[pattern.mesh.face[stayers]].any():

@@ -28,16 +28,19 @@ def diagram_of(
         assignments, angles = assignments[drawn], angles[drawn]
     elif is_pattern:
         same = _repeated_vertices(mesh, edges, assignments)
-        faces, edges = [same[face] for face in faces], same[edges]
+        faces = [same[face] for face in faces]
+        edges = same[edges]
     edges, assignments, angles = _distinct_edges(edges, assignments, angles)
     if faces:
         faces, orders = _distinct_faces(faces, orders)
-        given, (faces, orders) = _polygons(vertices, faces), _simple_faces(vertices, faces, orders)
+        given = _polygons(vertices, faces)
+        faces, orders = _simple_faces(vertices, faces, orders)
         listed = np.concatenate([edges, np.column_stack([given.corners, given.ends])])
     else:
         flat = planar.flattened(vertices)
         matters = np.isin(assignments, (MOUNTAIN, VALLEY, CUT, BORDER))
-        faces, listed = planar.paper_of_graph(flat, edges, assignments == BORDER, matters), edges
+        faces = planar.paper_of_graph(flat, edges, assignments == BORDER, matters)
+        listed = edges
     mesh = _polygons(vertices, faces)
     if is_pattern and faces and not length(mesh.areas[:, :2]).any():
         mesh = Pattern.of(mesh, mesh.corners).turned_over(mesh.areas[:, 2] < 0).mesh
@@ -52,7 +55,8 @@ def _polygons(vertices: Floats, faces: list[Ints]) -> Polygons:
 
 def _lies_flat(mesh: Polygons) -> bool:
     """Whether it is a crease pattern in the XY plane. In a folded state some neighbours face opposite ways."""
-    (a, b), down = Pattern.of(mesh, mesh.corners).neighbours, mesh.areas[:, 2] < 0
+    a, b = Pattern.of(mesh, mesh.corners).neighbours
+    down = mesh.areas[:, 2] < 0
     distinct = np.abs(mesh.areas[a] + mesh.areas[b]).any(axis=1) | ~_same_corners(mesh, a, b)
     return not length(mesh.areas[:, :2]).any() and not ((down[a] != down[b]) & distinct).any()
 
@@ -71,7 +75,8 @@ def _repeated_vertices(mesh: Polygons, edges: Ints, assignments: Ints) -> Ints:
     The two sides of a slit also have vertices at one place. So vertices are merged only to mend a crease that would
     otherwise not join two faces.
     """
-    vertices, own = mesh.vertices, np.arange(len(mesh.vertices))
+    vertices = mesh.vertices
+    own = np.arange(len(mesh.vertices))
     place, first = group(np.rint(vertices / (SAME_VERTEX * extent(vertices).max() or 1)))
     joints = Pattern.of(mesh, mesh.corners).joints[0]
     creases = edges[np.isin(assignments, (MOUNTAIN, VALLEY, FLAT))]
@@ -95,7 +100,8 @@ def _distinct_faces(faces: list[Ints], orders: Ints) -> tuple[list[Ints], Ints]:
         ring: list[int] = face.tolist()
         sides = frozenset(zip(ring, ring[1:] + ring[:1]))
         if sides not in known:
-            known[frozenset((b, a) for a, b in sides)], known[sides] = (len(kept), -1), (len(kept), 1)
+            known[frozenset((b, a) for a, b in sides)] = (len(kept), -1)
+            known[sides] = (len(kept), 1)
             kept.append(face)
         number[place], way[place] = known[sides]
     f, g, side = orders.T
@@ -139,7 +145,8 @@ def _cut_open(diagram: Diagram) -> Diagram:
     parted = np.isin(np.append(diagram.assignments, UNASSIGNED)[edge[pattern.joints[0]]], (CUT, BORDER))
     if not parted.any():
         return diagram
-    mesh, known = pattern.slit(parted)[0].mesh, edge >= 0
+    mesh = pattern.slit(parted)[0].mesh
+    known = edge >= 0
     sides = np.column_stack([mesh.corners, mesh.ends])[known]
     return Diagram(
         mesh, *_distinct_edges(sides, diagram.assignments[edge[known]], diagram.angles[edge[known]]), diagram.orders

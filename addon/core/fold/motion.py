@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats
-from ..geometry import rotation, transform, turn
+from ..geometry import rotation, transform, transform_vectors
 from .sheet import Sheet, Turn
 
 Pose = tuple[Floats, Floats]  # each panel's transform on ideal paper, and its offset in thicknesses
@@ -14,19 +14,24 @@ Pose = tuple[Floats, Floats]  # each panel's transform on ideal paper, and its o
 
 def advance(ideal: Floats, offset: Floats, step: Turn, share: float) -> Pose:
     """The pose after `share` of a step, from that before it."""
-    ideal, offset, moves = ideal.copy(), offset.copy(), step.moves
+    ideal = ideal.copy()
+    offset = offset.copy()
+    moves = step.moves
     motion = np.eye(4)
     motion[:3, :3] = rotation(step.axis, step.angle * share)
-    motion[:3, 3] = step.origin - turn(motion, step.origin)
+    motion[:3, 3] = step.origin - transform_vectors(motion, step.origin)
     ideal[moves] = motion @ ideal[moves]
-    offset[moves] = turn(motion, offset[moves] - step.pivot[moves]) + step.pivot[moves] + share * step.lift[moves]
+    offset[moves] = (
+        transform_vectors(motion, offset[moves] - step.pivot[moves]) + step.pivot[moves] + share * step.lift[moves]
+    )
     return ideal, offset
 
 
 def shares(progress: float, together: Sequence[bool]) -> list[float]:
     """How far each step has turned. One that goes `together` with the one before it pools its time with that one's."""
     slot = np.cumsum(~np.array(together, bool) | (np.arange(len(together)) == 0))
-    first, stop = np.searchsorted(slot, slot), np.searchsorted(slot, slot, "right")
+    first = np.searchsorted(slot, slot)
+    stop = np.searchsorted(slot, slot, "right")
     return np.clip((progress - first) / (stop - first), 0, 1).tolist()
 
 
@@ -53,7 +58,11 @@ def _carried(step: Turn, planned: Pose, actual: Pose) -> Turn:
     """A step whose hinge is on a panel that has not yet arrived where the step expects it."""
     base = step.base
     back = actual[0][base] @ np.linalg.inv(planned[0][base])
-    pivot = turn(back, step.pivot - planned[1][base]) + actual[1][base]
+    pivot = transform_vectors(back, step.pivot - planned[1][base]) + actual[1][base]
     return replace(
-        step, origin=transform(back, step.origin), axis=turn(back, step.axis), pivot=pivot, lift=turn(back, step.lift)
+        step,
+        origin=transform(back, step.origin),
+        axis=transform_vectors(back, step.axis),
+        pivot=pivot,
+        lift=transform_vectors(back, step.lift),
     )

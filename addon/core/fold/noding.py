@@ -53,12 +53,14 @@ def _merged(vertices: Floats, tolerance: float) -> Ints:
 def _divided(vertices: Floats, edges: Ints, nodes: Ints, tolerance: float) -> tuple[Ints, Ints]:
     """The parts of the edges between the nodes that lie on them, and the edge of each part."""
     start, end = vertices[edges[:, 0]], vertices[edges[:, 1]]
-    low, high = np.minimum(start, end) - tolerance, np.maximum(start, end) + tolerance
+    low = np.minimum(start, end) - tolerance
+    high = np.maximum(start, end) + tolerance
     edge, node = touching_boxes(low, high, vertices[nodes], vertices[nodes])
     points = vertices[nodes[node]]
     on_edge = length(nearest_on_segments(points, start[edge], end[edge]) - points) <= tolerance
     along = dot(points - start[edge], end[edge] - start[edge])
     order = np.lexsort((along[on_edge], edge[on_edge]))
-    edge, stops = edge[on_edge][order], nodes[node][on_edge][order]
+    edge = edge[on_edge][order]
+    stops = nodes[node][on_edge][order]
     continues = edge[1:] == edge[:-1]
     return np.column_stack([stops[:-1], stops[1:]])[continues], edge[1:][continues]

@@ -54,7 +54,8 @@ def paper(sheet: Sheet, pose: Pose, stock: Stock) -> Paper:
 
 def paper_of(surface: Surface, pose: Pose, bent: Bools, stock: Stock) -> Paper:
     skins = [surface.curves(*pose, stock.thickness, skin)[0] for skin in stock.skins]
-    mesh, origins = Polygons(skins[0], surface.corners, surface.starts), surface.origins
+    mesh = Polygons(skins[0], surface.corners, surface.starts)
+    origins = surface.origins
     sharp = np.zeros(len(surface.corners), bool)
     sharp[np.concatenate([side[bent] for side in surface.sheet.pattern.joints])] = True
     if len(skins) == 1:
@@ -69,7 +70,8 @@ def paper_of(surface: Surface, pose: Pose, bent: Bools, stock: Stock) -> Paper:
     behind = np.concatenate([np.repeat([0, 1], len(back)), np.tile([0, 0, 1, 1], len(rim))])
     face = np.concatenate([np.tile(np.arange(mesh.face_count), 2), mesh.face[rim]])
     sizes = np.concatenate([mesh.sizes, mesh.sizes, np.full(len(rim), 4)])
-    back_edge, none = back[mesh.next], np.full(4 * len(rim), -1)
+    back_edge = back[mesh.next]
+    none = np.full(4 * len(rim), -1)
     edge = np.concatenate([origins.edge, origins.edge[back_edge], none])
     return Paper(
         Polygons(np.concatenate(skins), mesh.corners[corner] + len(mesh.vertices) * behind, offsets(sizes)),

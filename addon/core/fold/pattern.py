@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Bools, Floats, Ints, columns, components, marked, offsets, ranges
+from ..arrays import Array, Bools, Floats, Ints, components, gather, marked, offsets, ranges
 from ..geometry import Polygons, lerp
 
 
@@ -50,16 +50,17 @@ class Pattern:
         start, end = self.mesh.corners, self.mesh.ends
         key = np.minimum(start, end) * (len(self.mesh.vertices) - 1) + start + end  # lesser x count + greater
         order = np.argsort(key, kind="stable")
-        key = columns(key, order)
+        key = gather(key, order)
         pair = np.flatnonzero(key[1:] == key[:-1])
-        a, b = columns(order, pair), columns(order[1:], pair)
-        opposite = columns(start, a) == columns(end, b)
+        a = gather(order, pair)
+        b = gather(order[1:], pair)
+        opposite = gather(start, a) == gather(end, b)
         return (a, b) if opposite.all() else (a[opposite], b[opposite])
 
     @cached_property
     def neighbours(self) -> tuple[Ints, Ints]:
         """The two faces at each joint."""
-        return columns(self.mesh.face, self.joints[0]), columns(self.mesh.face, self.joints[1])
+        return gather(self.mesh.face, self.joints[0]), gather(self.mesh.face, self.joints[1])
 
     def segments(self, corners: Ints) -> Floats:
         """(N, 2, 3): the corners' edges."""
@@ -71,7 +72,7 @@ class Pattern:
 
     def border(self, label: Ints) -> Ints:
         """The corners whose edge is not shared with a face of the same label."""
-        inner = columns(label, self.neighbours[0]) == columns(label, self.neighbours[1])
+        inner = gather(label, self.neighbours[0]) == gather(label, self.neighbours[1])
         return np.flatnonzero(~marked(len(self.sample), np.concatenate([side[inner] for side in self.joints])))
 
     def fans(self, parted: Bools) -> tuple[Ints, Ints]:
@@ -81,10 +82,12 @@ class Pattern:
         """
         mesh, (a, b) = self.mesh, self.joints
         touched = marked(len(mesh.vertices), mesh.corners[np.concatenate([a[parted], b[parted]])])
-        touches = columns(touched, mesh.corners)
-        corners, whole = np.flatnonzero(touches), ~parted & (columns(touches, a) | columns(touches, b))
+        touches = gather(touched, mesh.corners)
+        corners = np.flatnonzero(touches)
+        whole = ~parted & (gather(touches, a) | gather(touches, b))
         a, b = a[whole], b[whole]
-        here, there = np.concatenate([a, b]), mesh.next[np.concatenate([b, a])]
+        here = np.concatenate([a, b])
+        there = mesh.next[np.concatenate([b, a])]
         near = touches[here]
         fan = components(len(corners), np.searchsorted(corners, here[near]), np.searchsorted(corners, there[near]))
         original = mesh.corners[corners[np.unique(fan, return_index=True)[1]]]
@@ -103,8 +106,8 @@ class Pattern:
 
     def rearranged(self, corners: Ints, sizes: Ints, faces: Ints, edge_origin: Ints) -> "Pattern":
         """New faces of the given sizes, made of old `corners` and descended from old `faces`."""
-        mesh = Polygons(self.mesh.vertices, columns(self.mesh.corners, corners), offsets(sizes))
-        sample = columns(self.sample, corners)
+        mesh = Polygons(self.mesh.vertices, gather(self.mesh.corners, corners), offsets(sizes))
+        sample = gather(self.sample, corners)
         return replace(self, mesh=mesh, face_origin=self.face_origin[faces], sample=sample, edge_origin=edge_origin)
 
     def turned_over(self, faces: Bools) -> "Pattern":

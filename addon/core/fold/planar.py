@@ -36,11 +36,13 @@ def paper_of_graph(points: Floats, edges: Ints, is_border: Bools, matters: Bools
     if not kept.any():
         return []
     edges, is_border = edges[kept], is_border[kept]
-    directed, (loop, after) = _both_ways(edges), _loops(points, edges)
+    directed = _both_ways(edges)
+    loop, after = _loops(points, edges)
     region = _regions(points, directed, loop)
     sides = region.reshape(2, -1)
     faces: list[Ints] = []
-    rings, regions_of_rings = _rings(directed, loop, after), region[np.unique(loop, return_index=True)[1]]
+    rings = _rings(directed, loop, after)
+    regions_of_rings = region[np.unique(loop, return_index=True)[1]]
     loops_in_region = np.bincount(regions_of_rings)
     paper = _borders_crossed(sides, is_border, len(loops_in_region)) % 2 == 1
     for number, (ring, own) in enumerate(zip(rings, regions_of_rings)):
@@ -69,8 +71,10 @@ def _loops(points: Floats, edges: Ints) -> tuple[Ints, Ints]:
     start, end = _both_ways(edges).T
     along = points[end] - points[start]
     order = np.lexsort((np.arctan2(along[:, 1], along[:, 0]), start))
-    place, degree = np.argsort(order), np.bincount(start, minlength=len(points))
-    first, back = offsets(degree)[end], np.roll(place, len(edges))
+    place = np.argsort(order)
+    degree = np.bincount(start, minlength=len(points))
+    first = offsets(degree)[end]
+    back = np.roll(place, len(edges))
     after = order[first + (back - first - 1) % degree[end]]  # the next edge clockwise from the way back
     return components(len(start), np.arange(len(start)), after), after
 
@@ -78,11 +82,14 @@ def _loops(points: Floats, edges: Ints) -> tuple[Ints, Ints]:
 def _rings(directed: Ints, loop: Ints, after: Ints) -> list[Ints]:
     """The vertices round each loop."""
     sizes = np.bincount(loop)
-    starts, corners = offsets(sizes), np.zeros(len(loop), np.int64)
-    walker, ring = np.unique(loop, return_index=True)[1], np.arange(len(sizes))
+    starts = offsets(sizes)
+    corners = np.zeros(len(loop), np.int64)
+    walker = np.unique(loop, return_index=True)[1]
+    ring = np.arange(len(sizes))
     for step in range(sizes.max()):
         walker, ring = walker[sizes[ring] > step], ring[sizes[ring] > step]
-        corners[starts[ring] + step], walker = directed[walker, 0], after[walker]
+        corners[starts[ring] + step] = directed[walker, 0]
+        walker = after[walker]
     return np.split(corners, starts[1:-1])
 
 
@@ -93,7 +100,8 @@ def _regions(points: Floats, directed: Ints, loop: Ints) -> Ints:
     area = np.bincount(loop, np.where(walked_back, 0.0, cross2(a - a[0], b - a[0])))
     result = np.where(area > 0, np.arange(len(area)) + 1, 0)
     # A clockwise loop runs round the outside of a part of the graph. It lies in the smallest loop that holds it.
-    outer, inner = np.flatnonzero(area <= 0), np.flatnonzero(area > 0)
+    outer = np.flatnonzero(area <= 0)
+    inner = np.flatnonzero(area > 0)
     if len(outer) > 1 and len(inner):
         inner = inner[np.argsort(-area[inner], kind="stable")]
         every = Outlines(np.hstack([a, b])[np.argsort(loop, kind="stable")].T.copy(), offsets(np.bincount(loop)))
@@ -116,7 +124,8 @@ def _regularised(points: Floats, directed: Ints) -> list[Ints]:
     """Counter-clockwise simple faces that tile the inside of some loops."""
     used = np.unique(directed)
     used = used[np.lexsort(points[used].T[::-1])]
-    rank, own = np.zeros(len(points), np.int64), points[used]
+    rank = np.zeros(len(points), np.int64)
+    own = points[used]
     rank[used] = np.arange(len(used))
     edges = np.sort(rank[directed], axis=1)
     edges = edges[group(edges)[1]]
@@ -129,8 +138,10 @@ def _regularised(points: Floats, directed: Ints) -> list[Ints]:
                 edges = np.vstack([edges, sorted((vertex, seen))])
 
     rings = _rings(_both_ways(edges), *_loops(own, edges))
-    corners, starts = np.concatenate(rings), offsets(np.array([len(ring) for ring in rings]))
-    a, b = own[corners], own[corners[following(starts)]]
+    corners = np.concatenate(rings)
+    starts = offsets(np.array([len(ring) for ring in rings]))
+    a = own[corners]
+    b = own[corners[following(starts)]]
     outline = Outlines(points[directed].reshape(-1, 4).T.copy(), np.array([0, len(directed)]))
     inside = Grid(outline).highest(_beside(a[starts[:-1]], b[starts[:-1]])) == 0
     return [used[ring] for ring, keep in zip(rings, inside) if keep and 2 < len(ring) == len(set(ring.tolist()))]
@@ -138,8 +149,10 @@ def _regularised(points: Floats, directed: Ints) -> list[Ints]:
 
 def _sees(points: Floats, edges: Ints, start: int, end: int) -> bool:
     """Whether the line between two vertices meets no other vertex and crosses no edge."""
-    along, reach = unit(points[end] - points[start]), float(length(points[end] - points[start]))
-    aside, ahead = cross2(along, points - points[start]), dot(points - points[start], along)
+    along = unit(points[end] - points[start])
+    reach = float(length(points[end] - points[start]))
+    aside = cross2(along, points - points[start])
+    ahead = dot(points - points[start], along)
     aside[np.abs(aside) <= ON_LINE * reach] = 0
     if ((aside == 0) & (ahead > ON_LINE * reach) & (ahead < (1 - ON_LINE) * reach)).any():
         return False

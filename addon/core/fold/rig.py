@@ -18,7 +18,8 @@ from .surface import ACROSS, RINGS, SEGMENTS, Surface, bent_joints
 
 class Rig:
     def __init__(self, sheet: Sheet, stock: Stock) -> None:
-        self._stock, count = stock, len(sheet.turns)
+        self._stock = stock
+        count = len(sheet.turns)
         poses = [pose(sheet, [1] * done + [0] * (count - done)) for done in range(count + 1)]
         bent = np.any([bent_joints(sheet, *each) for each in poses], axis=0)
         surface = self._surface = Surface(sheet, bent & (stock.thickness > 0))
@@ -35,10 +36,8 @@ class Rig:
         centres: list[Ints] = []
         for skin in skins:
             handles = len(parents) + 2 * kind
-            parents, heads = (
-                np.append(parents, panels[self._ribs]),
-                np.vstack([heads, skin[surface.ribs[self._ribs].ravel()]]),
-            )
+            parents = np.append(parents, panels[self._ribs])
+            heads = np.vstack([heads, skin[surface.ribs[self._ribs].ravel()]])
             across = np.stack([panels[:, 0], handles, handles + 1, panels[:, 1]], axis=1).repeat(SEGMENTS - 1, axis=0)
             bone = np.vstack([np.tile(surface.panel[:, None], 4), across])
             weight = np.vstack([np.tile([1.0, 0, 0, 0], (len(surface.panel), 1)), np.tile(ACROSS, (len(kind), 1))])
@@ -46,15 +45,16 @@ class Rig:
             for rims, _ in surface.patches:
                 rim = np.hstack([np.tile(rims[:, :, :-1].reshape(len(rims), -1), RINGS), rims[:, :1, 0]])
                 inward = np.append(np.arange(1, RINGS + 1).repeat(rim.shape[1] // RINGS), RINGS + 1) / (RINGS + 1)
-                more, share = bone[rim.ravel()], weight[rim.ravel()] * (1 - np.tile(inward, len(rims)))[:, None]
+                more = bone[rim.ravel()]
+                share = weight[rim.ravel()] * (1 - np.tile(inward, len(rims)))[:, None]
                 weakest = np.arange(len(more)), share.argmin(axis=1)
-                more[weakest], share[weakest] = (
-                    (len(parents) + np.arange(len(rims))).repeat(len(inward)),
-                    np.tile(inward, len(rims)),
-                )
+                more[weakest] = (len(parents) + np.arange(len(rims))).repeat(len(inward))
+                share[weakest] = np.tile(inward, len(rims))
                 centres.append(len(bone) + len(inward) * np.arange(1, len(rims) + 1) - 1)
-                parents, heads = np.append(parents, surface.panel[rims[:, 0, 0]]), np.vstack([heads, skin[centres[-1]]])
-                bone, weight = np.vstack([bone, more]), np.vstack([weight, share / share.sum(axis=1, keepdims=True)])
+                parents = np.append(parents, surface.panel[rims[:, 0, 0]])
+                heads = np.vstack([heads, skin[centres[-1]]])
+                bone = np.vstack([bone, more])
+                weight = np.vstack([weight, share / share.sum(axis=1, keepdims=True)])
             bones.append(bone)
             weights.append(weight)
         self._centres = np.concatenate([np.empty(0, np.int64), *centres])
@@ -65,7 +65,8 @@ class Rig:
 
     def matrices(self, turned: Sequence[float]) -> Floats:
         """(B, 4, 4): how each bone has moved from the rest pose."""
-        surface, thickness = self._surface, self._stock.thickness
+        surface = self._surface
+        thickness = self._stock.thickness
         now: Pose = pose(surface.sheet, turned)
         panels = surface.placed(*now, thickness, 0) @ np.linalg.inv(self._rest)
         targets: list[Floats] = []
@@ -82,7 +83,8 @@ def _tree(sheet: Sheet) -> tuple[Ints, Floats]:
     pattern, (crease, a, b) = sheet.pattern, sheet.creases
     middles = np.tile(pattern.segments(pattern.joints[0][crease]).mean(axis=1), (2, 1))
     a, b = np.concatenate([a, b]), np.concatenate([b, a])
-    parents, heads = np.full(sheet.count, -2), transform(np.linalg.inv(sheet.ideal), sheet.centre)
+    parents = np.full(sheet.count, -2)
+    heads = transform(np.linalg.inv(sheet.ideal), sheet.centre)
     for root in np.argsort(length((sheet.ideal - np.eye(4)).reshape(-1, 16)), kind="stable"):
         if parents[root] == -2:
             parents[root] = -1

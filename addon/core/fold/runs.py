@@ -23,7 +23,8 @@ from .steps import FoldRefused, FoldTears, Step
 # Angles, in radians, that differ by less are the same. Files give them to a few decimals of a degree.
 SAME_ANGLE = 1e-3
 # The dead ends that are tried, times the sheet's faces, which a few seconds allow. A small sheet counts as this many.
-PATIENCE, SMALL = 2_000, 25
+PATIENCE = 2_000
+SMALL = 25
 CROSSES = "The paper passes through itself. Fold the other way, or take those layers too."
 
 
@@ -118,12 +119,14 @@ class _Search:
 
 def _runs(sheet: Sheet, edges: Floats, among: Bools, staying_face: int | None, layered: bool = False) -> Iterator[Run]:
     """The runs among some joints, which lie at (J, 2, 3) `edges`."""
-    pattern, (a, b) = sheet.pattern, sheet.pattern.neighbours
+    pattern = sheet.pattern
+    a, b = sheet.pattern.neighbours
     waiting = np.flatnonzero(among)
     while len(waiting):
         start, end = edges[waiting[length(edges[waiting, 1] - edges[waiting, 0]).argmax()]]
         on_line = (length(cross(edges[waiting] - start, unit(end - start))) <= 4 * sheet.tolerance).all(axis=1)
-        line, waiting = waiting[on_line], waiting[~on_line]
+        line = waiting[on_line]
+        waiting = waiting[~on_line]
         part = pattern.parts(~marked(len(among), line))
         sides = np.column_stack([part[a[line]], part[b[line]]])
         # Along one line there is a run for each pair of parts that it divides. Layers may hang on several.
@@ -165,7 +168,8 @@ def _in_carton_order(runs: list[Run], edges: Floats) -> list[Run]:
 
 def _step(sheet: Sheet, run: Run, angles: Floats, insists: Bools) -> Step | None:
     """The step that turns a run's flap, or None if no one turn gives each joint that insists its angle."""
-    pattern, joints = sheet.pattern, run.joints
+    pattern = sheet.pattern
+    joints = run.joints
     edges = pattern.segments(pattern.joints[0][joints])
     placed = sheet.edges(np.where(run.forward, *(side[joints] for side in pattern.joints)))
     spans = np.where(run.forward[:, None, None], edges, edges[:, ::-1])
@@ -182,8 +186,11 @@ def _step(sheet: Sheet, run: Run, angles: Floats, insists: Bools) -> Step | None
 
 
 def _why_not(attempt: Attempt, chosen: Bools) -> FoldRefused:
-    sheet, waiting, pattern = attempt.sheet, attempt.waiting, attempt.sheet.pattern
-    mesh, corners = pattern.mesh, pattern.joints[0]
+    sheet = attempt.sheet
+    waiting = attempt.waiting
+    pattern = attempt.sheet.pattern
+    mesh = pattern.mesh
+    corners = pattern.joints[0]
     ends = np.column_stack([mesh.corners[corners], mesh.ends[corners]])
     on_rim = marked(len(mesh.vertices), mesh.corners[pattern.border(np.zeros(mesh.face_count, np.int64))])
     bent = dihedrals(sheet, np.arange(len(corners))) != 0
@@ -206,7 +213,8 @@ def _why_not(attempt: Attempt, chosen: Bools) -> FoldRefused:
 
 def _runs_through(sheet: Sheet, ends: Ints, chosen: Bools) -> Bools:
     """The vertices at which chosen joints go straight on."""
-    vertices, own = sheet.pattern.mesh.vertices, ends[chosen]
+    vertices = sheet.pattern.mesh.vertices
+    own = ends[chosen]
     along = unit(vertices[own[:, 1]] - vertices[own[:, 0]])
     pull = np.zeros_like(vertices)
     np.add.at(pull, own.T.ravel(), np.concatenate([along, -along]))

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import FlatworkError
-from ..geometry import Grouped, Polygons, basis, cross, dot, extent, length, transform, turn, unit
+from ..geometry import Grouped, Polygons, basis, cross, dot, extent, length, transform, transform_vectors, unit
 from ..grid import Grid, Outlines
 from . import outline
 from .pattern import Pattern
@@ -59,7 +59,7 @@ class Sheet:
 
     @cached_property
     def normal(self) -> Floats:
-        return turn(self.ideal, self.rest_normal)
+        return transform_vectors(self.ideal, self.rest_normal)
 
     @cached_property
     def creases(self) -> tuple[Ints, Ints, Ints]:
@@ -138,10 +138,12 @@ class Sheet:
 
     def faces_in(self, regions: Floats) -> Bools:
         mesh = self.pattern.mesh
-        result, points = np.zeros(mesh.face_count, bool), _inner_points(mesh)
+        result = np.zeros(mesh.face_count, bool)
+        points = _inner_points(mesh)
         while len(regions):
             normal = unit(cross(regions[0, 2] - regions[0, 0], regions[0, 3] - regions[0, 1]))
-            level, frame = regions[0, 0] @ normal, basis(normal)[:2].T
+            level = regions[0, 0] @ normal
+            frame = basis(normal)[:2].T
             here = (np.abs(regions @ normal - level) < 20 * self.tolerance).all(axis=1)
             here[0] = True
             near = np.flatnonzero(np.abs(points @ normal - level) < 20 * self.tolerance)
@@ -190,7 +192,8 @@ def _facets(pattern: Pattern, tolerance: float, layers: Floats | None) -> tuple[
 
 def _inner_points(mesh: Polygons) -> Floats:
     """A point inside each face, concave ones too: just in from the middle of its longest edge."""
-    start, along = mesh.vertices[mesh.corners], mesh.vertices[mesh.ends] - mesh.vertices[mesh.corners]
+    start = mesh.vertices[mesh.corners]
+    along = mesh.vertices[mesh.ends] - mesh.vertices[mesh.corners]
     lengths = length(along)
     longest = np.zeros(mesh.face_count, np.int64)
     is_longest = np.flatnonzero(lengths == np.maximum.reduceat(lengths, mesh.starts[:-1])[mesh.face])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, components, group, marked, offsets
-from ..geometry import Grouped, dot, length, turn, unit
+from ..geometry import Grouped, dot, length, transform_vectors, unit
 from .sheet import Sheet
 
 # Faces across a strip.
@@ -46,7 +46,8 @@ class Surface:
 
     def __init__(self, sheet: Sheet, opened: Bools) -> None:
         self.sheet = sheet
-        pattern, mesh = sheet.pattern, sheet.pattern.mesh
+        pattern = sheet.pattern
+        mesh = sheet.pattern.mesh
         vertex, self._original = pattern.fans(opened)
         self.panel = np.zeros(len(self._original), np.int64)
         self.panel[vertex] = sheet.panel[mesh.face]
@@ -80,7 +81,8 @@ class Surface:
             weights, quads, fan = _patch(holes.shape[1])
             rim = rims[holes][:, :, :-1].reshape(len(holes), -1)
             new = sum(map(len, originals)) + np.arange(len(holes) * len(weights)).reshape(len(holes), -1)
-            local, corner = np.hstack([rim, new]), takes[holes[:, 0], 0]
+            local = np.hstack([rim, new])
+            corner = takes[holes[:, 0], 0]
             for ring in (quads, fan):
                 sizes = np.full(len(holes) * len(ring), ring.shape[1])
                 faces.append((local[:, ring], corner.repeat(ring.size), sizes))
@@ -96,15 +98,17 @@ class Surface:
     def placed(self, ideal: Floats, offset: Floats, thickness: float, skin: float) -> Floats:
         """(P, 4, 4): the panels' transforms with thickness, for a skin that far in front of the mid-surface."""
         matrices = ideal.copy()
-        matrices[:, :3, 3] += thickness * offset + skin * turn(ideal, self.sheet.rest_normal)
+        matrices[:, :3, 3] += thickness * offset + skin * transform_vectors(ideal, self.sheet.rest_normal)
         return matrices
 
     def curves(self, ideal: Floats, offset: Floats, thickness: float, skin: float) -> tuple[Floats, Floats]:
         """The (V, 3) vertices of a skin, and the (N, 4, 3) control points of its ribs."""
         matrices = self.placed(ideal, offset, thickness, skin)
-        points, done = np.empty((len(self.origins.vertex), 3)), len(self._original)
+        points = np.empty((len(self.origins.vertex), 3))
+        done = len(self._original)
         self._rest.transformed(matrices, points[:done])
-        ends, outward = points[self.ribs], turn(ideal[self.panel[self.ribs]], self.outward)
+        ends = points[self.ribs]
+        outward = transform_vectors(ideal[self.panel[self.ribs]], self.outward)
         bend = np.arccos(np.clip(-dot(outward[:, 0], outward[:, 1]), -1, 1))
         # The handles that make a cubic follow a circle. Where a solid's inner faces touch, a little is left of them.
         reach = np.maximum(length(ends[:, 1] - ends[:, 0]) / (3 * np.cos(bend / 4) ** 2), thickness * bend / 30)
@@ -119,12 +123,14 @@ class Surface:
 
 def _holes(rims: Ints, free: Ints, count: int) -> list[Ints]:
     """The closed loops among the `free` ribs, in order around each, as an (N, sides) array for each number of sides."""
-    starts, ends = rims[free, 0], rims[free, -1]
+    starts = rims[free, 0]
+    ends = rims[free, -1]
     leaving = np.full(count, -1)
     leaving[starts] = np.arange(len(free))
     after = leaving[ends]
     loop = components(len(free), np.flatnonzero(after >= 0), after[after >= 0])
-    sides, first = np.bincount(loop), np.unique(loop, return_index=True)[1]
+    sides = np.bincount(loop)
+    first = np.unique(loop, return_index=True)[1]
     closed = ~marked(len(sides), loop[after < 0]) & (sides > 1)
     result: list[Ints] = []
     for size in np.unique(sides[closed]):
@@ -141,7 +147,8 @@ def _patch(sides: int) -> tuple[Floats, Ints, Ints]:
     It is a Coons patch, carried over to any number of sides by Wachspress coordinates. Where one crease is folded
     across another, that is the piece of a torus that real paper makes. Faces count the loop's points first.
     """
-    around, rings = sides * SEGMENTS, RINGS
+    around = sides * SEGMENTS
+    rings = RINGS
     turns = 2 * np.pi * np.arange(sides + 1) / sides
     polygon = np.stack([np.cos(turns), np.sin(turns)], axis=1)
     rim = (polygon[:-1, None] * (1 - _S[:-1]) + polygon[1:, None] * _S[:-1]).reshape(-1, 2)

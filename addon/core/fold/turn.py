@@ -67,7 +67,8 @@ def _turned(flap: Flap, angle: float, thickness: float) -> Sheet:
         return replace(sheet, turns=(*sheet.turns, step))
     up = crease.normal * np.sign(angle)
     stack = sheet.in_plane(crease.origin, up)
-    movers, stayers = np.flatnonzero(stack & flap.moves), np.flatnonzero(stack & ~flap.moves)
+    movers = np.flatnonzero(stack & flap.moves)
+    stayers = np.flatnonzero(stack & ~flap.moves)
     height = sheet.offset @ up
     blocked = sheet.overlaps(movers, stayers, up) & (height[stayers] > height[movers, None] + LEVEL)
     if blocked.any() and abs(angle) == pi:
@@ -100,7 +101,9 @@ def _blocks(flap: Flap, movers: Ints, up: Floats) -> Ints:
 
 
 def _pivots(flap: Flap, step: Turn, block: Ints, movers: Ints, stayers: Ints, up: Floats) -> Floats:
-    sheet, count, height = flap.sheet, int(block.max()) + 1, flap.sheet.offset @ up
+    sheet = flap.sheet
+    count = int(block.max()) + 1
+    height = flap.sheet.offset @ up
     _, a, b = sheet.creases
     hinge = flap.moves[a] != flap.moves[b]
     mover, stayer = np.where(flap.moves[a], a, b)[hinge], np.where(flap.moves[a], b, a)[hinge]
@@ -127,16 +130,20 @@ def _pivots(flap: Flap, step: Turn, block: Ints, movers: Ints, stayers: Ints, up
 
 def _lifts(sheet: Sheet, step: Turn, block: Ints) -> tuple[Floats, bool]:
     """Shift landed panels to the side that they came from of those they land on. Also tells if one has no room."""
-    lift, squeezed, waiting = np.zeros_like(sheet.offset), False, step.moves.copy()
+    lift = np.zeros_like(sheet.offset)
+    squeezed = False
+    waiting = step.moves.copy()
     while waiting.any():
         first = int(waiting.argmax())
         normal = sheet.normal[first]
         stack = sheet.in_plane(sheet.centre[first], normal)
-        movers, stayers = np.flatnonzero(stack & waiting), np.flatnonzero(stack & ~step.moves)
+        movers = np.flatnonzero(stack & waiting)
+        stayers = np.flatnonzero(stack & ~step.moves)
         waiting[movers] = waiting[first] = False
         if not len(stayers):
             continue
-        meet, height = sheet.overlaps(movers, stayers, normal), sheet.offset @ normal
+        meet = sheet.overlaps(movers, stayers, normal)
+        height = sheet.offset @ normal
         gap = height[movers, None] - height[stayers]
         arrival = np.cross(step.axis, sheet.centre[movers] - step.origin) * np.sign(step.angle)
         side = np.broadcast_to(-np.sign(arrival @ normal)[:, None], gap.shape)

@@ -112,7 +112,8 @@ def _divide(
     parents: Entries, first_cell: Ints, shape: tuple[int, int], edges: Floats, boxes: Floats, scale: int
 ) -> Entries:
     """Spread each entry over the `shape` cells that its own cell divides into, numbered from its `first_cell`."""
-    first_record, parts = offsets(parents.count), list[Entries]()
+    first_record = offsets(parents.count)
+    parts = list[Entries]()
     for part in batches(parents.count + 1, BATCH):
         some = parents.part(part, slice(first_record[part.start], first_record[part.stop]))
         parts.append(_divide_some(some, first_cell[part], shape, edges, boxes, scale))
@@ -123,9 +124,11 @@ def _divide_some(
     parents: Entries, first_cell: Ints, shape: tuple[int, int], edges: Floats, boxes: Floats, scale: int
 ) -> Entries:
     # An entry needs only the window of cells under its polygon's box. Each of those cells is a slot.
-    left, bottom = parents.column * shape[0], parents.row * shape[1]
+    left = parents.column * shape[0]
+    bottom = parents.row * shape[1]
     box = _floor(boxes.take(parents.polygon, axis=1) * scale)
-    x0, y0 = np.maximum(box[0], left), np.maximum(box[1], bottom)
+    x0 = np.maximum(box[0], left)
+    y0 = np.maximum(box[1], bottom)
     width = np.maximum(np.minimum(box[2] + 1, left + shape[0]) - x0, 0)
     height = np.maximum(np.minimum(box[3] + 1, bottom + shape[1]) - y0, 0)
     first_slot = offsets(width * height)
@@ -158,13 +161,15 @@ def _divide_some(
     span, slot = ranges(row_slot + start, stop - start)
     order = np.argsort(slot, kind="stable")
     span, slot = span[order], slot[order]
-    record, column = record[span], slot + (row_x0 - row_slot)[span]
+    record = record[span]
+    column = slot + (row_x0 - row_slot)[span]
     flags = np.array([(up == 0)[span] & (x[record] > column) for up, x in zip(above, at[::2])])
     count = np.bincount(slot, minlength=slots)
 
     used = np.flatnonzero(odd | (count > 0))
     parent = owners(width * height)[used]
-    place, wide = used - first_slot[parent], width[parent]
+    place = used - first_slot[parent]
+    wide = width[parent]
     row = (place / wide).astype(np.int64)  # exact at these sizes, and much quicker than dividing integers
     row, column = row + y0[parent], place - row * wide + x0[parent]
     cell = (first_cell - bottom * shape[0] - left)[parent] + row * shape[0] + column
@@ -178,7 +183,9 @@ def _divide_some(
 def _columns(ends: Floats, at: Ints, record: Ints, row: Ints) -> tuple[Ints, Ints]:
     """The first column that an edge may touch within a row, and the one after its last."""
     margin = (MARGIN * (np.abs(ends).max(axis=0) + 1))[record]
-    x, run, rise = ends[0][record], (ends[2] - ends[0])[record], (ends[3] - ends[1])[record]
+    x = ends[0][record]
+    run = (ends[2] - ends[0])[record]
+    rise = (ends[3] - ends[1])[record]
     below = row - ends[1][record]
     with np.errstate(divide="ignore", over="ignore"):
         enter = x + run * np.clip((below - margin) / rise, 0, 1)

@@ -42,5 +42,6 @@ class Outlines:
     @cached_property
     def boxes(self) -> Floats:
         """(4, P): least x and y, greatest x and y."""
-        points, starts = self.edges[:2], self.starts[:-1]
+        points = self.edges[:2]
+        starts = self.starts[:-1]
         return np.concatenate([np.minimum.reduceat(points, starts, 1), np.maximum.reduceat(points, starts, 1)])

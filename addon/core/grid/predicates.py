@@ -14,7 +14,8 @@ UNDERFLOW = 1e-290
 
 def side(ax: Floats, ay: Floats, bx: Floats, by: Floats, x: Floats, y: Floats) -> Floats:
     """Positive where (x, y) is left of a->b, negative where it is right, and 0 only where it is on the line."""
-    left, right = (bx - ax) * (y - ay), (by - ay) * (x - ax)
+    left = (bx - ax) * (y - ay)
+    right = (by - ay) * (x - ax)
     result = left - right
     unsure = np.flatnonzero(np.abs(result) <= ROUNDING * np.abs(left + right) + UNDERFLOW)
     if len(unsure):
@@ -26,5 +27,6 @@ def side(ax: Floats, ay: Floats, bx: Floats, by: Floats, x: Floats, y: Floats) -
 
 
 def _exact_side(ax: Fraction, ay: Fraction, bx: Fraction, by: Fraction, x: Fraction, y: Fraction) -> int:
-    left, right = (bx - ax) * (y - ay), (by - ay) * (x - ax)
+    left = (bx - ax) * (y - ay)
+    right = (by - ay) * (x - ax)
     return (left > right) - (left < right)

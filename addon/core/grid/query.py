@@ -41,12 +41,14 @@ class Grid:
         self.shape = shape or choose_shape(outlines, size, density)
         # A little under the true scale, so that the far border falls in the last cell.
         self._scale = np.array(self.shape) / size * (1 - 1e-12)
-        origin, scale = np.tile(self.bounds[:2], 2)[:, None], np.tile(self._scale, 2)[:, None]
+        origin = np.tile(self.bounds[:2], 2)[:, None]
+        scale = np.tile(self._scale, 2)[:, None]
         levels, self._child = build(
             (outlines.edges - origin) * scale, (boxes - origin) * scale, outlines.starts, self.shape, shape is None
         )
         # Row by row, an edge's or a box's numbers come from memory together.
-        self._edges, self._boxes = outlines.edges.T.copy(), boxes.T.copy()
+        self._edges = outlines.edges.T.copy()
+        self._boxes = boxes.T.copy()
         cell, polygon = np.concatenate([e.cell for e in levels]), np.concatenate([e.polygon for e in levels])
         count = np.concatenate([e.count for e in levels])
         # A cell's entries come in the order of their polygons. NumPy sorts 16 bits at a time in linear time.
@@ -55,7 +57,8 @@ class Grid:
         self._divided = self._child >= 0
         self._polygon = polygon[order]
         self._odd = np.concatenate([e.odd for e in levels])[order]
-        self._count, self._first_record = count[order], offsets(count).astype(np.int32)[order]
+        self._count = count[order]
+        self._first_record = offsets(count).astype(np.int32)[order]
         self._edge = np.concatenate([e.edge for e in levels])
         self._flags = np.concatenate([e.flags for e in levels], axis=1)
 
@@ -70,7 +73,8 @@ class Grid:
             width = 1
             while len(waiting):
                 run, entry = (slice(None), first) if width == 1 else ranges(first, np.minimum(stop - first, width))
-                point, polygon = waiting[run], self._polygon[entry]
+                point = waiting[run]
+                polygon = self._polygon[entry]
                 holds = self._holds(entry, x[point], y[point])
                 hits = np.flatnonzero(holds if alive is None else holds & alive[polygon])[::-1]
                 found[point[hits]] = polygon[hits]
@@ -117,7 +121,8 @@ class Grid:
         parts = np.arange(SPLIT**2)
         for parent in np.flatnonzero(self._divided)[::-1].tolist():  # a part's number is higher than its parent's
             loads[parent] = loads[self._child[parent] + parts].max()
-        cell, size = np.arange(self.shape[0] * self.shape[1]), 1 / self._scale
+        cell = np.arange(self.shape[0] * self.shape[1])
+        size = 1 / self._scale
         corner = self.bounds[:2] + np.column_stack(np.divmod(cell, self.shape[0])[::-1]) * size
         boxes, listed = list[Floats](), list[Ints]()
         while len(cell):
@@ -134,11 +139,15 @@ class Grid:
 
         These are the sums of `_cells` on plain numbers, which for one point are many times as quick as arrays.
         """
-        (x, y), (left, bottom, right, top), scale = point.tolist(), self.bounds.tolist(), self._scale.tolist()
+        x, y = point.tolist()
+        left, bottom, right, top = self.bounds.tolist()
+        scale = self._scale.tolist()
         if not (left <= x <= right and bottom <= y <= top):
             return np.empty(0, np.int64), np.empty(0), np.empty(0), None
-        across, up = (x - left) * scale[0], (y - bottom) * scale[1]
-        cell, depth = int(up) * self.shape[0] + int(across), 0
+        across = (x - left) * scale[0]
+        up = (y - bottom) * scale[1]
+        cell = int(up) * self.shape[0] + int(across)
+        depth = 0
         while self._divided[cell]:
             depth += 1
             column, row = (int(value * SPLIT**depth) % SPLIT for value in (across, up))
@@ -150,9 +159,11 @@ class Grid:
         """The points within the bounds, and the undivided cell of each."""
         left, bottom, right, top = self.bounds
         inside = np.flatnonzero((x >= left) & (x <= right) & (y >= bottom) & (y <= top))
-        x, y = (x[inside] - left) * self._scale[0], (y[inside] - bottom) * self._scale[1]
+        x = (x[inside] - left) * self._scale[0]
+        y = (y[inside] - bottom) * self._scale[1]
         cell = y.astype(np.int64) * self.shape[0] + x.astype(np.int64)
-        deeper, depth = np.flatnonzero(self._divided.take(cell)), 0
+        deeper = np.flatnonzero(self._divided.take(cell))
+        depth = 0
         while len(deeper):
             depth += 1
             column, row = ((value[deeper] * SPLIT**depth).astype(np.int64) % SPLIT for value in (x, y))
@@ -163,7 +174,8 @@ class Grid:
     def _candidates(self, x: Floats, y: Floats) -> tuple[Ints, Ints, Ints]:
         """The points whose cell has entries, and the range of those entries."""
         inside, cell = self._cells(x, y)
-        first, stop = self._first_entry.take(cell).astype(np.int64), self._first_entry.take(cell + 1)
+        first = self._first_entry.take(cell).astype(np.int64)
+        stop = self._first_entry.take(cell + 1)
         some = np.flatnonzero(stop > first)
         return inside[some], first[some], stop[some]
 

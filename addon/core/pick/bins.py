@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, batches, columns, items, offsets, owners
+from ..arrays import Floats, Ints, batches, gather, items, offsets, owners
 
 # Pixels in one call: few enough for the processor's cache, and for their cells to be numbered in 16 bits.
 BATCH = 1 << 15
@@ -27,14 +27,15 @@ class _Bands:
 
     @staticmethod
     def of(values: Floats, bounds: Floats, count: int) -> "_Bands":
-        origin, scale = float(bounds[0]), SLOTS * count / max(float(bounds[1] - bounds[0]), 1e-9)
+        origin = float(bounds[0])
+        scale = SLOTS * count / max(float(bounds[1] - bounds[0]), 1e-9)
         slot = ((values - origin) * scale).astype(np.int64)
         total = offsets(np.bincount(slot))
         # Slots are put in bands by the share of the pixels that lie before them.
         share = (total * (count / len(values))).astype(np.int64)
         first = offsets(share[1:-1] > share[:-2])
         before = np.maximum.accumulate(first * (total[1:] > total[:-1]))
-        return _Bands(origin, scale, first, before + 1, columns(first, slot))
+        return _Bands(origin, scale, first, before + 1, gather(first, slot))
 
     def under(self, corners: Floats) -> tuple[Ints, Ints]:
         """The first band under each of (3, T) triangles, and the one after its last."""
@@ -54,10 +55,11 @@ def pairs(x: Floats, y: Floats, box: Floats, corners: Floats, most: int) -> tupl
     width = int(across.stop[-1])
     cell = rows.own * width + across.own
     order = cell.astype(np.uint16).argsort(kind="stable")
-    x, y = columns(x, order), columns(y, order)
+    x, y = gather(x, order), gather(y, order)
     cell_start = offsets(np.bincount(cell, minlength=width * int(rows.stop[-1])))
 
-    (left, right), (bottom, top) = across.under(corners[0]), rows.under(corners[1])
+    left, right = across.under(corners[0])
+    bottom, top = rows.under(corners[1])
     heights = np.maximum(top - bottom, 0) * (right > left)
     if heights.sum() > most:
         return None
@@ -71,12 +73,13 @@ def pairs(x: Floats, y: Floats, box: Floats, corners: Floats, most: int) -> tupl
     pixels, triangles = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
     for part in batches(tests, BATCH // 2):
         spans = slice(first_row[part.start], first_row[part.stop])
-        pixel, (dx, dy) = items(first[spans], counts[spans]), corners[..., part].repeat(tests[part], axis=2)
-        dx -= columns(x, pixel)
-        dy -= columns(y, pixel)
+        pixel = items(first[spans], counts[spans])
+        dx, dy = corners[..., part].repeat(tests[part], axis=2)
+        dx -= gather(x, pixel)
+        dy -= gather(y, pixel)
         hit = _around_origin(dx, dy)
-        pixels.append(columns(order, columns(pixel, hit)))
-        triangles.append(columns(owners(tests[part]), hit) + part.start)
+        pixels.append(gather(order, gather(pixel, hit)))
+        triangles.append(gather(owners(tests[part]), hit) + part.start)
     return np.concatenate(pixels), np.concatenate(triangles)
 
 

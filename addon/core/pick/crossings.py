@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, columns, run_starts
+from ..arrays import Bools, Floats, Ints, gather, run_starts
 
 # Depths that differ by less than this share are equal, and the order of the parts decides.
 DEPTH_TIE = 1e-9
@@ -27,10 +27,11 @@ class Crossings:
 
     def nearest(self) -> Ints:
         """The row of each pixel's first crossing. Of equally near ones, that of the last part and triangle."""
-        wins = columns(np.bincount(self.pixel) == 1, self.pixel)
+        wins = gather(np.bincount(self.pixel) == 1, self.pixel)
         rivals = np.flatnonzero(~wins)
         rivals = rivals[self.pixel[rivals].argsort(kind="stable")]
-        starts, depth = run_starts(self.pixel[rivals]), self.depth[rivals]
+        starts = run_starts(self.pixel[rivals])
+        depth = self.depth[rivals]
         counts = np.diff(starts, append=len(rivals))
         least = np.minimum.reduceat(depth, starts).repeat(counts)
         rank = (self.part[rivals].astype(np.int64) << 32) + self.triangle[rivals]

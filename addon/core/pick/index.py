@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Ints, offsets
-from ..errors import FlatworkError, query_points, whole
+from ..checks import query_points, whole
+from ..errors import FlatworkError
 from ..grid import Outlines
 from .layers import Layers, Layout
 

@@ -24,14 +24,17 @@ class Layout:
 
 class _Layer:
     def __init__(self, outlines: Outlines, ids: Ints, layout: Layout) -> None:
-        self.outlines, self.ids, self.layout = outlines, ids, layout
+        self.outlines = outlines
+        self.ids = ids
+        self.layout = layout
         self.alive: Bools = np.ones(len(ids), bool)
         self.dead = 0
         self.edges = int(outlines.starts[-1])
 
     @cached_property
     def bounds(self) -> tuple[float, float, float, float]:
-        boxes, window = self.outlines.boxes, self.layout.window
+        boxes = self.outlines.boxes
+        window = self.layout.window
         bounds = np.concatenate([boxes[:2].min(axis=1), boxes[2:].max(axis=1)])
         if window is not None:
             bounds = window if self.layout.shape else bounds.reshape(2, 2).clip(window[:2], window[2:]).ravel()

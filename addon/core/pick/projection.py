@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, columns, offsets, ranges
-from ..geometry import lerp
+from ..arrays import Floats, Ints, gather, offsets, ranges
+from ..clipping import clip
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,23 +40,18 @@ def pixel_outlines(projected: Floats, triangles: Ints) -> tuple[Floats, Ints]:
     if seen.all():
         corners = projected[:3].take(triangles.T.ravel(), axis=1)
         return (corners[:2] / corners[2]).T, np.full(triangles.shape[1], 3)
-    here = projected[:4].T[triangles.T]
-    there, crosses = np.roll(here, -1, axis=1), seen != np.roll(seen, -1, axis=1)
-    # Always from the seen end, so that two triangles cut their shared edge at the very same point.
-    inner, outer = np.where(seen[..., None], here, there), np.where(seen[..., None], there, here)
-    cuts = lerp(inner, outer, inner[..., 3] / np.where(crosses, inner[..., 3] - outer[..., 3], 1))
-    keep: Bools = np.stack([seen, crosses], axis=2)
-    corners = np.stack([here, cuts], axis=2)[keep]
-    return corners[:, :2] / corners[:, 2:3], keep.sum(axis=(1, 2))
+    corners = projected[:4].T[triangles.T.ravel()]
+    corners, sizes = clip(corners, np.full(triangles.shape[1], 3), corners[:, 3], keep_touching=True)
+    return corners[:, :2] / corners[:, 2:3], sizes
 
 
 def pixel_triangles(projected: Floats, triangles: Ints) -> tuple[Floats, Ints]:
     """As `pixel_outlines`, but as (2, 3, N) triangles, with the one that each is part of."""
-    x, y, w, clearance = columns(projected[:4], triangles)
+    x, y, w, clearance = gather(projected[:4], triangles)
     if clearance.min(initial=0) >= 0:
         return np.array([x / w, y / w]), np.arange(len(triangles.T))
     points, sizes = pixel_outlines(projected, triangles)
-    owner, second = ranges(offsets(sizes)[:-1] + 1, sizes - 2)
+    owner, second = ranges(offsets(sizes)[:-1] + 1, np.maximum(sizes - 2, 0))
     return points.T[:, np.array([offsets(sizes)[owner], second, second + 1])], owner
 
 
@@ -66,10 +61,11 @@ def weights(projected: Floats, triangles: Ints, pixel_x: Floats, pixel_y: Floats
     The weights are right in perspective, also for a triangle that reaches behind the eye. The winding is positive
     counter-clockwise, and 0 for a triangle seen edge-on.
     """
-    x, y, w = columns(projected[:3], triangles)
+    x, y, w = gather(projected[:3], triangles)
     x -= pixel_x * w
     y -= pixel_y * w
     areas = np.array([x[j] * y[k] - y[j] * x[k] for j, k in ((1, 2), (2, 0), (0, 1))])
-    total, shares = areas.sum(axis=0), np.abs(areas)
+    total = areas.sum(axis=0)
+    shares = np.abs(areas)
     shares *= 1 / (shares.sum(axis=0) + 1e-300)
     return shares, total

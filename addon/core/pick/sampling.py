@@ -25,7 +25,8 @@ def filtered(values: Array, uv: Floats, interpolation: str, extension: str) -> F
 def _taps(shares: Floats, count: int, interpolation: str, extension: str) -> tuple[Ints, Floats]:
     """Along one axis: the (K, N) texels that are blended, and their weights."""
     place = shares * count - (0 if interpolation == "Closest" else 0.5)
-    first, t = np.floor(place).astype(np.int64), place % 1
+    first = np.floor(place).astype(np.int64)
+    t = place % 1
     if interpolation == "Closest":
         weights = np.ones((1, len(t)))
     elif interpolation == "Linear":

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, columns, extremes, offsets, owners
+from ..arrays import Bools, Floats, Ints, extremes, gather, offsets, owners
 from ..geometry import transform
 from ..grid import Outlines, Trace
 from . import bins
@@ -18,7 +18,8 @@ REACH = 48
 # This many triangles are indexed within a redraw. A scene with no more has one grid, and a larger one has patches.
 FEW = 4096
 # From this many pixels on, they are sorted into bins instead, unless that takes more tests for each pixel and triangle.
-MANY, TESTS = 2048, 24
+MANY = 2048
+TESTS = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,8 @@ class Screen:
 
     def __init__(self, view: View, shape: tuple[int, int] | None = None) -> None:
         """With a `shape`, all triangles go into one grid of that many columns and rows over the frame."""
-        self.view, self.shape = view, shape
+        self.view = view
+        self.shape = shape
         self._frame = np.array([0, 0, *view.size], float)
         self._clear()
 
@@ -51,11 +53,16 @@ class Screen:
         self._slots: dict[Hashable, tuple[int, Part]] = {}
         self._covered: list[list[float]] = []
         # Per slot: a part as it was once shown. Its place is -1 when it no longer is.
-        self._place, self._first, self._mirrored = np.empty(0, np.int64), np.zeros(1, np.int64), np.empty(0, bool)
+        self._place = np.empty(0, np.int64)
+        self._first = np.zeros(1, np.int64)
+        self._mirrored = np.empty(0, bool)
         self._world, self._projected = np.empty((3, 0)), np.empty((6, 0))
         # Per triangle.
-        self._triangles, self._slot = np.empty((3, 0), np.int64), np.empty(0, np.int64)
-        self._boxes, self._shown, self._waiting = np.empty((4, 0), np.float32), np.empty(0, bool), np.empty(0, bool)
+        self._triangles = np.empty((3, 0), np.int64)
+        self._slot = np.empty(0, np.int64)
+        self._boxes = np.empty((4, 0), np.float32)
+        self._shown = np.empty(0, bool)
+        self._waiting = np.empty(0, bool)
         self._triangle_of_id = np.empty(0, np.int64)
 
     def show(self, parts: Mapping[Hashable, Part]) -> int:
@@ -63,7 +70,8 @@ class Screen:
         if len(self._slot) > 2 * sum(len(part.triangles) for part in parts.values()) + 4096:
             self._clear()
         self._slots = {key: old for key, old in self._slots.items() if key in parts and old[1].same_as(parts[key])}
-        before, new = len(self._slot), {key: part for key, part in parts.items() if key not in self._slots}
+        before = len(self._slot)
+        new = {key: part for key, part in parts.items() if key not in self._slots}
         was_shown = np.append(self._place >= 0, np.ones(len(new), bool))
         if new:
             self._slots |= {key: (slot, part) for slot, (key, part) in enumerate(new.items(), len(self._place))}
@@ -85,15 +93,16 @@ class Screen:
         """All that lies under (N, 2) pixels, between the near and far planes. Outside the frame there is nothing."""
         x, y = pixels.T.copy()
         framed = np.flatnonzero((x >= 0) & (x <= self._frame[2]) & (y >= 0) & (y <= self._frame[3]))
-        x, y = columns(x, framed), columns(y, framed)
+        x, y = gather(x, framed), gather(y, framed)
         pixel, triangle = self._under(x, y) if len(framed) else (framed, framed)
-        corners, slot = columns(self._triangles, triangle), columns(self._slot, triangle)
-        shares, winding = weights(self._projected, corners, columns(x, pixel), columns(y, pixel))
-        location = np.einsum("ikn,kn->in", columns(self._world, corners), shares)
+        corners, slot = gather(self._triangles, triangle), gather(self._slot, triangle)
+        shares, winding = weights(self._projected, corners, gather(x, pixel), gather(y, pixel))
+        location = np.einsum("ikn,kn->in", gather(self._world, corners), shares)
         far, depth = self.view.matrix[4:, :3] @ location + self.view.matrix[4:, 3:]
-        front = (winding > 0) != columns(self._mirrored, slot)
-        part, own = columns(self._place, slot), triangle - columns(self._first, slot)
-        result = Crossings(columns(framed, pixel), part, own, shares, depth, location, front)
+        front = (winding > 0) != gather(self._mirrored, slot)
+        part = gather(self._place, slot)
+        own = triangle - gather(self._first, slot)
+        result = Crossings(gather(framed, pixel), part, own, shares, depth, location, front)
         real = (far >= 0) & (winding != 0)
         return result if real.all() else result.take(np.flatnonzero(real))
 
@@ -103,16 +112,17 @@ class Screen:
         box = np.concatenate([pixels.min(axis=1), pixels.max(axis=1)])
         if MANY <= len(x) <= bins.BATCH and not self.shape:
             near = self._near(self._shown, box)
-            corners, owner = pixel_triangles(self._projected, columns(self._triangles, near))
+            corners, owner = pixel_triangles(self._projected, gather(self._triangles, near))
             if found := bins.pairs(x, y, box, corners, TESTS * (len(x) + len(near))):
-                return found[0], columns(near[owner], found[1])
+                return found[0], gather(near[owner], found[1])
         self.cover(box)
         pixel, found_id = self._layers.pairs(pixels.T)
         return pixel, self._triangle_of_id[found_id]
 
     def _near(self, among: Bools, box: Floats) -> Ints:
         # Rounding both sides alike keeps their order.
-        (left, bottom, right, top), box = self._boxes, box.astype(np.float32)
+        left, bottom, right, top = self._boxes
+        box = box.astype(np.float32)
         level = np.flatnonzero(among & (bottom <= box[3]) & (top >= box[1]))
         return level[(left[level] <= box[2]) & (right[level] >= box[0])]
 
@@ -150,7 +160,9 @@ class Screen:
 
         seen = projected[3] >= 0
         x, y = projected[:2] / np.where(seen, projected[2], 1)
-        x, y, corners_seen = x[triangles], y[triangles], seen[triangles].sum(axis=0)
+        x = x[triangles]
+        y = y[triangles]
+        corners_seen = seen[triangles].sum(axis=0)
         boxes = np.array([x.min(axis=0), y.min(axis=0), x.max(axis=0), y.max(axis=0)])
         if len(cut := np.flatnonzero(corners_seen % 3)):
             points, sizes = pixel_outlines(projected, triangles[:, cut])
@@ -161,7 +173,8 @@ class Screen:
         self._first = np.concatenate([self._first, self._first[-1] + np.cumsum(counts)])
         self._mirrored = np.concatenate([self._mirrored, mirrored])
         self._triangles = np.hstack([self._triangles, triangles + self._world.shape[1]])
-        self._world, self._projected = np.hstack([self._world, world.T]), np.hstack([self._projected, projected])
+        self._world = np.hstack([self._world, world.T])
+        self._projected = np.hstack([self._projected, projected])
         self._boxes = np.hstack([self._boxes, boxes.clip(-1e30, 1e30).astype(np.float32)])
         self._shown, self._waiting = (np.append(mask, corners_seen > 0) for mask in (self._shown, self._waiting))
         self._covered = []

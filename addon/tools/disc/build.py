@@ -7,8 +7,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ...core.checks import number
 from ...core.disc import mapping, mesh, shape
-from ...core.errors import FlatworkError, number
+from ...core.errors import FlatworkError
 from ...core.fitting import ROUNDING
 from ...host import mesh as meshes
 from ...host.imprint import Imprint, fingerprint, has_more_than
@@ -49,7 +50,8 @@ def follow_scale(obj: Any) -> None:
         return
     settings = obj.flatwork_disc
     flat = obj.flatwork_fold.source if is_folded(obj) else obj.data
-    imprint, now = Imprint(obj, flat), meshes.positions(flat)
+    imprint = Imprint(obj, flat)
+    now = meshes.positions(flat)
     if imprint.fingerprint(now) == settings.fingerprint or has_more_than(flat, ATTRIBUTES) or not len(now):
         return
     with suppress(FlatworkError), quietly():  # the panel then offers Apply and Discard Edits
@@ -97,7 +99,8 @@ def build(obj: Any) -> None:
     for value in (*settings.pan, *settings.tint):
         number("pan and tint", value)
     form, source = _shape(settings), source_of(settings)
-    picture, animated = _picture(settings, source), keyed.is_animated(obj)
+    picture = _picture(settings, source)
+    animated = keyed.is_animated(obj)
     faces, disc = _geometry(form, None if animated else settings.fill, picture)
 
     window = None
@@ -119,7 +122,8 @@ def build(obj: Any) -> None:
     else:
         keyed.detach(obj)
     settings.image = source.chosen
-    settings.version, settings.problem = FORMAT, ""
+    settings.version = FORMAT
+    settings.problem = ""
     if animated or obj.vertex_groups:
         settings.fingerprint = fingerprint(obj)
     else:
@@ -164,10 +168,8 @@ def _maps(
     inset: float,
     bounded: bool,
 ) -> mesh.Picture:
-    to_sprite, to_image = (
-        mapping.to_sprite(placement, sprite, radius),
-        mapping.to_image(sprite, size, inset, orientation),
-    )
+    to_sprite = mapping.to_sprite(placement, sprite, radius)
+    to_image = mapping.to_image(sprite, size, inset, orientation)
     return mesh.Picture(to_sprite, to_image, placement.mapping == "POLAR", bounded)
 
 

@@ -8,8 +8,9 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Image, Object
 
+from ...core.checks import choice, number, point, whole
 from ...core.disc.shape import MAX_SEGMENTS
-from ...core.errors import FlatworkError, choice, number, point, whole
+from ...core.errors import FlatworkError
 from ...host import images, scene
 from ...host.storage import portable, quietly, resolve
 from . import source
@@ -69,7 +70,8 @@ def add_disc(
     shown = values.get("sprite") or (values["image"] and values["image"].name)
     name = str(name or (bpy.path.display_name_from_filepath(shown) if shown else shape.title()))
     obj: Any = scene.add_object(name, bpy.data.meshes.new(name), collection)
-    obj.location, settings = place, obj.flatwork_disc
+    obj.location = place
+    settings = obj.flatwork_disc
     try:
         with quietly():
             for key, value in values.items():
@@ -97,7 +99,8 @@ def add_discs(pictures: Sequence[Any], **settings: Any) -> list[Object]:
         else:
             jobs.append({"image": picture})
     layer = bpy.context.view_layer
-    selected, active = list(filter(None, layer.objects.selected)), layer.objects.active
+    selected = list(filter(None, layer.objects.selected))
+    active = layer.objects.active
     known = {*bpy.data.images, *bpy.data.materials}
     discs: list[Any] = []
     try:

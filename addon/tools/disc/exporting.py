@@ -33,12 +33,14 @@ def after_gltf(*_: object) -> None:
 
 def list_as_addon(*_: object) -> None:
     """The exporter looks for its hooks in the add-ons of the preferences, where a package from pip is not."""
-    package, addons = (__package__ or "").removesuffix(".tools.disc"), bpy.context.preferences.addons
+    package = (__package__ or "").removesuffix(".tools.disc")
+    addons = bpy.context.preferences.addons
     if "." not in package and package not in addons:
         addons.new().module = package  # pyright: ignore[reportAttributeAccessIssue]
 
 
 def unlist() -> None:
-    package, addons = (__package__ or "").removesuffix(".tools.disc"), bpy.context.preferences.addons
+    package = (__package__ or "").removesuffix(".tools.disc")
+    addons = bpy.context.preferences.addons
     if "." not in package and package in addons:
         addons.remove(addons[package])  # pyright: ignore[reportAttributeAccessIssue]

@@ -42,7 +42,8 @@ class FLATWORK_GT_disc_handle(bpy.types.Gizmo):
 
     def setup(self) -> None:
         self.dot = self.new_custom_shape("TRIS", DOT)
-        self.setting, self.before = "", 0.0
+        self.setting = ""
+        self.before = 0.0
 
     def draw(self, context: Context) -> None:
         self.draw_custom_shape(self.dot)
@@ -56,7 +57,8 @@ class FLATWORK_GT_disc_handle(bpy.types.Gizmo):
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Any, event: Event, tweak: Any) -> set[str]:
-        obj, pointer = context.object, views.pointer(context, event, context.region)
+        obj = context.object
+        pointer = views.pointer(context, event, context.region)
         if pointer:
             origin, direction = pointer.ray()
             ends = [obj.matrix_world.inverted_safe() @ Vector(end.tolist()) for end in (origin, origin + direction)]
@@ -93,12 +95,16 @@ class FLATWORK_GGT_disc(bpy.types.GizmoGroup):
     def setup(self, context: Context) -> None:
         for name, colour in COLOURS.items():
             handle: Any = self.gizmos.new(FLATWORK_GT_disc_handle.bl_idname)
-            handle.setting, handle.scale_basis, handle.use_draw_modal = name, 0.09, True
-            handle.color, handle.color_highlight = overlay.theme(colour)[:3], (1, 1, 1)
+            handle.setting = name
+            handle.scale_basis = 0.09
+            handle.use_draw_modal = True
+            handle.color = overlay.theme(colour)[:3]
+            handle.color_highlight = (1, 1, 1)
             handle.alpha = handle.alpha_highlight = 1
 
     def draw_prepare(self, context: Any) -> None:
-        obj, facing = context.object, context.region_data.view_rotation.to_matrix().to_4x4()
+        obj = context.object
+        facing = context.region_data.view_rotation.to_matrix().to_4x4()
         handles: Any = self.gizmos
         for handle in handles:
             place = obj.matrix_world @ handle_position(obj.flatwork_disc, handle.setting)

@@ -19,8 +19,10 @@ from ...host.nodes import Graph
 from ...host.sheets import SWEEP_TAG
 
 GROUP_VERSION = 2
-UV_MAP, SWEEP_MAP = "UVMap", "Sweep"
-CORNER, ARC = "flatwork_corner", "flatwork_arc"
+UV_MAP = "UVMap"
+SWEEP_MAP = "Sweep"
+CORNER = "flatwork_corner"
+ARC = "flatwork_arc"
 FILL, TWIN = "flatwork_disc.fill", "flatwork_fill"
 TWIN_PATH = f'["{TWIN}"]'
 NUMBERS = ("Fill", "Radius", "Inner Radius", "Start", "Direction", "Cap Angle", "Closes", "Polar")
@@ -55,8 +57,12 @@ def attach(obj: Any, shape: Shape, faces: Corners, picture: Picture) -> None:
         driver = animation.drive(*_input(modifier, "Fill"), "live if live >= 0 else twin")
         for name, path in (("live", FILL), ("twin", TWIN_PATH)):
             variable = driver.variables.new()
-            variable.name, target = name, variable.targets[0]
-            target.id, target.data_path, target.use_fallback_value, target.fallback_value = obj, path, True, -1
+            variable.name = name
+            target = variable.targets[0]
+            target.id = obj
+            target.data_path = path
+            target.use_fallback_value = True
+            target.fallback_value = -1
     to_uv = (picture.to_image @ picture.to_sprite).tolist()
     numbers = (shape.radius, shape.inner, shape.start_angle, -1 if shape.clockwise else 1, shape.cap_angle)
     values = (*map(float, (*numbers, shape.parts == 1, picture.polar)), *to_uv[:2])
@@ -115,7 +121,8 @@ def _group() -> Any:
     for name in (*NUMBERS, *VECTORS):
         tree.interface.new_socket(name, socket_type="NodeSocketFloat" if name in NUMBERS else "NodeSocketVector")
     graph = Graph(tree)
-    math, given = graph.math, graph.node("NodeGroupInput").outputs
+    math = graph.math
+    given = graph.node("NodeGroupInput").outputs
 
     def read(name: str) -> Any:
         stored = graph.out("GeometryNodeInputNamedAttribute", {"Name": name}, data_type="FLOAT_VECTOR")
@@ -135,10 +142,8 @@ def _group() -> Any:
     )
     angle = math("MINIMUM", math("MAXIMUM", angle, math("ADD", first, cap)), math("SUBTRACT", end, cap))
     bulge = math("MULTIPLY", bulge, math("DIVIDE", math("TANGENT", cap), math("TANGENT", given["Cap Angle"])))
-    angle, radius = (
-        math("ADD", angle, math("ARCTAN2", bulge, radius)),
-        graph.vector_math("LENGTH", vector(bulge, radius)),
-    )
+    angle = math("ADD", angle, math("ARCTAN2", bulge, radius))
+    radius = graph.vector_math("LENGTH", vector(bulge, radius))
     heading = math("MULTIPLY_ADD", angle, given["Direction"], given["Start"])
     x, y = (math("MULTIPLY", math(function, heading), radius) for function in ("COSINE", "SINE"))
     halfway = math("MULTIPLY", math("ADD", angle, first), 0.5)

@@ -18,7 +18,9 @@ from . import stand_ins
 from .source import Source, source_of
 
 # On a material: its look as JSON, the name that it was given, and the image that it was made for.
-TAG, NAME, IMAGE = "flatwork_disc", "flatwork_disc_name", "flatwork_disc_image"
+TAG = "flatwork_disc"
+NAME = "flatwork_disc_name"
+IMAGE = "flatwork_disc_image"
 # The summaries of materials as they are made, by look and image.
 _fresh: dict[tuple[object, ...], object] = {}
 # An alpha within this of 0 or 1 is that.
@@ -73,13 +75,16 @@ def _alpha_of(source: Source, _state: object) -> str:
 
 def assign(obj: Any, image: Image | None, look: Look) -> None:
     """Give the disc this look. A material that Flatwork did not make is left as it is."""
-    settings, slots = obj.flatwork_disc, obj.data.materials
-    old, wanted = slots[0] if slots else None, f"{look.text} {image and image.name}"
+    settings = obj.flatwork_disc
+    slots = obj.data.materials
+    old = slots[0] if slots else None
+    wanted = f"{look.text} {image and image.name}"
     unchanged = settings.look == wanted and bool(_image(old)) == bool(image)
     settings.look = wanted
     if old and (TAG not in old or unchanged or (old[TAG] == look.text and _made_for(old) == image)):
         return
-    settings.overruled, shown = "", old and _made_for(old)
+    settings.overruled = ""
+    shown = old and _made_for(old)
     if old and not _is_untouched(old):
         slots[0] = edited = old.copy() if old.library or _is_shown_elsewhere(old, obj) else old
         settings.overruled = _change(edited, image, look)
@@ -118,7 +123,8 @@ def _is_untouched(material: Any) -> bool:
     """Whether nothing of the user's would be lost with it."""
     if material.name != material.get(NAME):
         return False
-    image, look = _made_for(material), Look.of(material)
+    image = _made_for(material)
+    look = Look.of(material)
     key = look, image and (image.session_uid, image.source, image.filepath)
     if key not in _fresh:
         if len(_fresh) > 64:
@@ -176,7 +182,8 @@ def _fill(material: Any, image: Image | None, look: Look) -> None:
             alpha = graph.math("MULTIPLY", alpha, look.tint[3])
     else:
         colour, alpha = graph.out("ShaderNodeRGB"), graph.out("ShaderNodeValue")
-        colour.default_value, alpha.default_value = solid_tint, look.tint[3]
+        colour.default_value = solid_tint
+        alpha.default_value = look.tint[3]
     if look.alpha_mode != "BLEND":
         alpha = graph.math("ROUND", alpha) if look.alpha_mode == "CUTOUT" else None
     if look.window:
@@ -206,7 +213,9 @@ def _texture(graph: Graph, image: Image, look: Look) -> Any:
     if image.source in ("MOVIE", "SEQUENCE"):
         first, count = _sequence(image) if image.source == "SEQUENCE" else (1, image.frame_duration)
         player = node.image_user
-        player.frame_start, player.frame_offset, player.frame_duration = 1, first - 1, count
+        player.frame_start = 1
+        player.frame_offset = first - 1
+        player.frame_duration = count
         player.use_auto_refresh = player.use_cyclic = True
     return node
 

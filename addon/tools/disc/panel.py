@@ -19,8 +19,10 @@ class FLATWORK_PT_disc(Panel):
         row = main_button(layout)
         for shape, label, *_ in SHAPES:
             button = row.operator("flatwork.add_disc", text=label)
-            button.shape, button.uncovered = shape, True
-        column, image = layout.column(), active_image()
+            button.shape = shape
+            button.uncovered = True
+        column = layout.column()
+        image = active_image()
         column.label(text="Image for New Discs")
         column.template_ID(context.scene.flatwork_disc, "image", open="image.open")
         if image and image != context.scene.flatwork_disc.image:
@@ -43,7 +45,8 @@ class FLATWORK_PT_disc_shape(DiscPanel):
     bl_label = "Shape"
 
     def fill(self, layout: UILayout, context: Any) -> None:
-        obj, settings = context.object, context.object.flatwork_disc
+        obj = context.object
+        settings = context.object.flatwork_disc
         if locked(layout, obj, settings):
             return
         by_hand = (

@@ -17,7 +17,8 @@ from ...host.scene import release
 from ...host.storage import resolve
 
 # On a stand-in: the checksum of its file, by which it is found again; and the EXIF orientation of its pixels.
-CHECKSUM, ORIENTATION = "flatwork_checksum", "flatwork_orientation"
+CHECKSUM = "flatwork_checksum"
+ORIENTATION = "flatwork_orientation"
 # On a photo's copy: the colour space that it last took from the photo.
 SPACE = "flatwork_colour_space"
 
@@ -66,7 +67,8 @@ def untagged(image: Any) -> tuple[Any, int]:
         return image, orientation
     copy = holding(f"{image.name} Untagged", data, ".jpg")
     if ORIENTATION not in copy:
-        copy[ORIENTATION], copy.filepath_raw = orientation, image.filepath_raw  # for exports that name the file
+        copy[ORIENTATION] = orientation
+        copy.filepath_raw = image.filepath_raw  # for exports that name the file
     if copy.get(SPACE) != (space := image.colorspace_settings.name) and not copy.is_dirty:
         copy[SPACE] = copy.colorspace_settings.name = space
     return copy, orientation
@@ -107,7 +109,8 @@ def _page(held: _Held, _state: object) -> Array:
 
 @lru_cache(maxsize=8)
 def _cut_out(held: _Held, state: object, frame: Frame, page: tuple[float, float]) -> bytes:
-    pixels, sprite = _page(held, state), frame.sprite
+    pixels = _page(held, state)
+    sprite = frame.sprite
     scale = pixels.shape[1] / page[0]
     left, top = round(sprite.x * scale), round(sprite.y * scale)
     width, height = (max(1, round(side * scale)) for side in sprite.stored_size)

@@ -23,7 +23,8 @@ ROOM = 5
 
 def plane_of(context: Any) -> Any:
     """The plane that the panel works on: an active one that has fog, else the chosen one, else an active flat mesh."""
-    active, chosen = context.view_layer.objects.active, context.scene.flatwork_fog.plane
+    active = context.view_layer.objects.active
+    chosen = context.scene.flatwork_fog.plane
     is_mesh = bool(active) and active.type == "MESH"
     if is_mesh and active.is_property_set("flatwork_fog") and active.flatwork_fog.version:
         return active
@@ -48,7 +49,8 @@ def add_viewer_at_cursor(plane: Any) -> Object:
     """A viewer at the 3D cursor, or at the nearest spot on the plane that is clear of obstacles and other viewers."""
     setup = Setup(plane, sight="LEVEL")
     setup.read()
-    frame, size = setup.plane, np.array(setup.plane.size)
+    frame = setup.plane
+    size = np.array(setup.plane.size)
     wish = transform(frame.from_world, np.array(bpy.context.scene.cursor.location))[:2]
     steps = np.stack(np.meshgrid(*[np.arange(-20, 21)] * 2), axis=-1).reshape(-1, 2)
     spots = np.clip(wish, 0, size) + steps[np.argsort(length(steps * 1.0), kind="stable")] * size / 20
@@ -70,7 +72,8 @@ def add_viewer_at_cursor(plane: Any) -> Object:
 
 def fitted_viewer(setup: Setup, place: Floats) -> Object:
     """A viewer whose range suits the plane, and whose eye the obstacles as last read."""
-    side, up = max(setup.plane.size), setup.plane.from_world[2, :3]
+    side = max(setup.plane.size)
+    up = setup.plane.from_world[2, :3]
     place = place + up * _surface_height(setup, place)
     return add_viewer(place.tolist(), sight_range=side / 4, eye_height=setup.top() / 2 or side / 40, team=setup.team)
 

@@ -13,7 +13,8 @@ import numpy as np
 from bpy.types import Collection, Image, Object
 
 from ...core.arrays import Array
-from ...core.errors import FlatworkError, floats, number, whole
+from ...core.checks import floats, number, whole
+from ...core.errors import FlatworkError
 from ...core.fog.film import Film
 from ...core.fog.picture import Knowledge
 from ...core.fog.texels import MAX_FRAMES, Spans, coverage
@@ -82,7 +83,8 @@ def bake(plane: Any, frames: Any = None, directory: Any = None, **given: Any) ->
     """`bake_fog` as a job. Until it ends, the previous bake is untouched."""
     settings = meshes.require_mesh(plane, "fog plane").flatwork_fog  # pyright: ignore[reportAttributeAccessIssue]
     check_writable(plane, settings)
-    setup, first_file = Setup(plane, **given), None
+    setup = Setup(plane, **given)
+    first_file = None
     if frames is None:
         with animation.enabled_in_viewports(setup.concealed()):
             record, digests, warning = yield from _still(setup)
@@ -101,7 +103,8 @@ def bake(plane: Any, frames: Any = None, directory: Any = None, **given: Any) ->
     warning = f"{warning} {display.show(plane, record, first_file)}".strip()
     record.store(settings, digests)
     changes.touch()
-    settings.warning, settings.problem = warning, ""
+    settings.warning = warning
+    settings.problem = ""
     return Fog(record.knowledge, settings.image, warning)
 
 
@@ -135,7 +138,9 @@ def frame_range(frames: Any) -> tuple[int, int]:
 
 
 def _still(setup: Setup) -> Job[tuple[Record, Digests, str]]:
-    eyes, texels, settings = setup.eyes(), setup.rules.texels, setup.obj.flatwork_fog
+    eyes = setup.eyes()
+    texels = setup.rules.texels
+    settings = setup.obj.flatwork_fog
     if not any(eyes):
         raise setup.no_viewer()
     earlier = Record.load(settings) if settings.accumulate else None
@@ -161,9 +166,12 @@ def _animated(setup: Setup, first: int, last: int, folder: Path) -> Job[tuple[Re
     if not setup.viewers:
         raise setup.no_viewer()
     scene: Any = bpy.context.scene
-    texels, settings = setup.rules.texels, setup.obj.flatwork_fog
+    texels = setup.rules.texels
+    settings = setup.obj.flatwork_fog
     pace = Pace(number("travel_step", settings.travel_step), number("turn_step", settings.turn_step))
-    film, top, warning = Film(texels, setup.blur, settings.fade), 0.0, None
+    film = Film(texels, setup.blur, settings.fade)
+    top = 0.0
+    warning = None
     before: Eyes | None = None
     moments: list[int] = []
     for done, frame in enumerate(range(first, last + 1)):

@@ -8,7 +8,8 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...core.errors import FlatworkError, number, point
+from ...core.checks import number, point
+from ...core.errors import FlatworkError
 from ...core.jobs import Job
 from ...formats import files, uvtt
 from ...host import animation

@@ -57,7 +57,9 @@ def lacks_preview(settings: Any) -> bool:
 
 def preview(obj: Any, knowledge: Knowledge, top: float) -> None:
     """Show a passing picture in the bake's place. The bake itself stays as it is."""
-    settings, plane, old = obj.flatwork_fog, Plane.of(obj), _own(obj, "preview")
+    settings = obj.flatwork_fog
+    plane = Plane.of(obj)
+    old = _own(obj, "preview")
     data = png.encode(compose(knowledge.visible, knowledge.explored, palette_of(settings, srgb=True)))
     was = None if old else _showing(settings)
     settings.preview = images.packed(f"{obj.name} Fog Preview", data, ".png", old)
@@ -69,7 +71,9 @@ def preview(obj: Any, knowledge: Knowledge, top: float) -> None:
 
 def show(obj: Any, record: Record, first_file: Path | None = None) -> str:
     """Put a bake on its plane. `first_file` is that of a newly written sequence. Returns what to tell of hand edits."""
-    settings, plane, knowledge = obj.flatwork_fog, Plane.of(obj), record.knowledge
+    settings = obj.flatwork_fog
+    plane = Plane.of(obj)
+    knowledge = record.knowledge
     was = _showing(settings)
     data = png.encode(compose(knowledge.visible, knowledge.explored, palette_of(settings, srgb=True)))
     notes = [_pack(obj, "image", f"{obj.name} Fog", data, ".png")]
@@ -77,7 +81,8 @@ def show(obj: Any, record: Record, first_file: Path | None = None) -> str:
         data = exr.encode(np.minimum(knowledge.first_seen, NEVER))
         notes.append(_pack(obj, "first_seen", f"{obj.name} First Seen", data, ".exr"))
         sequence = settings.sequence = _own(obj, "sequence") or bpy.data.images.new(f"{obj.name} Fog Frames", 1, 1)
-        sequence.source, sequence.filepath = "SEQUENCE", portable(first_file)
+        sequence.source = "SEQUENCE"
+        sequence.filepath = portable(first_file)
         sequence.colorspace_settings.is_data = True
         sequence.reload()
     if record.frames:
@@ -129,7 +134,8 @@ def _dress(obj: Any, was: Showing, showing: Showing) -> str:
 
 def _pack(obj: Any, setting: str, name: str, data: bytes, suffix: str) -> str:
     """Put a file in one of the plane's images. One that has been painted on is set aside, which it tells."""
-    image, note = _own(obj, setting), ""
+    image = _own(obj, setting)
+    note = ""
     if image and _is_painted(image):
         _set_aside(image)
         image, note = None, f"What was painted on the fog is kept in the image '{image.name}'."
@@ -148,7 +154,8 @@ def _is_painted(image: Any) -> bool:
 def _set_aside(image: Any) -> None:
     if image.is_dirty:
         image.pack()
-    image.name, image.use_fake_user = f"{image.name} Painted", True
+    image.name = f"{image.name} Painted"
+    image.use_fake_user = True
 
 
 def _own(obj: Any, name: str) -> Any:

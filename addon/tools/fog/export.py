@@ -33,8 +33,10 @@ def export_fog(plane: Object, path: str | PathLike[str]) -> list[Path]:
     NAME.png has visible in red and explored in green. NAME_first_seen.exr has frame numbers. NAME_viewers.png counts
     the viewers that see each texel. NAME.json has the transform from the world to their UVs.
     """
-    record, frame = _record(plane), Plane.of(plane)
-    knowledge, (base, first_seen, viewers, sidecar) = record.knowledge, engine_files(png_path(path))
+    record = _record(plane)
+    frame = Plane.of(plane)
+    knowledge = record.knowledge
+    base, first_seen, viewers, sidecar = engine_files(png_path(path))
     about = {
         "version": FORMAT,
         "width": knowledge.texels.columns,
@@ -80,12 +82,15 @@ def picture_of(obj: Any) -> Any:
 def export_player_map(plane: Object, path: str | PathLike[str]) -> Path:
     """Write the plane's picture with the fog applied, at the picture's own size, as a PNG. Returns its path."""
     obj: Any = plane
-    knowledge, target = _record(obj).knowledge, png_path(path)
+    knowledge = _record(obj).knowledge
+    target = png_path(path)
     image = (node := picture_of(obj)).image
     if image.filepath and resolve(image.filepath, image.library) == target:
         raise FlatworkError(f"'{target.name}' is the map's own picture. Choose another name.")
-    (width, height), to_fog = images.size(image), _picture_to_fog(obj, node)
-    picture, palette = images.srgb_pixels(image), palette_of(obj.flatwork_fog, srgb=True)
+    width, height = images.size(image)
+    to_fog = _picture_to_fog(obj, node)
+    picture = images.srgb_pixels(image)
+    palette = palette_of(obj.flatwork_fog, srgb=True)
     fog = compose(knowledge.visible, knowledge.explored, palette)
     nothing = np.zeros((1, 1), np.uint8)
     unexplored = compose(nothing, nothing, palette)[0, 0]
@@ -120,7 +125,8 @@ def _picture_to_fog(obj: Any, node: Any) -> list[list[float]]:
         maps: dict[str, Any] = {layer.name: meshes.values(mesh, layer.name) for layer in layers}
         vertices = meshes.positions(mesh)
         corners = vertices[meshes.per_corner(mesh, ".corner_vert")]
-    plane, rendered = Plane.of(obj), next(iter(maps.values()), np.full((len(corners), 2), np.nan))
+    plane = Plane.of(obj)
+    rendered = next(iter(maps.values()), np.full((len(corners), 2), np.nan))
     places = transform(plane.from_object, corners)[:, :2] / plane.size
     points = Points(len(corners), lambda name: maps.get(name, rendered), lambda: corners, vertices)
     uv = np.column_stack([Shading(points, Alphas()).coordinates(node), np.ones(len(corners))])

@@ -66,7 +66,8 @@ def _label(material: Any, showing: Showing) -> None:
 def _fill(material: Any, showing: Showing) -> None:
     graph = MaterialGraph(material)
     material.surface_render_method = "BLENDED"
-    material.specular_intensity, material.roughness = 0, 1  # black stays black in Solid shading
+    material.specular_intensity = 0
+    material.roughness = 1  # black stays black in Solid shading
     uv = graph.out("ShaderNodeUVMap", uv_map=UV_MAP)
     if showing.frames:
         _fill_animated(graph, uv, showing, showing.frames)
@@ -77,7 +78,8 @@ def _fill(material: Any, showing: Showing) -> None:
 
 def _fill_animated(graph: MaterialGraph, uv: Any, showing: Showing, frames: tuple[int, int]) -> None:
     """The first-seen map says what is explored by now. The sequence has what is visible, and the soft edges."""
-    math, now = graph.math, graph.out("ShaderNodeValue", label="Frame")
+    math = graph.math
+    now = graph.out("ShaderNodeValue", label="Frame")
     animation.drive(now, "default_value", f"min(max(frame, {frames[0]}), {frames[1]})")
     first_seen = _texture(graph, uv, showing.first_seen, "first seen", "Closest").outputs["Color"]
     first_seen = graph.out("ShaderNodeSeparateColor", {0: first_seen})
@@ -86,7 +88,9 @@ def _fill_animated(graph: MaterialGraph, uv: Any, showing: Showing, frames: tupl
 
     texture = _texture(graph, uv, showing.sequence, "sequence")
     player = texture.image_user
-    player.frame_start, player.frame_duration, player.frame_offset = frames[0], frames[1] - frames[0] + 1, 0
+    player.frame_start = frames[0]
+    player.frame_duration = frames[1] - frames[0] + 1
+    player.frame_offset = 0
     player.use_auto_refresh = True
     visible, explored, _ = graph.node("ShaderNodeSeparateColor", {0: texture.outputs["Color"]}).outputs
     explored = math("MULTIPLY", explored, faded_in)

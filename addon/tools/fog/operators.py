@@ -65,7 +65,8 @@ class FLATWORK_OT_bake_fog(JobOperator):
         if not self._browsing:
             return super().execute(context)
         # The file browser would wait for the whole bake. Started anew, it shows its progress and can be cancelled.
-        self._browsing, bpy.data.objects[self.plane].flatwork_fog.directory = False, self.directory  # pyright: ignore
+        self._browsing = False
+        bpy.data.objects[self.plane].flatwork_fog.directory = self.directory  # pyright: ignore
         return super().invoke(context, None)  # pyright: ignore[reportArgumentType]
 
     def draw(self, context: Context) -> None:
@@ -73,7 +74,8 @@ class FLATWORK_OT_bake_fog(JobOperator):
         note(self.layout, browsing if self._browsing else "The settings are in the Fog panel.")
 
     def job(self, context: Any) -> Job[str]:
-        plane, added = by_name(bpy.data.objects, self.plane, "object"), ""
+        plane = by_name(bpy.data.objects, self.plane, "object")
+        added = ""
         if self.set_up:
             plane, added = _set_up(context, plane)
         if (plane := plane or context.object) is None:
@@ -116,7 +118,8 @@ def _set_up(context: Any, plane: Any) -> tuple[Any, str]:
     """The plane, and what had to be added for a first bake."""
     added = ""
     if plane is None:
-        plane, added = arrange.add_plane(context), "Added a plane. "
+        plane = arrange.add_plane(context)
+        added = "Added a plane. "
     if not scene_viewers():
         scene.select_only([arrange.add_viewer_at_cursor(plane)])
         added += "Added a viewer. "
@@ -190,7 +193,9 @@ class FLATWORK_OT_reset_fog(PlaneOperator):
     def change(self, context: Any, plane: Any) -> None:
         display.clear(plane)
         settings = plane.flatwork_fog
-        settings.bake, settings.warning, settings.explored_share = "", "", 0
+        settings.bake = ""
+        settings.warning = ""
+        settings.explored_share = 0
 
 
 CLASSES = (

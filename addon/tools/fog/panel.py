@@ -15,7 +15,8 @@ class FLATWORK_PT_fog(Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, layout: UILayout, context: Any) -> None:
-        plane, row = plane_of(context), main_button(layout)
+        plane = plane_of(context)
+        row = main_button(layout)
         still, animation = (row.operator("flatwork.bake_fog", text=text) for text in ("Bake", "Bake Animation"))
         still.plane = animation.plane = plane.name if plane else ""
         still.set_up = True
@@ -70,7 +71,8 @@ class FLATWORK_PT_fog_object(PlanePanel):
         return bool(context.object) and plane_of(context) not in (None, context.object)
 
     def fill(self, layout: UILayout, context: Any) -> None:
-        obj, obstacles = context.object, plane_of(context).flatwork_fog.obstacles
+        obj = context.object
+        obstacles = plane_of(context).flatwork_fog.obstacles
         layout.use_property_decorate = True
         if obstacles and any(member.name in obstacles.all_objects for member in (obj, *obj.children_recursive)):
             props(layout, obj.flatwork_obstacle, "blocks_sight")

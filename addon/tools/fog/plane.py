@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.errors import FlatworkError, finite_vertices
+from ...core.checks import finite_vertices
+from ...core.errors import FlatworkError
 from ...core.geometry import Polygons, basis, extent, length, transform, unit
 from ...host import mesh as meshes
 from ...host.scene import world_matrix
@@ -65,7 +66,8 @@ class Plane:
 
 def _own_axes(faces: Polygons, scale: Floats) -> Floats:
     """Rows x, y and up in a mesh's own space. A flat mesh has its normal; a terrain, the axis that it faces most."""
-    size, facing = extent(faces.vertices), faces.areas.sum(axis=0)
+    size = extent(faces.vertices)
+    facing = faces.areas.sum(axis=0)
     # A closed mesh, such as a floor slab, faces no way at all.
     if size[2] <= FLAT * size.max() or length(facing) <= FLAT * length(faces.areas).sum():
         return np.eye(3)

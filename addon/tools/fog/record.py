@@ -35,7 +35,8 @@ class Record:
     def store(self, settings: Any, digests: Digests) -> None:
         settings.digests = json.dumps(astuple(digests))
         more = {"top": self.top, "frames": np.array(self.frames or (), np.int64), "fade": self.fade}
-        settings.bake, settings.version = storage.pack(self.knowledge.arrays() | more), storage.FORMAT
+        settings.bake = storage.pack(self.knowledge.arrays() | more)
+        settings.version = storage.FORMAT
         settings.explored_share = np.count_nonzero(self.knowledge.first_seen < np.inf) / self.knowledge.texels.count
 
     @staticmethod

@@ -47,7 +47,8 @@ def choose_folder(obj: Any, directory: Any) -> Path:
         )
     if is_foreign(str(directory)):
         raise FlatworkError(f"The folder '{directory}' is on another system. Choose one under Animation.")
-    home, own = resolve(directory), folder_of(obj)
+    home = resolve(directory)
+    own = folder_of(obj)
     taken = {files.loosely(folder) for other in bpy.data.objects if other != obj and (folder := folder_of(other))}
     # A name that differs from a neighbour's only in case would be the same folder on Windows and macOS.
     neighbours = {files.loosely(path): path for path in home.glob("*")}
@@ -106,7 +107,8 @@ def _is_replaceable(folder: Path, is_own: bool) -> bool:
     # An unsaved file has no name to tell its folder from another project's.
     if not os.path.isfile(folder / MANIFEST) or not (bpy.data.filepath or is_own):
         return False
-    about, this = _manifest(folder), Path(bpy.data.filepath)
+    about = _manifest(folder)
+    this = Path(bpy.data.filepath)
     players = _players(folder, about)
     if "played_by" not in about and not is_own:  # format 1 does not say, so any file that would take this name may
         players = [

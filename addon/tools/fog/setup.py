@@ -9,7 +9,8 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.arrays import Array, Bools, Floats
-from ...core.errors import FlatworkError, choice, number, whole
+from ...core.checks import choice, number, whole
+from ...core.errors import FlatworkError
 from ...core.fog.ground import Ground
 from ...core.fog.obstacles import Obstacles
 from ...core.fog.shadows import Eye
@@ -33,7 +34,8 @@ UNIT_TAG = "flatwork_fog_keys"
 class Setup:
     def __init__(self, obj: Any, reader: Reader | None = None, **given: Any) -> None:
         """`given` holds the arguments of `bake_fog`. One that is None comes from the plane."""
-        self.obj, self.plane = obj, Plane.of(obj)
+        self.obj = obj
+        self.plane = Plane.of(obj)
 
         def setting(name: str) -> Any:
             return getattr(obj.flatwork_fog, name) if given.get(name) is None else given[name]
@@ -96,8 +98,10 @@ class Setup:
         if not _same(terrain, self._terrain):
             self._ground = Ground(self.rules.texels, self._joined(terrain)) if terrain else None
         if not _same([*pieces, *terrain], [*self._pieces, *self._terrain]):
-            self._sights, self._surveyed = {}, None
-        self._pieces, self._terrain = pieces, terrain
+            self._sights = {}
+            self._surveyed = None
+        self._pieces = pieces
+        self._terrain = terrain
 
     def _is_uneven(self, piece: Piece) -> bool:
         """Whether a piece is the plane's own mesh, and its top is not the plane. That of a slab is."""

@@ -66,12 +66,15 @@ def _carry_above(obj: Any, plane: Plane, top: float) -> None:
     child: Any = next(filter(is_fog_surface, obj.children), None)
     if child is None:
         child = scene.add_object(f"{obj.name} Fog", bpy.data.meshes.new(f"{obj.name} Fog"), parent=obj)
-        child.hide_select, child.visible_shadow = True, False
+        child.hide_select = True
+        child.visible_shadow = False
     if child.pop(RETIRED, None):
         child.hide_viewport = child.hide_render = False
-    by_hand, mesh = _is_edited(child), meshes.own_data(child)
+    by_hand = _is_edited(child)
+    mesh = meshes.own_data(child)
     if not by_hand:
-        (width, height), z = plane.size, top + CLEARANCE * max(plane.size)
+        width, height = plane.size
+        z = top + CLEARANCE * max(plane.size)
         corners = np.array([[0, 0, z], [width, 0, z], [width, height, z], [0, height, z]])
         meshes.write(
             mesh, Polygons(transform(np.linalg.pinv(plane.from_object), corners), np.arange(4), np.array([0, 4]))

@@ -30,7 +30,8 @@ LIGHT_HEIGHT, WATTS_PER_SQUARE = 1.0, 4.0
 def import_uvtt(path: str | PathLike[str]) -> Object:
     """Add a Universal VTT map's picture, walls, doors, lights and one viewer, and return the plane to bake."""
     file = resolve(path)
-    level, name = uvtt.read(file), file.stem
+    level = uvtt.read(file)
+    name = file.stem
     picture = images.packed(name, *level.picture) if level.picture else None
     if picture and not all(picture.size):  # pyright: ignore[reportArgumentType]
         scene.release(picture)
@@ -46,19 +47,22 @@ def import_uvtt(path: str | PathLike[str]) -> Object:
             _lines(label, segments, settings.obstacles, plane)
     for portal in level.portals:
         door = _lines("Door", portal.ends[None] - portal.ends[0], settings.obstacles, plane)
-        door.location.xy, door.flatwork_obstacle.blocks_sight = portal.ends[0], portal.closed
+        door.location.xy = portal.ends[0]
+        door.flatwork_obstacle.blocks_sight = portal.closed
     for light in level.lights:
         lamp: Any = bpy.data.lights.new("Light", "POINT")
         in_working_space = Color(light.colour).from_srgb_to_scene_linear()
         lamp.color = np.round(in_working_space[:], 4)  # Blender's conversion leaves white a little short of 1
         lamp.energy = WATTS_PER_SQUARE * light.intensity * light.reach**2
-        lamp.use_custom_distance, lamp.cutoff_distance = True, light.reach
+        lamp.use_custom_distance = True
+        lamp.cutoff_distance = light.reach
         scene.add_object("Light", lamp, home, plane).location = (*light.place, LIGHT_HEIGHT)
 
     viewer = add_viewer((*_start(level), 0), sight_range=max(level.size) / 2)
     viewer.users_collection[0].objects.unlink(viewer)
     home.objects.link(viewer)
-    viewer.parent, viewer.empty_display_size = plane, 0.4
+    viewer.parent = plane
+    viewer.empty_display_size = 0.4
     scene.select_only([plane])
     bpy.context.scene.flatwork_fog.plane = plane  # pyright: ignore[reportAttributeAccessIssue]
     return plane
@@ -92,7 +96,8 @@ def _start(level: uvtt.Map) -> Floats:
     segments = np.concatenate([level.walls, level.objects, *(portal.ends[None] for portal in level.portals)])
     points = np.pad(segments.reshape(-1, 2), ((0, 0), (0, 1)))
     walls = Obstacles([(points, np.empty((0, 3), int), np.arange(len(points)).reshape(-1, 2))], 1e-6 * max(level.size))
-    texels, size = Texels.over(level.size, 64), np.array(level.size)
+    texels = Texels.over(level.size, 64)
+    size = np.array(level.size)
     sight = Sight(Rules(texels, "LEVEL", 0, LEAST_WELD, 0), walls, None)
     spots = size / 2 + (np.stack(np.meshgrid(*[np.arange(-3, 4)] * 2), axis=-1).reshape(-1, 2) + 0.13) * size / 9
 

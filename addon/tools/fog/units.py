@@ -26,7 +26,8 @@ def hide_until_seen(plane: Object, objects: Any = None, *, frames: tuple[int, in
 
 
 def key_units(plane: Any, objects: Any, frames: Any) -> Job[list[Object]]:
-    setup, now = Setup(meshes.require_mesh(plane, "fog plane")), bpy.context.scene
+    setup = Setup(meshes.require_mesh(plane, "fog plane"))
+    now = bpy.context.scene
     objects = plane.flatwork_fog.units if objects is None else objects
     if objects is None or not (listed := scene.objects_in("objects", objects)):
         raise FlatworkError("There is nothing to hide. Choose a collection under Hidden Until Seen.")
@@ -64,7 +65,8 @@ def _is_free(obj: Any) -> bool:
 
 
 def _write(obj: Any, first: int, shows: Any) -> None:
-    curves, changes = animation.own_curves(obj), np.flatnonzero(np.diff(shows, prepend=~shows[:1]))
+    curves = animation.own_curves(obj)
+    changes = np.flatnonzero(np.diff(shows, prepend=~shows[:1]))
     for path in PATHS:
         if old := curves.find(path):
             curves.remove(old)

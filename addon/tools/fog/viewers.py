@@ -7,7 +7,8 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ...core.errors import FlatworkError, number, point, whole
+from ...core.checks import number, point, whole
+from ...core.errors import FlatworkError
 from ...core.fog.shadows import Eye
 from ...host import animation, scene
 from .plane import Plane
@@ -28,7 +29,9 @@ def add_viewer(
     }
     place = point("location", location)
     obj: Any = scene.add_object("Viewer", None)
-    obj.location, obj.empty_display_type, obj.empty_display_size = place, "SPHERE", values["sight_range"] / 20
+    obj.location = place
+    obj.empty_display_type = "SPHERE"
+    obj.empty_display_size = values["sight_range"] / 20
     obj.show_in_front = True
     for name, value in values.items():
         setattr(obj.flatwork_viewer, name, value)
@@ -49,7 +52,8 @@ def scene_viewers() -> list[Any]:
 def eye_of(obj: Any, plane: Plane) -> Eye:
     """A viewer as it now is, whether it is on or off."""
     # Settings are read from the original, which animation writes back to. Changing one does not refresh the copy.
-    settings, matrix = obj.flatwork_viewer, plane.from_world @ scene.world_matrix(obj)
+    settings = obj.flatwork_viewer
+    matrix = plane.from_world @ scene.world_matrix(obj)
     x, y, z = matrix[:3, 3].tolist()
     heading = 0.0
     # Without a cone the heading is left out, so that turning on the spot costs nothing.

@@ -41,7 +41,8 @@ _wanted: list[str] = []
 
 def status(plane: Any) -> Status:
     """What is known of a plane. If the scene has changed since, that is looked into soon."""
-    known, settings = _status[0], plane.flatwork_fog
+    known = _status[0]
+    settings = plane.flatwork_fog
     playing = getattr(bpy.context.screen, "is_animation_playing", False)
     if known.key != _key(plane) and not playing and not changes.busy():
         _wanted[:] = [plane.name]
@@ -50,8 +51,11 @@ def status(plane: Any) -> Status:
 
 
 def update(plane: Any) -> Status:
-    known, settings = _status[0], plane.flatwork_fog
-    known.plane, known.problem, known.drawing = plane.session_uid, "", None
+    known = _status[0]
+    settings = plane.flatwork_fog
+    known.plane = plane.session_uid
+    known.problem = ""
+    known.drawing = None
     try:
         storage.check_writable(plane, settings)
         setup = Setup(plane, known.reader)
@@ -66,9 +70,11 @@ def update(plane: Any) -> Status:
 
 def _compare(plane: Any, setup: Setup, known: Status) -> None:
     """Hold the scene against the bake, and bring the overlay and the preview up to date."""
-    settings, eyes = plane.flatwork_fog, setup.eyes()
+    settings = plane.flatwork_fog
+    eyes = setup.eyes()
     setup.read()
-    digest, frames = setup.digest(eyes), Record.digests(settings)
+    digest = setup.digest(eyes)
+    frames = Record.digests(settings)
     frame = bpy.context.scene.frame_current
     known.out_of_date = bool(frames) and not frames.match(frame, digest, setup.timing_digest())
     if settings.show_overlay:
@@ -106,7 +112,8 @@ def _catch_up() -> None:
 def _preview(plane: Any, reader: Reader) -> None:
     settings = plane.flatwork_fog
     setup = Setup(plane, reader, resolution=min(settings.resolution, PREVIEW_TEXELS))
-    eyes, texels = setup.eyes(), setup.rules.texels
+    eyes = setup.eyes()
+    texels = setup.rules.texels
     setup.read()
     viewers = coverage(list(setup.seen(eyes)), texels)
     known = viewers > 0

@@ -58,7 +58,9 @@ def follow(obj: Any) -> None:
 
 def _fit(obj: Any) -> tuple[Floats, float] | None:
     """The 4 x 4 map from the sheet's frame to the object's new one, and by how much the sheet has grown."""
-    settings, imprint, now = obj.flatwork_fold, Imprint(obj), meshes.positions(obj.data)
+    settings = obj.flatwork_fold
+    imprint = Imprint(obj)
+    now = meshes.positions(obj.data)
     seen = _last_world.get(obj.session_uid)
     has_moved = imprint.fingerprint(now) != settings.fingerprint
     if not (has_moved or _lost_its_scale(obj, seen)) or has_additions(obj):
@@ -94,7 +96,8 @@ def _carry(obj: Any, to_object: Floats, growth: float) -> None:
     """The sheet's frame grows with it, so that its thickness and its steps stay true lengths."""
     settings = obj.flatwork_fold
     growth = 1.0 if abs(growth - 1) < UNSCALED else growth
-    before, stretch = np.eye(4), growth * np.linalg.inv(to_object[:3, :3])
+    before = np.eye(4)
+    stretch = growth * np.linalg.inv(to_object[:3, :3])
     before[:3, :3] = np.reshape(settings.stretch, (3, 3))
     shift = stretch @ to_object[:3, 3]
 

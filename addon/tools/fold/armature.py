@@ -8,7 +8,8 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ...core.arrays import Floats
-from ...core.errors import FlatworkError, whole
+from ...core.checks import whole
+from ...core.errors import FlatworkError
 from ...core.fold.motion import shares
 from ...core.fold.rig import Rig
 from ...core.geometry import transform
@@ -33,7 +34,8 @@ def is_rig(obj: Any) -> bool:
 def rig_fold(obj: Object, *, frames_per_step: int = 24) -> Object:
     """An armature that plays a sheet's steps from frame 1. Its child is a skinned copy of the sheet."""
     sheet: Any = meshes.require_mesh(obj, "sheet")
-    settings, pace = sheet.flatwork_fold, whole("frames_per_step", frames_per_step, 1, 10_000)
+    settings = sheet.flatwork_fold
+    pace = whole("frames_per_step", frames_per_step, 1, 10_000)
     check_version(sheet.name, settings.version)
     if not is_folded(sheet) or not settings.steps:
         raise FlatworkError(f"'{sheet.name}' has no folds to animate. Fold it first.")
@@ -41,7 +43,8 @@ def rig_fold(obj: Object, *, frames_per_step: int = 24) -> Object:
         if edited(sheet):
             raise FlatworkError(EDITED)
     state = state_of(sheet)
-    rig, frames = Rig(state.sheet, state.stock(settings)), np.arange(len(settings.steps) * pace + 1)
+    rig = Rig(state.sheet, state.stock(settings))
+    frames = np.arange(len(settings.steps) * pace + 1)
     if 7 * len(frames) * len(rig.heads) > MAX_KEYS:
         raise FlatworkError(f"The action would pass the limit of {MAX_KEYS:,} keys. Use fewer frames a step.")
     if not (homes := sheet.users_collection) or homes[0].library or not sheet.visible_get():
@@ -75,13 +78,15 @@ def _add_bones(armature: Any, rig: Rig, names: list[str]) -> None:
     bpy.ops.object.mode_set(mode="EDIT")
     bones = [armature.data.edit_bones.new(name) for name in names]
     for number, (bone, head, parent) in enumerate(zip(bones, rig.heads, rig.parents)):
-        bone.head, bone.tail = head, head + np.array([0, size / (10 if number < rig.panels else 50), 0])
+        bone.head = head
+        bone.tail = head + np.array([0, size / (10 if number < rig.panels else 50), 0])
         bone.parent = bones[parent] if parent >= 0 else None
     bpy.ops.object.mode_set(mode="OBJECT")
 
 
 def _add_keys(armature: Any, rig: Rig, names: list[str], motion: Floats) -> None:
-    curves, frames = animation.own_curves(armature), np.arange(1, len(motion) + 1)
+    curves = animation.own_curves(armature)
+    frames = np.arange(1, len(motion) + 1)
     for name, own, head, parent in zip(names, motion.swapaxes(0, 1), rig.heads, rig.parents):
         local = own if parent < 0 else np.linalg.inv(motion[:, parent]) @ own
         turns = np.array([Matrix(matrix).to_quaternion() for matrix in local[:, :3, :3].tolist()])

@@ -16,7 +16,8 @@ def begin(obj: Any, state: State) -> None:
     """Keep the object's mesh as its flat sheet, unless it has one."""
     if not is_folded(obj):
         settings = obj.flatwork_fold
-        settings.thickness, settings.version = state.thickness, FORMAT
+        settings.thickness = state.thickness
+        settings.version = FORMAT
         settings.stretch = state.frame.stretch[:3, :3].ravel()
         settings.steps.clear()
         keep_source(obj)
@@ -24,7 +25,8 @@ def begin(obj: Any, state: State) -> None:
 
 def keep_source(obj: Any) -> None:
     source = obj.flatwork_fold.source = obj.data.copy()
-    source.name, source.use_fake_user = f"{obj.data.name} Flat", False
+    source.name = f"{obj.data.name} Flat"
+    source.use_fake_user = False
 
 
 def rebuild(obj: Any) -> None:
@@ -40,13 +42,18 @@ def rebuild(obj: Any) -> None:
 
 def build(obj: Any, earlier: State | None = None) -> tuple[State, Paper]:
     """Write the folded sheet, whatever its mesh now holds."""
-    settings, state = obj.flatwork_fold, state_of(obj, earlier)
+    settings = obj.flatwork_fold
+    state = state_of(obj, earlier)
     result = state.paper(settings)
     transfer.write(obj, settings, state.sheet.pattern, result, state.frame.to_object)
     for stored, problem, turn in zip(settings.steps, state.problems, state.sheet.turns):
-        stored.problem, stored.warning = problem, turn.warning if turn else ""
-    imprint, positions = Imprint(obj), scrub.positions_of(obj)
-    settings.fingerprint, settings.problem, settings.editing_flat = imprint.fingerprint(positions[0]), "", False
+        stored.problem = problem
+        stored.warning = turn.warning if turn else ""
+    imprint = Imprint(obj)
+    positions = scrub.positions_of(obj)
+    settings.fingerprint = imprint.fingerprint(positions[0])
+    settings.problem = ""
+    settings.editing_flat = False
     scrub.remember(obj, state, result, imprint, positions)
     return state, result
 

@@ -10,7 +10,8 @@ from bpy.types import Object
 from mathutils.geometry import delaunay_2d_cdt
 
 from ...core.arrays import Bools, Floats, Ints, components, marked, offsets
-from ...core.errors import FlatworkError, finite_vertices
+from ...core.checks import finite_vertices
+from ...core.errors import FlatworkError
 from ...core.fold.diagram import BORDER, JOIN, UNASSIGNED
 from ...core.fold.pattern import Pattern
 from ...core.geometry import Polygons, length, transform
@@ -60,12 +61,14 @@ def _read(curves: list[Any]) -> Drawing:
     if not (cuts := sum(len(lines) for lines, closed, _ in paths if closed)):
         raise FlatworkError("The dieline has no closed curve. Its outline must be one.")
     lines = np.concatenate([own for own, _, _ in paths])
-    low, size = lines[:cuts].min(axis=(0, 1)), max(np.ptp(lines[:cuts], axis=(0, 1)).max(), 1e-30)
+    low = lines[:cuts].min(axis=(0, 1))
+    size = max(np.ptp(lines[:cuts], axis=(0, 1)).max(), 1e-30)
     pairs = [(start, start + 1) for start in range(0, 2 * len(lines), 2)]
     points, edges, faces, _, drawn, _ = delaunay_2d_cdt(
         ((lines.reshape(-1, 2) - low) / size).tolist(), pairs, [], 0, SNAP
     )
-    points, faces = np.array(points) * size + low, np.array(faces, np.int64).reshape(-1, 3)
+    points = np.array(points) * size + low
+    faces = np.array(faces, np.int64).reshape(-1, 3)
     parts = [(*edge, line) for edge, origins in zip(edges, drawn) for line in set(origins)]
     parts = np.array(parts, np.int64).reshape(-1, 3)
     outline = Grid(Outlines(lines[:cuts].reshape(-1, 4).T.copy(), np.array([0, cuts])))
@@ -85,20 +88,25 @@ def _paths(curve: Any) -> list[tuple[Floats, bool]]:
     """Each path of a curve as (N, 2, 2) segments in the world, and whether it is closed."""
     bare = bpy.data.objects.new("Outline", data := curve.data.copy())
     try:
-        data.dimensions, data.extrude, data.bevel_depth = "3D", 0, 0  # so that it is not filled
+        data.dimensions = "3D"
+        data.extrude = 0
+        data.bevel_depth = 0  # so that it is not filled
         mesh: Any = bare.to_mesh()
-        vertices, edges = finite_vertices(curve.name, meshes.positions(mesh)), meshes.edges(mesh)
+        vertices = finite_vertices(curve.name, meshes.positions(mesh))
+        edges = meshes.edges(mesh)
     finally:
         scene.remove_object(bare)
     part = components(len(vertices), edges[:, 0], edges[:, 1])
     is_open = marked(len(vertices), part[np.bincount(edges.ravel(), minlength=len(vertices)) != 2])
-    segments, part = transform(scene.world_matrix(curve), vertices)[edges, :2], part[edges[:, 0]]
+    segments = transform(scene.world_matrix(curve), vertices)[edges, :2]
+    part = part[edges[:, 0]]
     return [(segments[part == number], not is_open[number]) for number in np.unique(part)]
 
 
 def _paper_beside(drawing: Drawing) -> Ints:
     """Per drawn edge: on how many of its sides there is paper."""
-    mesh, count = drawing.triangles, len(drawing.triangles.vertices)
+    mesh = drawing.triangles
+    count = len(drawing.triangles.vertices)
     keys = np.sort(
         (np.minimum(mesh.corners, mesh.ends) * count + np.maximum(mesh.corners, mesh.ends))[drawing.paper[mesh.face]]
     )
@@ -114,12 +122,14 @@ def _pieces(drawing: Drawing) -> Ints:
 
 def _check_cuts(drawing: Drawing) -> None:
     """Each closed path has paper on one side. One without is a crease that an importer closed, or a double."""
-    is_cut, path = drawing.line_of_edge < drawing.cuts, drawing.path[drawing.line_of_edge]
+    is_cut = drawing.line_of_edge < drawing.cuts
+    path = drawing.path[drawing.line_of_edge]
     bounds = marked(len(drawing.curves), path[is_cut & (_paper_beside(drawing) == 1)])
     if (idle := is_cut & ~bounds[path]).any():
         name = drawing.curve_at(idle)
         raise FlatworkError(f"A closed path of '{name}' has no area, or is drawn twice. {DRAW_IT_CLOSED}")
-    vertex, path = drawing.edges[is_cut].ravel(), path[is_cut].repeat(2)
+    vertex = drawing.edges[is_cut].ravel()
+    path = path[is_cut].repeat(2)
     first = np.zeros(len(drawing.triangles.vertices), np.int64)
     first[vertex] = path
     if (meets := first[vertex] != path).any() and len(np.unique(_pieces(drawing)[drawing.paper])) > 1:
@@ -128,7 +138,8 @@ def _check_cuts(drawing: Drawing) -> None:
 
 
 def _check_creases(drawing: Drawing) -> None:
-    vertices, path = drawing.triangles.vertices, drawing.path[drawing.line_of_edge]
+    vertices = drawing.triangles.vertices
+    path = drawing.path[drawing.line_of_edge]
     lengths = length(vertices[drawing.edges[:, 1]] - vertices[drawing.edges[:, 0]])
     on_paper = _paper_beside(drawing) > 0
     share = np.bincount(path, lengths * ~on_paper) / np.maximum(np.bincount(path, lengths), 1e-300)
@@ -145,8 +156,10 @@ def _check_whole(drawing: Drawing) -> None:
     """Several pieces are blanks side by side only if they lie apart, and if any has a crease, each does."""
     mesh, paper = drawing.triangles, drawing.paper
     piece = _pieces(drawing)
-    pieces, on_paper = np.unique(piece[paper]), paper[mesh.face]
-    vertex, owner = mesh.corners[on_paper], piece[mesh.face[on_paper]]
+    pieces = np.unique(piece[paper])
+    on_paper = paper[mesh.face]
+    vertex = mesh.corners[on_paper]
+    owner = piece[mesh.face[on_paper]]
     piece_of_vertex = np.full(len(mesh.vertices), -1)
     piece_of_vertex[vertex] = owner
     creased = piece_of_vertex[drawing.edges[drawing.line_of_edge >= drawing.cuts].ravel()]
@@ -157,8 +170,10 @@ def _check_whole(drawing: Drawing) -> None:
 
 
 def _mesh(drawing: Drawing) -> Any:
-    vertices, faces = drawing.triangles.vertices, drawing.triangles.corners.reshape(-1, 3)[drawing.paper]
-    work, drawn = bmesh.new(), set(map(frozenset, drawing.edges.tolist()))
+    vertices = drawing.triangles.vertices
+    faces = drawing.triangles.corners.reshape(-1, 3)[drawing.paper]
+    work = bmesh.new()
+    drawn = set(map(frozenset, drawing.edges.tolist()))
     made = {index: work.verts.new(vertices[index].tolist()) for index in np.unique(faces).tolist()}
     for face in faces.tolist():
         for loop, a, b in zip(work.faces.new([made[index] for index in face]).loops, face, face[1:] + face[:1]):

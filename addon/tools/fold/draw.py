@@ -94,7 +94,9 @@ class FLATWORK_OT_fold(ModalOperator):
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> set[str]:
-        pressed, sketch, begun = event.value == "PRESS", self._sketch, self._sketch.stroke.start is not None
+        pressed = event.value == "PRESS"
+        sketch = self._sketch
+        begun = self._sketch.stroke.start is not None
         typed = sketch.typed.take(event, begun)
         confirms = pressed and begun and event.type in ("RET", "NUMPAD_ENTER")
         turns_view = event.alt and event.type == "LEFTMOUSE" and not begun

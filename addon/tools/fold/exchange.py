@@ -8,7 +8,8 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...core.errors import FlatworkError, whole
+from ...core.checks import whole
+from ...core.errors import FlatworkError
 from ...core.fold import diagram as diagrams
 from ...core.geometry import basis
 from ...formats import files, svg
@@ -33,7 +34,8 @@ def import_fold(path: str | PathLike[str], *, frame: int | None = None) -> Objec
     file = resolve(path)
     metre = 1 / bpy.context.scene.unit_settings.scale_length
     diagram = fold_format.read(file, None if frame is None else whole("frame", frame), metre)
-    mesh, size = bpy.data.meshes.new(file.stem), np.maximum(np.ptp(diagram.mesh.vertices, axis=0), 1e-30)
+    mesh = bpy.data.meshes.new(file.stem)
+    size = np.maximum(np.ptp(diagram.mesh.vertices, axis=0), 1e-30)
     meshes.write(mesh, diagram.mesh)
     mesh.shade_flat()
     edge = diagrams.matching_edges(meshes.edges(mesh), diagram.edges)
@@ -73,14 +75,16 @@ def export_fold(obj: Object, path: str | PathLike[str]) -> None:
     with meshes.object_mode(sheet):
         if edited(sheet):
             raise FlatworkError(EDITED)
-        state, source = state_of(sheet), sheet.flatwork_fold.source or sheet.data
+        state = state_of(sheet)
+        source = sheet.flatwork_fold.source or sheet.data
         known = [meshes.per_edge(source, name) for name in (ASSIGNMENT, ANGLE)]
     assignments = known[0].astype(np.int64) % len(diagrams.ASSIGNMENTS)
     folded, rest, drawn = diagrams.describe(state.sheet, assignments, known[1])
     imported = unpack(source.get(ORDERS, ""))
     if imported and not any(state.sheet.turns) and np.array_equal(imported["corners"], folded.mesh.corners):
         folded = replace(folded, orders=imported["orders"])
-    metres, normals = bpy.context.scene.unit_settings.scale_length, state.flat.rest_normal
+    metres = bpy.context.scene.unit_settings.scale_length
+    normals = state.flat.rest_normal
     _, scales, axes = np.linalg.svd(state.frame.to_world[:3, :3])
     # What it was scaled by since its first fold. Rounding keeps a scale of 1 exact.
     to_metres = (axes.T * scales @ axes).round(7) * metres

@@ -19,7 +19,8 @@ def lay_flat(obj: Any) -> Any:
     check_writable(obj, obj.flatwork_fold)
     if edited(obj):
         raise FlatworkError(EDITED)
-    folded, flat = obj.data, obj.flatwork_fold.source.copy()
+    folded = obj.data
+    flat = obj.flatwork_fold.source.copy()
     for index, material in enumerate(folded.materials):
         if index < len(flat.materials):
             flat.materials[index] = material
@@ -28,7 +29,8 @@ def lay_flat(obj: Any) -> Any:
     for name, value in folded.items():
         flat[name] = value
     meshes.choose_uv_maps(flat, meshes.chosen_uv_maps(folded))
-    obj.data, obj.flatwork_fold.editing_flat = flat, True
+    obj.data = flat
+    obj.flatwork_fold.editing_flat = True
     return folded
 
 
@@ -54,13 +56,16 @@ def laid_flat(obj: Any) -> Iterator[None]:
         yield
         return
     folded = lay_flat(obj)
-    flat, materials = obj.data, set(folded.materials)
+    flat = obj.data
+    materials = set(folded.materials)
     try:
         yield
         fold_up(obj)
         take_name(obj, folded)
     except FlatworkError:
-        obj.data, obj.flatwork_fold.editing_flat, materials = folded, False, set(flat.materials)
+        obj.data = folded
+        obj.flatwork_fold.editing_flat = False
+        materials = set(flat.materials)
         release(flat)
         raise
     finally:

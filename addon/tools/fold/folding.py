@@ -10,7 +10,8 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.arrays import Bools, Floats, marked
-from ...core.errors import FlatworkError, choice, number, point, whole
+from ...core.checks import choice, number, point, whole
+from ...core.errors import FlatworkError
 from ...core.fold import runs, turn
 from ...core.fold.diagram import MOUNTAIN, VALLEY
 from ...core.fold.paper import Paper
@@ -70,7 +71,8 @@ def fold_along_edges(obj: Object, *, angle: float | None = None, together: bool 
     """
     sheet: Any = obj
     with _adding(sheet) as before:
-        mesh, pattern = sheet.data, before.sheet.pattern
+        mesh = sheet.data
+        pattern = before.sheet.pattern
         face = np.arange(len(mesh.polygons))
         if is_folded(sheet):
             origins = before.paper(sheet.flatwork_fold).origins
@@ -130,7 +132,8 @@ def _record(
         stored.together = together and place > 0
         if known:
             history.foresee(before.key, stored, before.thickness, known)
-    settings.active_step, settings.progress = len(settings.steps) - 1, len(settings.steps)
+    settings.active_step = len(settings.steps) - 1
+    settings.progress = len(settings.steps)
     return build(obj, before)
 
 
@@ -172,7 +175,9 @@ def plan(
     normal: Point | None,
 ) -> Step:
     """Check a fold's arguments, and carry them from the world into the sheet's frame."""
-    frame, start, end = state.frame, point("a", a), point("b", b)
+    frame = state.frame
+    start = point("a", a)
+    end = point("b", b)
     front = frame.world_normal(state.flat.rest_normal[0]) if normal is None else point("normal", normal)
     if not front.any():
         raise FlatworkError("normal must not be zero.")

@@ -8,7 +8,8 @@ import numpy as np
 from bpy.types import Mesh
 
 from ...core.arrays import Floats
-from ...core.errors import FlatworkError, finite_vertices, number, point
+from ...core.checks import finite_vertices, number, point
+from ...core.errors import FlatworkError
 from ...core.fold import turn
 from ...core.fold.sheet import Sheet, unfolded
 from ...core.fold.steps import Step
@@ -18,7 +19,9 @@ from ...host import storage
 from ...host.scene import world_matrix
 
 # Attributes of a source mesh: an edge's place in `diagram.ASSIGNMENTS` and its angle, and a face's offset in its stack.
-ASSIGNMENT, ANGLE, LAYER = "flatwork_assignment", "flatwork_fold_angle", "flatwork_layer"
+ASSIGNMENT = "flatwork_assignment"
+ANGLE = "flatwork_fold_angle"
+LAYER = "flatwork_layer"
 # Of the folded mesh: the faces that round its creases.
 STRIP = "flatwork_crease"
 VECTORS = ("a", "b", "normal", "at")
@@ -37,7 +40,8 @@ class Frame:
 
     @staticmethod
     def of(obj: Any) -> "Frame":
-        world, stretch = world_matrix(obj), np.eye(4)
+        world = world_matrix(obj)
+        stretch = np.eye(4)
         _, scales, axes = np.linalg.svd(world[:3, :3])
         if scales[2] < 1e-9 * scales[0] or not scales[0]:
             raise FlatworkError(f"'{obj.name}' has a scale of 0. Give all three of its axes some scale.")

@@ -17,7 +17,8 @@ class FLATWORK_UL_fold_steps(bpy.types.UIList):
         self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, name: Any, index: int
     ) -> None:
         row = layout.row(align=True)
-        row.alert, row.active = bool(item.problem), not item.mute
+        row.alert = bool(item.problem)
+        row.active = not item.mute
         kind = f"Unfold {item.opens + 1}" if item.kind == "UNFOLD" else "Valley" if item.angle >= 0 else "Mountain"
         row.label(text=f"{index + 1}  {translate(kind)}", icon="ERROR" if item.problem or item.warning else "NONE")
         if item.kind != "UNFOLD":
@@ -32,7 +33,8 @@ class FLATWORK_PT_fold(Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, layout: UILayout, context: Any) -> None:
-        row, obj = main_button(layout), context.object
+        row = main_button(layout)
+        obj = context.object
         row.operator("flatwork.fold", text="Fold").gesture = "CREASE"
         row.operator("flatwork.fold", text="Drag a Point").gesture = "DRAG"
         layout.operator("flatwork.fold_along_edges")

@@ -43,7 +43,8 @@ _last: list[_Built] = []
 
 
 def remember(obj: Any, state: State, paper: Paper, imprint: Imprint, positions: list[Array]) -> None:
-    progress, source = obj.flatwork_fold.progress, meshes.attributes(obj.flatwork_fold.source)
+    progress = obj.flatwork_fold.progress
+    source = meshes.attributes(obj.flatwork_fold.source)
     _last[:] = [_Built(state, paper, imprint, _deciding(obj), progress, positions, source)]
 
 
@@ -61,7 +62,8 @@ def attempt(obj: Any) -> bool:
     last.positions[0] = last.state.frame.to_object(vertices).astype(np.float32)
     meshes.move(obj.data, last.positions[0])
     settings.fingerprint = last.imprint.again(last.positions[0])
-    last.settings, last.progress = _deciding(obj), settings.progress
+    last.settings = _deciding(obj)
+    last.progress = settings.progress
     return True
 
 

@@ -20,7 +20,9 @@ CLICK = 6
 class Sketch:
     def __init__(self, stroke: Stroke, options: Any) -> None:
         """`options` are the operator's properties, which the keys change."""
-        self.stroke, self.typed, self._options = stroke, Typed(), options
+        self.stroke = stroke
+        self.typed = Typed()
+        self._options = options
         self._pointer: views.Pointer | None = None
         self._preview: Preview | None = None
         self._pressed_at = np.zeros(2)
@@ -36,7 +38,8 @@ class Sketch:
         if event.type == "LEFTMOUSE" and stroke.start is not None:
             return bool(length(self._pressed_at - pointer.pixel) > CLICK * overlay.ui_scale())
         if event.type == "LEFTMOUSE" and event.value == "PRESS":
-            stroke.start, self._pressed_at = stroke.end, np.array(pointer.pixel)
+            stroke.start = stroke.end
+            self._pressed_at = np.array(pointer.pixel)
         return False
 
     def press(self, key: str) -> None:
@@ -52,7 +55,8 @@ class Sketch:
 
     def line(self) -> dict[str, Any]:
         """The a, b, normal and at of `fold`."""
-        line, gesture = self.stroke.arguments(), self._options.gesture
+        line = self.stroke.arguments()
+        gesture = self._options.gesture
         a, b = (line["b"], line["a"]) if self._options.flip else (line["a"], line["b"])
         if (distance := self.typed.distance) is not None:
             a, b = self.stroke.measured(a, b, distance, gesture)

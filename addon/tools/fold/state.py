@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.errors import number
+from ...core.checks import number
 from ...core.fold.motion import Pose, pose, shares
 from ...core.fold.paper import Paper, Stock, paper
 from ...core.fold.sheet import Sheet
@@ -53,7 +53,8 @@ def has_additions(obj: Any) -> bool:
 
 def state_of(obj: Any, earlier: State | None = None) -> State:
     """`earlier` saves reading a flat sheet that has not changed since."""
-    settings, frame = obj.flatwork_fold, Frame.of(obj)
+    settings = obj.flatwork_fold
+    frame = Frame.of(obj)
     if earlier:
         flat, flat_key = earlier.flat, earlier.flat_key
     elif settings.source:

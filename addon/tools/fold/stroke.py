@@ -34,10 +34,12 @@ class Stroke:
     """Works in the sheet's frame and on ideal paper, so that a snapped point is exact whatever the thickness."""
 
     def __init__(self, state: State, selection: Bools | None) -> None:
-        self.state, self.selection = state, selection
+        self.state = state
+        self.selection = selection
         sheet = state.sheet
         border = sheet.pattern.border(sheet.panel)
-        self._edges, self._edge_panel = sheet.edges(border), sheet.panel[sheet.pattern.mesh.face[border]]
+        self._edges = sheet.edges(border)
+        self._edge_panel = sheet.panel[sheet.pattern.mesh.face[border]]
         self.panel = 0  # the one that is drawn on
         self.normal = sheet.normal[0]
         self.start: Floats | None = None
@@ -140,5 +142,6 @@ class Stroke:
             pixels = np.stack([x, y], axis=1) / np.maximum(w, 1e-9)[:, None]
             apart = length(pixels - pointer.pixel)
             if len(apart) and apart.min() < SNAP_PIXELS * overlay.ui_scale():
-                self.end, self.snapped = targets[apart.argmin()], True
+                self.end = targets[apart.argmin()]
+                self.snapped = True
                 return

@@ -34,7 +34,8 @@ def write(obj: Any, settings: Any, pattern: Pattern, paper: Paper, to_object: Ca
             return extend(values, pattern.corner_blends).take(pattern.sample.take(origins.corner), axis=0)
         if domain == "FACE":
             return values.take(pattern.face_origin[origins.face], axis=0)
-        edge_origin, along = np.full(len(mesh.edges), -1), np.flatnonzero(origins.edge >= 0)
+        edge_origin = np.full(len(mesh.edges), -1)
+        along = np.flatnonzero(origins.edge >= 0)
         edge_origin[corner_edge[along]] = pattern.edge_origin[origins.edge[along]]
         return np.concatenate([values, np.zeros_like(values[:1])])[edge_origin]
 

@@ -22,11 +22,13 @@ class Typed:
     """An angle in degrees and a distance in the scene's units. Tab goes from one to the other."""
 
     def __init__(self) -> None:
-        self.texts, self.field = {"Angle": "", "Distance": ""}, "Angle"
+        self.texts = {"Angle": "", "Distance": ""}
+        self.field = "Angle"
 
     def take(self, event: Event, drawing: bool) -> bool:
         """Use a key if it is part of a number. Until the line is begun, the number pad moves the view."""
-        text, letter = self.texts[self.field], event.unicode
+        text = self.texts[self.field]
+        letter = event.unicode
         if event.value != "PRESS" or (event.type.startswith("NUMPAD") and not drawing):
             return False
         if event.type == "TAB":
@@ -48,7 +50,8 @@ class Typed:
 
     @property
     def distance(self) -> float | None:
-        text, units = self.texts["Distance"], bpy.context.scene.unit_settings
+        text = self.texts["Distance"]
+        units = bpy.context.scene.unit_settings
         system: Any = units.system
         try:
             if system == "NONE":

@@ -9,7 +9,8 @@ import numpy as np
 from bpy.types import Collection, Object
 
 from ...core.arrays import Ints, group
-from ...core.errors import FlatworkError, choice, whole
+from ...core.checks import choice, whole
+from ...core.errors import FlatworkError
 from ...core.geometry import basis, cross, length, transform, unit
 from ...core.grid import Grid, Outlines
 from ...formats import document, files, png
@@ -43,7 +44,9 @@ def tag_points(obj: Object, regions: Object, *, name: str = "region") -> Ints:
     pieces = [p for p in Reader().read(lambda other: other == regions, [regions]) if p.instance < 0]
     if not pieces or not len(pieces[0].shape.triangles) or not np.linalg.det(pieces[0].matrix):
         raise FlatworkError(f"'{regions.name}' has no faces, has a scale of 0, or is disabled in viewports.")
-    shape, placed, own = pieces[0].shape, pieces[0].matrix, world_matrix(obj)
+    shape = pieces[0].shape
+    placed = pieces[0].matrix
+    own = world_matrix(obj)
     corners = shape.vertices[shape.triangles]
     normals = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     normal = unit(np.sign(normals @ normals[length(normals).argmax()]) @ normals)
@@ -72,14 +75,16 @@ def bake_hit_map(
 
     Id 0 is nothing. There is an id for each object and instance that shows, or with `by="FACE"` for each face.
     """
-    target, per_face = png_path(path), choice("by", by, ("OBJECT", "FACE")) == "FACE"
+    target = png_path(path)
+    per_face = choice("by", by, ("OBJECT", "FACE")) == "FACE"
     if not document.check_replaceable(target.with_suffix(".json"), LEGEND_KEYS, ID_KEYS):
         images.check_not_shown(target)
     view = view_of(camera, None, size)
     width, height = (whole("size", side, 1, MAX_SIDE) for side in view.size)
     picker = prepared(view, objects, alpha, as_rendered=True)
     ids: dict[tuple[str, int, int], int] = {}
-    image, rows = np.zeros((height, width, 3), np.uint8), max(1, PIXELS_AT_ONCE // width)
+    image = np.zeros((height, width, 3), np.uint8)
+    rows = max(1, PIXELS_AT_ONCE // width)
     for start in range(0, height, rows):
         y, x = np.mgrid[start : min(start + rows, height), :width] + 0.5
         hits = picker.hits(np.column_stack([x.ravel(), y.ravel()]), alpha, backfaces)

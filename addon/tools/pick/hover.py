@@ -15,7 +15,8 @@ from .shown import has_faces_drawn, pickable
 from .stack import Layer, choose, stack_at
 
 # In pixels at UI scale 1: the narrowest cell that is drawn, and how near two clicks are on the same spot.
-SMALLEST_CELL, SAME_SPOT = 3, 6
+SMALLEST_CELL = 3
+SAME_SPOT = 6
 
 
 # Holds one item while the panel's button has the pointer.
@@ -28,7 +29,8 @@ def settings() -> Any:
 
 def refresh(picker: Picker, view: View, viewport: Any = None) -> None:
     """Read what a click may hit: in Edit Mode only what is being edited."""
-    allowed, editing = pickable(viewport), bpy.context.mode == "EDIT_MESH"
+    allowed = pickable(viewport)
+    editing = bpy.context.mode == "EDIT_MESH"
     picker.read(lambda obj: allowed(obj) and (obj.mode == "EDIT" or not editing), has_faces_drawn)
     picker.look(view, _fixed_shape())
 
@@ -53,7 +55,8 @@ class Hover:
         self._trace: Any = None
 
     def move(self, pointer: Pointer | None) -> None:
-        self.pointer, self.front = pointer, None
+        self.pointer = pointer
+        self.front = None
         if pointer is None:
             return
         if self._state != self._state_at(pointer):
@@ -93,7 +96,8 @@ class Hover:
                 overlay.lines(layer.border, overlay.theme(colour), 2)
 
     def draw_pixels(self) -> None:
-        pointer, screen = self.pointer, self.picker.screen
+        pointer = self.pointer
+        screen = self.picker.screen
         if not pointer or not screen or pointer.region != bpy.context.region or not screen.view.same_as(pointer.view):
             return
         if self._revision != changes.revision():

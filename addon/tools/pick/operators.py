@@ -58,7 +58,8 @@ class FLATWORK_OT_pick(ModalOperator):
         if self.pressed:
             pointer = views.pointer(context, event, context.region)
             return self._click(pointer, event) if pointer else {"CANCELLED"}
-        session, self._clicked = self.begin(context), False
+        session = self.begin(context)
+        self._clicked = False
         hover.shared().chosen = None
         hover.running.append(session)
         session.on_close(hover.running.remove, session)

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Floats, Ints, columns, run_starts
+from ...core.arrays import Floats, Ints, gather, run_starts
 from ...core.pick.crossings import Crossings
 from ...core.pick.projection import View
 from ...core.pick.screen import Part, Screen
@@ -62,7 +62,7 @@ class Picker:
         if alpha:
             shows = np.ones(len(found.pixel), bool)
             for piece, rows in self._by_piece(found, np.arange(len(shows))):
-                weights = columns(found.weights, rows)
+                weights = gather(found.weights, rows)
                 shows[rows] = (
                     textures.alpha_at(piece, found.triangle[rows], weights, self.alphas) >= alpha - ALPHA_ROUNDING
                 )
@@ -71,7 +71,8 @@ class Picker:
 
     def hits(self, pixels: Floats, alpha: float | None, backfaces: bool) -> Hits:
         assert self.screen is not None
-        count, owners = len(pixels), dict.fromkeys(piece.owner for piece in self.pieces)
+        count = len(pixels)
+        owners = dict.fromkeys(piece.owner for piece in self.pieces)
         place = {owner: number for number, owner in enumerate(owners)}
         indices = np.full((3, count), -1)
         hits = Hits(
@@ -80,12 +81,14 @@ class Picker:
         for batch in self.screen.strips(pixels):
             found = self.crossings(pixels.take(batch, axis=0), alpha, backfaces)
             for piece, rows in self._by_piece(found, found.nearest()):
-                row, triangle = columns(batch, columns(found.pixel, rows)), columns(found.triangle, rows)
-                hits.object_index[row], hits.instance[row] = place[piece.owner], piece.instance
-                hits.face[row] = columns(piece.shape.faces, triangle)
-                uv = textures.uv_at(piece, triangle, columns(found.weights, rows))
+                row = gather(batch, gather(found.pixel, rows))
+                triangle = gather(found.triangle, rows)
+                hits.object_index[row] = place[piece.owner]
+                hits.instance[row] = piece.instance
+                hits.face[row] = gather(piece.shape.faces, triangle)
+                uv = textures.uv_at(piece, triangle, gather(found.weights, rows))
                 # Column by column is several times as quick as row by row.
-                for column, values in zip((*hits.location.T, *hits.uv.T), (*columns(found.location, rows), *uv.T)):
+                for column, values in zip((*hits.location.T, *hits.uv.T), (*gather(found.location, rows), *uv.T)):
                     column[row] = values
         return hits
 

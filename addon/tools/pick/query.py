@@ -7,7 +7,8 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Object
 
-from ...core.errors import FlatworkError, floats, number, query_points
+from ...core.checks import floats, number, query_points
+from ...core.errors import FlatworkError
 from ...core.geometry import unit
 from ...core.pick.projection import View
 from ...host.scene import existing, objects_in, world_matrix
@@ -37,7 +38,8 @@ def pick(
 def prepared(view: View, objects: Any, alpha: float | None, as_rendered: bool = False) -> Picker:
     """The scripts' picker, brought up to date for a view of some objects, or of all."""
     number("alpha", alpha or 0, 0, 1)
-    listed, allowed = None if objects is None else set(objects_in("objects", objects)), pickable()
+    listed = None if objects is None else set(objects_in("objects", objects))
+    allowed = pickable()
     picker = shared()
     named = listed is not None and not isinstance(objects, Collection)  # such as stand-ins that are never drawn
     shows = (lambda _: True) if named else rendered() if as_rendered else has_faces_drawn
@@ -69,7 +71,8 @@ def view_of(camera: Any = None, view: Any = None, size: Any = None) -> View:
     camera = existing("camera", camera) or scene.camera
     if not isinstance(camera, Object) or camera.type != "CAMERA":
         raise FlatworkError("There is no camera to pick through. Give the scene one, or pass camera or view.")
-    matrix, depsgraph = world_matrix(camera), bpy.context.evaluated_depsgraph_get()
+    matrix = world_matrix(camera)
+    depsgraph = bpy.context.evaluated_depsgraph_get()
     now: Any = camera.evaluated_get(depsgraph)
     if now.data.type not in ("PERSP", "ORTHO") or not np.linalg.det(matrix):
         raise FlatworkError(f"'{camera.name}' must be a perspective or orthographic camera, with a scale above 0.")

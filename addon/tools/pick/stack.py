@@ -42,7 +42,8 @@ def stack_at(picker: Picker, pixel: Any, alpha: float, backfaces: bool, most: in
     for row, part in enumerate(found.part.tolist()):
         if len(layers) == most:
             break
-        piece, triangle = picker.pieces[part], found.triangle[row]
+        piece = picker.pieces[part]
+        triangle = found.triangle[row]
         face = int(piece.shape.faces[triangle])
         # A pixel on an edge or a vertex is in each face there, and those are one layer.
         spot = (part, *sorted(piece.shape.triangles[triangle][found.weights[:, row] > ON_EDGE].tolist()))

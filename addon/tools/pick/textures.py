@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arrays import Complexes, Floats, Ints, columns
+from ...core.arrays import Complexes, Floats, Ints, gather
 from ...core.pick import sampling
 from ...host import images
 from ...host.alphas import Alphas
@@ -19,7 +19,7 @@ def uv_at(piece: Piece, triangle: Ints, weights: Floats, name: str = "") -> Floa
     if not maps:
         return np.full((len(triangle), 2), np.nan)
     pairs = maps.get(name, maps[""]).view(np.complex64)[:, 0]  # a pair is quicker to fetch as one number
-    corners: Complexes = columns(pairs, piece.shape.corners.take(triangle, axis=0).T)
+    corners: Complexes = gather(pairs, piece.shape.corners.take(triangle, axis=0).T)
     return np.array([np.einsum("kn,kn->n", axis.astype(float), weights) for axis in (corners.real, corners.imag)]).T
 
 
