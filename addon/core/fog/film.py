@@ -1,12 +1,16 @@
-"""An animation's pictures, each made from the one before by redoing only what has changed."""
+"""An animation's pictures, each made from the one before by redoing only what has changed.
+
+The method is that of dirty rectangles. A viewer that has moved can change only the texels that it saw or now sees, and
+those that the blur reaches from them. The pictures are redone in a window around these, and a window stays on the list
+until its fade has ended. Every frame is the same as if the whole map had been redone.
+"""
 
 import numpy as np
 
-from ..arrays import Array
-from .picture import Knowledge, fade, reach_of, soften
+from ..arrays import Array, Bools
+from .picture import Knowledge, blur_margin, fade, soften
 from .texels import Spans, Texels, coverage
-
-Window = tuple[slice, slice]
+from .windows import Window, merged
 
 
 class Film:
@@ -15,12 +19,12 @@ class Film:
         self._blur = blur
         self._fade_frames = fade_frames
         self._radius = texels.across(blur)
-        self._seen: list[Spans] | None = None
+        self._seen: list[Spans] = []
         self._fading: list[Window] = []
         self._viewers = np.zeros(texels.shape, np.uint16)
         self._first_seen = np.full(texels.shape, np.inf, np.float32)
+        # From 0 to 255: what is in sight; that, as far as it has faded; and what has ever been in sight.
         self._visible = np.zeros(texels.shape, np.uint8)
-        # From 0 to 255: what is in sight, as far as it has faded, and what has ever been.
         self.shown: Array = self._visible.copy()
         self.explored: Array = self._visible.copy()
 
@@ -35,77 +39,56 @@ class Film:
         """
         before = self._seen
         self._seen = seen
-        moved = [(old, new) for old, new in zip(before or (), seen) if old is not new]
-        windows = self._windows([[*pair] for pair in moved]) if before else [self._whole]
-        if windows == [self._whole]:
-            self._viewers = coverage(seen, self._texels)
-        else:
-            for old, new in moved:
-                self._viewers.ravel()[old.without(new).indices()] -= 1
-                self._viewers.ravel()[new.without(old).indices()] += 1
-        for window in windows:
-            self._visible[window] = self._softened(self._viewers[self._widened(window)] > 0, window)
-
-        fresh = [*passed, *(new for _, new in moved)] if before else seen
-        Spans.union(fresh).lower(self._first_seen, frame)
         if not before:
-            self.shown, self.explored = self._visible.copy(), self._visible.copy()
+            self._begin(frame)
             return
+        moved = [(old, new) for old, new in zip(before, seen) if old is not new]
+        changed = self._windows([[old, new] for old, new in moved])
+        self._count_viewers(moved, changed)
+        for window in changed:
+            self._visible[window] = self._softened(self._viewers[self._widened(window)] > 0, window)
+        self._explore(frame, [*passed, *(new for _, new in moved)])
+        self._fade(changed)
+
+    def _begin(self, frame: int) -> None:
+        """The first frame has nothing to fade from."""
+        self._viewers = coverage(self._seen, self._texels)
+        self._visible = soften(self._viewers > 0, self._radius)
+        Spans.union(self._seen).lower(self._first_seen, frame)
+        self.shown = self._visible.copy()
+        self.explored = self._visible.copy()
+
+    def _count_viewers(self, moved: list[tuple[Spans, Spans]], changed: list[Window]) -> None:
+        if changed == [Window.whole(self._texels)]:
+            self._viewers = coverage(self._seen, self._texels)
+            return
+        for old, new in moved:
+            self._viewers.ravel()[old.without(new).indices()] -= 1
+            self._viewers.ravel()[new.without(old).indices()] += 1
+
+    def _explore(self, frame: int, fresh: list[Spans]) -> None:
+        Spans.union(fresh).lower(self._first_seen, frame)
         for window in self._windows([[spans] for spans in fresh]):
             self.explored[window] = self._softened(self._first_seen[self._widened(window)] < np.inf, window)
 
+    def _fade(self, changed: list[Window]) -> None:
+        windows = merged(self._fading + changed, self._texels)
         # Windows overlap, so all are read before any is written.
-        windows = self._merged(self._fading + windows)
         faded = [fade(self.shown[window], self._visible[window], self._fade_frames) for window in windows]
+        self._fading = []
         for window, values in zip(windows, faded):
             self.shown[window] = values
-        self._fading = [w for w, values in zip(windows, faded) if not np.array_equal(values, self._visible[w])]
-
-    @property
-    def _whole(self) -> Window:
-        return slice(0, self._texels.rows), slice(0, self._texels.columns)
+            if not np.array_equal(values, self._visible[window]):
+                self._fading.append(window)
 
     def _windows(self, groups: list[list[Spans]]) -> list[Window]:
-        """Rectangles that hold all that a change within each group of spans can soften."""
-        windows: list[Window] = []
-        for group in groups:
-            first = np.concatenate([s.start for s in group])
-            last = np.concatenate([s.stop for s in group]) - 1
-            if len(first):
-                (low, left), (high, right) = (
-                    np.divmod(first, self._texels.columns),
-                    np.divmod(last, self._texels.columns),
-                )
-                columns = slice(left.min(), right.max() + 1) if (low == high).all() else self._whole[1]
-                windows.append(self._widened((slice(low.min(), high.max() + 1), columns)))
-        return self._merged(windows)
-
-    def _merged(self, windows: list[Window]) -> list[Window]:
-        """Fewer windows that cover the same: two become one where that is no more work."""
-        result: list[Window] = []
-        for window in windows:
-            for other in result[-8:]:
-                rows, columns = (slice(min(a.start, b.start), max(a.stop, b.stop)) for a, b in zip(window, other))
-                if _area((rows, columns)) <= _area(window) + _area(other):
-                    result.remove(other)
-                    window = rows, columns
-            result.append(window)
-        return result if sum(map(_area, result)) < self._texels.count else [self._whole]
+        """Windows that hold all that a change within each group of spans can soften."""
+        tight = (Window.around(group, self._texels) for group in groups)
+        return merged([self._widened(window) for window in tight if window is not None], self._texels)
 
     def _widened(self, window: Window) -> Window:
-        reach = reach_of(self._radius)
-        rows, columns = (
-            slice(max(s.start - reach, 0), min(s.stop + reach, n)) for s, n in zip(window, self._texels.shape)
-        )
-        return rows, columns
+        return window.widened(blur_margin(self._radius), self._texels)
 
-    def _softened(self, mask: Array, window: Window) -> Array:
-        """The window's part of a mask that was cut with a margin around it."""
-        rows, columns = (
-            slice(s.start - wide.start, s.stop - wide.start) for s, wide in zip(window, self._widened(window))
-        )
-        return soften(mask, self._radius)[rows, columns]
-
-
-def _area(window: Window) -> int:
-    return (window[0].stop - window[0].start) * (window[1].stop - window[1].start)
+    def _softened(self, mask: Bools, window: Window) -> Array:
+        """The window's part of a mask that was cut with a margin around it, softened."""
+        return soften(mask, self._radius)[window.within(self._widened(window))]

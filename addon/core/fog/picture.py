@@ -1,7 +1,13 @@
-"""From what was seen to the pixels that show it."""
+"""From what was seen to the pixels that show it.
+
+The edge of the fog is softened inward only, so that it never shows what was not seen. Each seen texel takes a
+smoothstep of its distance to the nearest unseen one. That comes from a separable Euclidean distance transform, which
+looks no further than the blur. A colour depends on just two bytes, so it is looked up in a table of all their pairs.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 
 import numpy as np
 
@@ -10,7 +16,13 @@ from ..colour import to_srgb
 from .texels import Texels
 
 Colour = tuple[float, float, float, float]
-BAND = 1 << 18  # texels in one pass
+# Texels in one pass, to keep temporary arrays small.
+TEXELS_AT_ONCE = 1 << 18
+# The most squared distances for which a table of the ramp is made.
+LARGEST_TABLE = 1 << 18
+# As an alpha, and well under the 1 / 255 that a byte can show. A clear colour counts for this much in a mix, so that it
+# shows where nothing else does, as in Solid shading.
+LEAST_WEIGHT = 1e-4
 
 
 @dataclass(frozen=True)
@@ -33,15 +45,19 @@ class Knowledge:
 
     @cached_property
     def visible(self) -> Array:
+        """(H, W), from 0 to 255."""
         return soften(self.viewers > 0, self.texels.across(self.blur))
 
     @cached_property
     def explored(self) -> Array:
+        """(H, W), from 0 to 255."""
         known = self.first_seen < np.inf
-        return self.visible if np.array_equal(known, self.viewers > 0) else soften(known, self.texels.across(self.blur))
+        if np.array_equal(known, self.viewers > 0):  # as in most stills
+            return self.visible
+        return soften(known, self.texels.across(self.blur))
 
     def arrays(self) -> dict[str, Array]:
-        """All of it, with each image as the starts and values of its runs."""
+        """All of it, with each image as the lengths and values of its runs. The keys are part of the stored format."""
         texels = self.texels
         result = {
             "size": np.array(texels.size),
@@ -50,72 +66,94 @@ class Knowledge:
         }
         for name, image in (("viewers", self.viewers), ("first_seen", self.first_seen)):
             starts = run_starts(image.ravel())
-            result |= {f"{name}_runs": np.diff(starts, append=image.size).astype(np.int32), name: image.ravel()[starts]}
+            result[f"{name}_runs"] = np.diff(starts, append=image.size).astype(np.int32)
+            result[name] = image.ravel()[starts]
         return result
 
     @staticmethod
     def from_arrays(arrays: dict[str, Array]) -> "Knowledge":
-        texels = Texels(tuple(arrays["size"].tolist()), *arrays["shape"].tolist())
-        viewers, first_seen = (
-            np.repeat(arrays[name], arrays[f"{name}_runs"]).reshape(texels.rows, texels.columns)
-            for name in ("viewers", "first_seen")
-        )
-        return Knowledge(texels, viewers, first_seen, float(arrays["blur"]))
+        columns, rows = arrays["shape"].tolist()
+        texels = Texels(tuple(arrays["size"].tolist()), columns, rows)
+
+        def image(name: str) -> Array:
+            return np.repeat(arrays[name], arrays[f"{name}_runs"]).reshape(texels.shape)
+
+        return Knowledge(texels, image("viewers"), image("first_seen"), float(arrays["blur"]))
 
 
-def reach_of(radius: float) -> int:
+def blur_margin(radius: float) -> int:
     """How many texels away the edge of a mask is still felt."""
     return int(radius + 0.5)
 
 
 def soften(mask: Bools, radius: float) -> Array:
     """A mask as 0 to 255, rising over `radius` texels from its edge inward. Nothing outside it is above 0."""
-    reach = min(reach_of(radius), max(mask.shape))
-    if reach < 1 or not mask.any() or mask.all():
+    margin = min(blur_margin(radius), max(mask.shape))
+    if margin < 1 or not mask.any() or mask.all():
         return mask * np.uint8(255)
-    far = (reach + 1) ** 2
-    dtype = np.min_scalar_type(2 * far)
-    # The squared distance to the nearest texel outside: first along columns, then along rows.
-    square = mask * dtype.type(far)
-    for view in (square, square.T):
+    cap = (margin + 1) ** 2
+    squares = _squared_distances(mask, margin, cap).ravel()
+    table = _ramp(np.arange(cap + 1), radius) if cap < LARGEST_TABLE else None
+    result = np.empty(mask.size, np.uint8)
+    for start in range(0, mask.size, TEXELS_AT_ONCE):
+        part = slice(start, start + TEXELS_AT_ONCE)
+        result[part] = _ramp(squares[part], radius) if table is None else table.take(squares[part])
+    return result.reshape(mask.shape)
+
+
+def _squared_distances(mask: Bools, margin: int, cap: int) -> Array:
+    """From each texel to the nearest outside the mask, if one is within `margin` along both axes. At most `cap`."""
+    dtype = np.min_scalar_type(2 * cap)  # the smallest that holds the sums below, as that is the quickest
+    squares = mask * dtype.type(cap)
+    # A squared distance is a sum over the axes, so its least can be taken along columns first and then along rows.
+    for view in (squares, squares.T):
         before = view.copy(order="K")
-        for shift in range(1, min(reach + 1, len(view))):
-            moved = before + dtype.type(shift**2)
-            np.minimum(view[shift:], moved[:-shift], out=view[shift:])
-            np.minimum(view[:-shift], moved[shift:], out=view[:-shift])
-    result = np.empty(mask.shape, np.uint8)
-    table = _ramp(np.arange(far + 1), radius) if far < BAND else None
-    for start in range(0, mask.size, BAND):
-        band = square.ravel()[start : start + BAND]
-        result.ravel()[start : start + BAND] = _ramp(band, radius) if table is None else table.take(band)
-    return result
+        for shift in range(1, min(margin + 1, len(view))):
+            further = before + dtype.type(shift**2)
+            np.minimum(view[shift:], further[:-shift], out=view[shift:])
+            np.minimum(view[:-shift], further[shift:], out=view[:-shift])
+    return squares
 
 
 def _ramp(squares: Array, radius: float) -> Array:
+    """The smoothstep of squared distances, as bytes. A texel in the mask is never 0."""
     # The edge runs half a texel before the nearest centre outside.
     share = np.clip((np.sqrt(squares.astype(np.float64)) - 0.5) / radius, 0, 1)
-    return np.maximum(np.rint(255 * share**2 * (3 - 2 * share)), squares > 0).astype(np.uint8)
+    smooth = np.rint(255 * share**2 * (3 - 2 * share))
+    return np.maximum(smooth, squares > 0).astype(np.uint8)
 
 
 def fade(shown: Array, target: Array, frames: int) -> Array:
     """0 to 255 values one frame nearer to their target, which they reach within `frames`."""
-    step = -(-255 // max(frames, 1))
-    room = np.full(shown.shape[-1], step, np.uint8)  # NumPy is several times as quick with a row as with one number
-    return np.minimum(np.maximum(target, np.maximum(shown, room) - room), np.minimum(shown, ~room) + room)
+    # NumPy is several times as quick with a row as with one number.
+    step = np.full(shown.shape[-1], ceil(255 / max(frames, 1)), np.uint8)
+    # Bytes wrap round, so each is brought a step clear of 0 or of 255 before it is moved.
+    darkest = np.maximum(shown, step) - step
+    brightest = np.minimum(shown, 255 - step) + step
+    return np.minimum(np.maximum(target, darkest, out=darkest), brightest, out=darkest)
 
 
 def compose(visible: Array, explored: Array, palette: Palette) -> Array:
     """(H, W, 4) sRGB bytes with straight alpha."""
-    seen, known = (np.arange(256).reshape(shape) / 255 for shape in ((-1, 1, 1), (1, -1, 1)))
-    colours = np.array([palette.unexplored, palette.explored, palette.visible])
-    # A clear colour counts a little, so that it shows where nothing else does, as in Solid shading.
-    weight = np.maximum(colours[:, 3:], 1e-4)
-    colours = np.hstack([colours[:, :3] * weight, weight, colours[:, 3:]])
-    mixed = (colours[0] * (1 - known) + colours[1] * known) * (1 - seen) + colours[2] * seen
-    rgba = np.concatenate([to_srgb(mixed[..., :3] / mixed[..., 3:4]), mixed[..., 4:]], axis=2)
-    table = np.rint(255 * rgba).astype(np.uint8).view(np.uint32).ravel()
+    table = _colour_table(palette)
     result = np.empty(visible.size, np.uint32)
-    for start in range(0, visible.size, BAND):
-        band = slice(start, start + BAND)
-        result[band] = table.take(visible.ravel()[band].astype(np.uint16) << 8 | explored.ravel()[band])
+    for start in range(0, visible.size, TEXELS_AT_ONCE):
+        part = slice(start, start + TEXELS_AT_ONCE)
+        result[part] = table.take(visible.ravel()[part].astype(np.uint16) << 8 | explored.ravel()[part])
     return result.view(np.uint8).reshape(*visible.shape, 4)
+
+
+def _colour_table(palette: Palette) -> Array:
+    """At 256 times a visible byte plus an explored one: the four bytes of their colour, packed as one number."""
+    colours = np.array([palette.unexplored, palette.explored, palette.visible])
+    alpha = colours[:, 3:]
+    weight = np.maximum(alpha, LEAST_WEIGHT)
+    # Colours are mixed premultiplied. The weight is mixed along with them, to be divided out again.
+    unexplored, explored, visible = np.hstack([colours[:, :3] * weight, weight, alpha])
+    shares = np.arange(256) / 255
+    seen = shares[:, None, None]
+    known = shares[None, :, None]
+    out_of_sight = unexplored * (1 - known) + explored * known
+    mixed = out_of_sight * (1 - seen) + visible * seen
+    rgba = np.concatenate([to_srgb(mixed[..., :3] / mixed[..., 3:4]), mixed[..., 4:]], axis=2)
+    return np.rint(255 * rgba).astype(np.uint8).view(np.uint32).ravel()

@@ -1,4 +1,8 @@
-"""The texels of a fog map, and sets of them as spans of rows."""
+"""The texels of a fog map, and sets of them as spans.
+
+Texels are numbered row by row, and a set of them is run-length encoded, so that its cost goes by its outline and not by
+its area. Sets are combined as intervals on a line are: sort the starts and the stops, and keep what is inside.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +13,8 @@ from ..arrays import Array, Bools, Floats, Ints, batches, items
 
 MAX_TEXELS = 16_384
 MAX_FRAMES = 100_000
+# Texels whose numbers are listed at once.
+LISTED_AT_ONCE = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,7 @@ class Texels:
 
     @staticmethod
     def over(size: tuple[float, float], resolution: int) -> "Texels":
+        """Texels as square as can be, `resolution` of them along the longer side."""
         columns, rows = (max(1, round(resolution * side / max(size))) for side in size)
         return Texels(size, columns, rows)
 
@@ -30,6 +37,7 @@ class Texels:
 
     @cached_property
     def step(self) -> Floats:
+        """A texel's width and height."""
         return np.array([self.size[0] / self.columns, self.size[1] / self.rows])
 
     def across(self, distance: float) -> float:
@@ -40,20 +48,27 @@ class Texels:
     def shape(self) -> tuple[int, int]:
         return self.rows, self.columns
 
+    def rows_within(self, extents: Floats) -> Ints:
+        """The most rows that shapes of some extents along y can meet."""
+        return np.minimum(extents / self.step[1] + 1, self.rows).astype(np.int64)
+
     def first_from(self, values: Floats, axis: int) -> Ints:
         """The first column (axis 0) or row (axis 1) whose centre is at or beyond each value."""
-        return self._within(np.ceil(values / self.step[axis] - 0.5), axis)
+        return self._clamped(np.ceil(values / self.step[axis] - 0.5), axis)
 
     def first_after(self, values: Floats, axis: int) -> Ints:
-        return self._within(np.floor(values / self.step[axis] + 0.5), axis)
+        """The first column or row whose centre is beyond each value."""
+        return self._clamped(np.floor(values / self.step[axis] + 0.5), axis)
 
-    def _within(self, places: Floats, axis: int) -> Ints:
-        return np.minimum(np.maximum(places, 0), self.shape[1 - axis]).astype(np.int64)
+    def _clamped(self, places: Floats, axis: int) -> Ints:
+        count = self.rows if axis else self.columns
+        return np.minimum(np.maximum(places, 0), count).astype(np.int64)
 
     def at(self, points: Floats) -> Ints:
         """The texels under (N, 2) points, or -1."""
         column, row = np.clip(points / self.step, 0, (self.columns - 1, self.rows - 1)).astype(np.int64).T
-        return np.where(((points >= 0) & (points <= self.size)).all(axis=1), row * self.columns + column, -1)
+        on_map = ((points >= 0) & (points <= self.size)).all(axis=1)
+        return np.where(on_map, row * self.columns + column, -1)
 
     def centres(self, indices: Ints) -> Floats:
         row, column = np.divmod(indices, self.columns)
@@ -62,7 +77,11 @@ class Texels:
 
 @dataclass(frozen=True, eq=False)
 class Spans:
-    """Texels start[i] to stop[i], numbered row by row."""
+    """The texels from start[i] up to, but not with, stop[i].
+
+    Spans are *tidy* if they are sorted, none is empty, and none touches the next. Every method here gives tidy spans,
+    and needs its own to be so. Those that it is given may be any, such as the shadows of many walls.
+    """
 
     start: Ints
     stop: Ints
@@ -75,33 +94,40 @@ class Spans:
     def of(indices: Ints) -> "Spans":
         """The spans of rising (N,) texels."""
         gap = np.flatnonzero(np.diff(indices) > 1)
-        return Spans(np.concatenate([indices[:1], indices[gap + 1]]), np.concatenate([indices[gap], indices[-1:]]) + 1)
+        first = np.concatenate([indices[:1], indices[gap + 1]])
+        last = np.concatenate([indices[gap], indices[-1:]])
+        return Spans(first, last + 1)
 
     @staticmethod
     def union(parts: list["Spans"]) -> "Spans":
-        """Sorted spans that neither touch nor overlap."""
         parts = parts or [Spans.none()]
-        start, stop = np.concatenate([p.start for p in parts]), np.concatenate([p.stop for p in parts])
-        real = start < stop
-        return Spans.between(start[real], stop[real])
+        start = np.concatenate([part.start for part in parts])
+        stop = np.concatenate([part.stop for part in parts])
+        filled = start < stop
+        return Spans.between(start[filled], stop[filled])
 
     @staticmethod
     def between(starts: Ints, stops: Ints) -> "Spans":
         """The texels that have more `starts` than `stops` at or before them. There are as many of each."""
-        # The stable sort merges runs, and each edge of a shadow is one.
-        start, stop = np.sort(starts, kind="stable"), np.sort(stops, kind="stable")
-        real = start < stop
-        start, stop = start[real], stop[real]
+        # Those are the texels from the k-th start to the k-th stop, for any k. The stable sort is the quicker here: it
+        # merges runs that are already sorted, and each edge of a shadow is one.
+        start = np.sort(starts, kind="stable")
+        stop = np.sort(stops, kind="stable")
+        filled = start < stop
+        start = start[filled]
+        stop = stop[filled]
         gap = np.flatnonzero(start[1:] > stop[:-1])
         return Spans(np.concatenate([start[:1], start[gap + 1]]), np.concatenate([stop[gap], stop[-1:]]))
 
     def without(self, other: "Spans") -> "Spans":
-        """These spans, which must be sorted and apart, less any others."""
-        real = other.start < other.stop
-        # Each of the others counts once against a texel, and each of these once for it.
-        return Spans.between(
-            *(np.concatenate(ends) for ends in ([self.start, other.stop[real]], [self.stop, other.start[real]]))
-        )
+        # Each of these counts once for a texel. Each of the others, with its ends swapped, counts once against it.
+        filled = other.start < other.stop
+        starts = np.concatenate([self.start, other.stop[filled]])
+        stops = np.concatenate([self.stop, other.start[filled]])
+        return Spans.between(starts, stops)
+
+    def intersection(self, other: "Spans") -> "Spans":
+        return self.without(self.without(other))
 
     def indices(self) -> Ints:
         return items(self.start, self.stop - self.start)
@@ -110,20 +136,26 @@ class Spans:
         return np.searchsorted(self.start, indices, "right") > np.searchsorted(self.stop, indices, "right")
 
     def mask(self, texels: Texels) -> Bools:
-        edges = np.concatenate([[0], np.stack([self.start, self.stop], axis=1).ravel(), [texels.count]])
-        return np.repeat(np.arange(len(edges) - 1) % 2 == 1, np.diff(edges)).reshape(texels.shape)
+        """(H, W): which texels they hold."""
+        bounds = np.concatenate([[0], np.stack([self.start, self.stop], axis=1).ravel(), [texels.count]])
+        is_span = np.arange(len(bounds) - 1) % 2 == 1  # gaps and spans take turns
+        return np.repeat(is_span, np.diff(bounds)).reshape(texels.shape)
 
     def lower(self, image: Array, value: float) -> None:
         """Bring an image's texels in these spans down to a value."""
-        for part in batches(self.stop - self.start, 1 << 16):
+        flat = image.ravel()
+        for part in batches(self.stop - self.start, LISTED_AT_ONCE):
             texel = Spans(self.start[part], self.stop[part]).indices()
-            image.ravel()[texel[image.ravel()[texel] > value]] = value
+            flat[texel[flat[texel] > value]] = value
 
 
 def coverage(parts: list[Spans], texels: Texels) -> Array:
-    """(H, W): how many of the sets hold each texel."""
-    # The lowest bit tells a start from a stop. The first and the last mark only frame the image.
-    marks = np.concatenate([[0], *(2 * p.start + 1 for p in parts), *(2 * p.stop for p in parts), [2 * texels.count]])
-    marks = np.sort(marks.astype(np.int32), kind="stable")
-    level = (2 * (marks[:-1] & 1) - 1).cumsum(dtype=np.uint16) + np.uint16(1)
-    return level.repeat(np.diff(marks >> 1)).reshape(texels.shape)
+    """(H, W): how many of the sets hold each texel. That is a running sum, up at each start and down at each stop."""
+    # An event is twice its texel, plus 1 for a start, so that one sort orders all. Two more stops frame the image.
+    starts = [2 * part.start + 1 for part in parts]
+    stops = [2 * part.stop for part in parts]
+    events = np.concatenate([[0], *starts, *stops, [2 * texels.count]])
+    events = np.sort(events.astype(np.int32), kind="stable")
+    change = 2 * (events[:-1] & 1) - 1
+    count = change.cumsum(dtype=np.uint16) + np.uint16(1)  # the sum wraps round, and the 1 undoes the framing stop
+    return count.repeat(np.diff(events >> 1)).reshape(texels.shape)

@@ -1,4 +1,8 @@
-"""Following viewers between two frames."""
+"""Following viewers between two frames, so that a fast one explores all that it passes.
+
+The method is adaptive bisection: the scene is asked for its poses half way, and each half is divided again for as long
+as some viewer moves too far in it.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -20,28 +24,33 @@ class Pace:
     turn: float
 
     def exceeded(self, before: Eyes, after: Eyes) -> bool:
-        return any(self._far(a, b) for a, b in zip(before, after) if a != b)
+        return any(self._too_far(old, new) for old, new in zip(before, after) if old != new)
 
-    def _far(self, a: Eye | None, b: Eye | None) -> bool:
-        if a is None or b is None:
+    def _too_far(self, old: Eye | None, new: Eye | None) -> bool:
+        if old is None or new is None:
             return True
-        turn = abs((a.heading - b.heading + pi) % (2 * pi) - pi) + abs(a.cone - b.cone) / 2
-        return turn > self.turn or dist((a.x, a.y, a.z, a.sight_range), (b.x, b.y, b.z, b.sight_range)) > self.travel
+        # An edge of the cone swings with the heading, and by half of any change in the cone.
+        swing = abs((old.heading - new.heading + pi) % (2 * pi) - pi) + abs(old.cone - new.cone) / 2
+        travel = dist((old.x, old.y, old.z, old.sight_range), (new.x, new.y, new.z, new.sight_range))
+        return swing > self.turn or travel > self.travel
 
 
 def between(eyes_at: Callable[[float], Eyes], before: Eyes, after: Eyes, pace: Pace) -> Iterator[Eyes]:
-    """Real poses between shares 0 and 1 of a frame, halving time until each is near the last.
+    """Real poses between shares 0 and 1 of a frame, halving time until each is close to the last.
 
     Nothing is interpolated, so a jump shows nothing on its way. Each pose is yielded right after it is asked for.
     """
 
-    def halve(start: float, stop: float, a: Eyes, b: Eyes, depth: int) -> Iterator[Eyes]:
-        # The middle is always looked at: a viewer can go out and back, or spin round, within one frame.
-        if depth == 0 or (depth < MAX_HALVINGS and pace.exceeded(a, b)):
-            middle = eyes_at((start + stop) / 2)
-            if depth or pace.exceeded(a, b) or pace.exceeded(a, middle):
-                yield middle
-                yield from halve(start, (start + stop) / 2, a, middle, depth + 1)
-                yield from halve((start + stop) / 2, stop, middle, b, depth + 1)
+    def halve(start: float, stop: float, at_start: Eyes, at_stop: Eyes, depth: int) -> Iterator[Eyes]:
+        too_far = pace.exceeded(at_start, at_stop)
+        # The middle of the whole frame is always looked at: a viewer can go out and back, or spin round, within it.
+        if depth > 0 and (not too_far or depth >= MAX_HALVINGS):
+            return
+        middle = (start + stop) / 2
+        at_middle = eyes_at(middle)
+        if too_far or pace.exceeded(at_start, at_middle):
+            yield at_middle
+            yield from halve(start, middle, at_start, at_middle, depth + 1)
+            yield from halve(middle, stop, at_middle, at_stop, depth + 1)
 
     return halve(0, 1, before, after, 0)
