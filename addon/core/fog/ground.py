@@ -1,114 +1,85 @@
-"""A terrain: its height at each texel, and what its own ridges hide."""
+"""A terrain, and its height at each texel.
 
+The heights are a depth buffer seen from above: each triangle is filled by scanlines, and a texel keeps the highest.
+"""
+
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, batches
-from ..geometry import as_complex, cross, dot, length
-from .obstacles import Obstacles
-from .shadows import BATCH, Canvas, Eye, inside, left_of
+from ..arrays import Floats, Ints, batches
+from ..geometry import as_complex, dot, length
+from . import ridges, triangles
+from .mesh import Mesh
+from .scanlines import inside, left_of
+from .shadows import Canvas, Eye
 from .texels import Spans, Texels
+from .tolerances import TEXEL_SLACK
+
+# A triangle whose unit normal rises by no more than this is upright. It covers no area, and its slopes are noise.
+UPRIGHT = 1e-9
+# Rows of triangles that are held at once.
+ROWS_AT_ONCE = 1 << 15
 
 
 class Ground:
-    def __init__(self, texels: Texels, mesh: Obstacles, over: "Ground | None" = None) -> None:
+    def __init__(self, texels: Texels, mesh: Mesh, over: "Ground | None" = None) -> None:
         """One that lies `over` another ground, as floors do, is nowhere lower than that."""
         self._texels = texels
         self.mesh = mesh
         self._over = over
-        corners = mesh.corners
-        normal = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        normal = triangles.normals(mesh.corners)
         # 1 for a triangle that runs counter-clockwise seen from above, -1 for the other way, 0 for an upright one.
-        self._winding = np.sign(normal[:, 2]) * (np.abs(normal[:, 2]) > 1e-9 * length(normal))
-        self._slopes = _slopes(normal)
+        self._winding = np.sign(normal[:, 2]) * (np.abs(normal[:, 2]) > UPRIGHT * length(normal))
+        self._slopes = triangles.slopes(normal)
+        self._ridges = ridges.RidgeFinder(mesh, self._winding, self._slopes)
 
     @cached_property
     def heights(self) -> Floats:
         """Flat (H W,): the highest triangle over each texel's centre, or 0 where there is none."""
-        texels = self._texels
-        heights = np.full(texels.count, -np.inf)
-        level = np.flatnonzero(self._winding)
-        canvas = Canvas(texels, [Eye(0, 0, 0, np.inf)])
-        slack = texels.step.min() * 1e-6
-        low, high = self.mesh.boxes[1::2, level]
-        for part in batches(np.minimum((high - low) / texels.step[1] + 1, texels.rows).astype(np.int64), BATCH):
-            corners = self.mesh.corners[level[part]]
-            winding = self._winding[level[part]]
-            a = as_complex(corners).T
-            lines = left_of(a, a[[1, 2, 0]]) * winding
-            lines[2] += np.abs(a[[1, 2, 0]] - a) * slack  # a centre on an edge belongs to both triangles
-            rows = canvas.rows(low[part] - slack, high[part] + slack)
-            slopes = self._slopes[level[part]]
-            planes = np.array([*slopes.T, corners[:, 0, 2] - dot(slopes, corners[:, 0, :2])])
-            for texel, z in canvas.raster(rows, canvas.spans(rows, *inside(lines, rows)), planes):
+        heights = np.full(self._texels.count, -np.inf)
+        covering = np.flatnonzero(self._winding)
+        bottom, top = self.mesh.boxes[1::2, covering]
+        for part in batches(self._texels.rows_within(top - bottom), ROWS_AT_ONCE):
+            for texel, z in self._raster(covering[part]):
                 np.maximum.at(heights, texel, z)
         if self._over is None:
             heights[heights == -np.inf] = 0
             return heights
         return np.maximum(heights, self._over.heights, out=heights)
 
+    def _raster(self, triangle: Ints) -> Iterator[tuple[Ints, Floats]]:
+        """In batches, the texels under some triangles, and the triangles' heights there."""
+        corners = self.mesh.corners[triangle]
+        start = as_complex(corners).T
+        end = start[[1, 2, 0]]
+        slack = self._texels.step.min() * TEXEL_SLACK  # a centre on an edge belongs to both triangles
+        half_planes = left_of(start, end) * self._winding[triangle]
+        half_planes[2] += np.abs(end - start) * slack
+
+        slopes = self._slopes[triangle]
+        at_origin = corners[:, 0, 2] - dot(slopes, corners[:, 0, :2])
+        # A canvas counts from its eye. This one is at the origin, and has all the map in range.
+        canvas = Canvas(self._texels, [Eye(0, 0, 0, np.inf)])
+        bottom, top = self.mesh.boxes[1::2, triangle]
+        rows = canvas.rows(bottom - slack, top + slack)
+        spans = canvas.spans(rows, *inside(half_planes, rows))
+        return canvas.raster(rows, spans, np.array([*slopes.T, at_origin]))
+
     @cached_property
-    def span(self) -> tuple[float, float]:
+    def height_range(self) -> tuple[float, float]:
         """The least and the greatest of the heights."""
         return float(self.heights.min()), float(self.heights.max())
 
-    def unhidden(self, canvas: Canvas, field: Spans, lift: float) -> Spans | None:
-        """The part of `field` where the terrain does not hide a target `lift` above it.
+    def unhidden(self, canvas: Canvas, field: Spans, target_height: float) -> Spans | None:
+        """The part of `field` where the terrain does not hide a target above it from the canvas's one eye.
 
-        It takes a terrain that, within reach, is one sheet under the eye, which no line of sight comes onto from
-        outside. Then a target is hidden just where a ridge or the rim passes above the line to it. Else it gives None.
+        None if its ridges cannot tell (`ridges.py`). The caller must then take its triangles as any others.
         """
-        eye = canvas.eyes[0]
-        rounding = self.mesh.rounding
-        close = self.mesh.near(eye.x, eye.y, eye.sight_range)
-        corners = self.mesh.corners[close] - eye.place
-        winding = self._winding[close]
-        if lift < 0 or not len(close) or not (winding * winding[0] > 0).all():
+        if target_height < 0:  # a buried target is hidden without any ridge
             return None
-        a = as_complex(corners).T
-        b = a[[1, 2, 0]]
-        outward = left_of(a, b)[2] * winding
-        slack = np.abs(b - a) * rounding
-        under = dot(self._slopes[close], corners[:, 0, :2]) - corners[:, 0, 2]  # how far its plane is under the eye
-        neighbour = self._neighbours[:, close]
-        below = under[(outward >= -slack).all(axis=0)]
-        if not len(below) or below.min() <= 4 * rounding or np.ptp(below) > 16 * rounding:
+        found = self._ridges.seen_from(canvas.eyes[0])
+        if found is None:
             return None
-        if (neighbour == -2).any() or ((neighbour == -1) & (outward <= slack)).any():
-            return None
-
-        faces_eye = np.zeros(len(self._winding) + 1, bool)
-        faces_eye[close] = under > 0
-        side, triangle = np.nonzero((under > 0) & ~faces_eye[neighbour] & (outward > 1e-6 * slack))
-        start = corners[triangle, side]
-        end = corners[triangle, (side + 1) % 3]
-        start, end = (start, end) if winding[0] > 0 else (end, start)
-        # A target on a surface is not behind it.
-        planes = np.array([*_slopes(cross(start, end)).T, np.full(len(side), eye.z - lift - 4 * rounding)])
-        start, end = as_complex(start), as_complex(end)
-        extra = (end - start) * (rounding / np.abs(end - start))  # no crack between ridges
-        start = start - extra
-        end = end + extra
-        hidden = np.zeros(self._texels.count, bool)
-        for part in batches(np.full(len(side), self._texels.rows), 64 * BATCH):
-            rows, shadow = canvas.behind(start[part], end[part], canvas.reach)
-            for texel, z in canvas.raster(rows, shadow, planes[:, part]):
-                hidden[texel[self.heights[texel] < z]] = True
-        texel = field.indices()
-        return Spans.of(texel[~hidden[texel]])
-
-    @cached_property
-    def _neighbours(self) -> Ints:
-        """(3, T): the triangle across each side; -1 at the rim, and -2 where the sheet folds over or branches."""
-        edge, sides = self.mesh.edge_of_side, self.mesh.sides
-        triangle = np.arange(len(edge)) // 3
-        count = np.bincount(edge)[edge]
-        other = np.bincount(edge, triangle)[edge].astype(np.int64) - triangle
-        joined: Bools = (count == 2) & (np.bincount(edge, np.sign(sides[:, 1] - sides[:, 0]))[edge] == 0)
-        return np.where(joined, other, np.where(count == 1, -1, -2)).reshape(-1, 3).T
-
-
-def _slopes(normals: Floats) -> Floats:
-    """(N, 2): how planes rise along x and y."""
-    return -normals[:, :2] / np.where(normals[:, 2:] == 0, 1, normals[:, 2:])
+        return ridges.seen(canvas, field, found, self.heights, target_height, self.mesh.rounding)

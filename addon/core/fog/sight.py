@@ -1,4 +1,14 @@
-"""What an eye sees among one arrangement of obstacles."""
+"""What eyes see among one arrangement of obstacles: the way into this core, which chooses a method and keeps answers.
+
+`LEVEL` sight cuts the obstacles at the eye's height (`plan.py`), and looks among those walls (`level.py`).
+
+`HEIGHT` sight starts from the whole field of view, and narrows it by the cheapest method that fits each obstacle:
+
+1. Every line of sight runs between the eye's height and the targets'. A piece that is upright all through that band
+   hides just what its walls do, and so does a loose edge (`level.py`).
+2. A plain terrain hides by its ridges (`ridges.py`).
+3. Every other triangle casts a shadow volume (`height.py`).
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,28 +20,49 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from . import height, level, rays
+from .boxes import boxes_around
 from .floors import Floors, ground_at, surfaces_at
 from .ground import Ground
-from .obstacles import Obstacles, Walls, boxes_near
+from .obstacles import Obstacles
 from .plan import Plan, Storey
 from .shadows import Canvas, Eye
 from .texels import Spans, Texels
-from .walls import simplified, welded
+from .tolerances import ON_SURFACE
+from .walls import Walls, simplified
 
 # Eyes and eye heights whose answers are kept.
 REMEMBERED_EYES = 256
 REMEMBERED_HEIGHTS = 16
+# However many eyes are asked for at once, there is room for this many poses of each.
+REMEMBERED_POSES = 3
 # Eyes that are worked out together. With more, the arrays outgrow the processor's cache.
-AT_ONCE = 8
+EYES_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
 class Rules:
     texels: Texels
     sight: Literal["LEVEL", "HEIGHT"]
-    reveal: float
-    weld: float
-    target_height: float
+    reveal: float  # how far level sight goes into a solid
+    weld: float  # the widest gap between walls that level sight does not pass
+    target_height: float  # how far above the ground sight in 3D looks
+
+
+@dataclass(frozen=True, eq=False)
+class _Band:
+    """All of the obstacles that lies between two heights."""
+
+    walls: Walls  # of the pieces that are upright there
+    triangles: Floats  # (T, 3, 3): of the others
+    boxes: Floats  # (4, T)
+
+    @staticmethod
+    def of(obstacles: Obstacles, low: float, high: float) -> "_Band":
+        walls, is_uneven = obstacles.upright(low, high)
+        # In 3D a face blocks also where it lies between two solids.
+        walls = replace(walls, solid=np.zeros_like(walls.solid))
+        walls = simplified(walls, obstacles.rounding, across_pieces=True)
+        return _Band(walls, obstacles.corners[is_uneven], obstacles.boxes[:, is_uneven])
 
 
 class Sight:
@@ -39,10 +70,11 @@ class Sight:
         self.rules = rules
         self.obstacles = obstacles
         self.ground = ground
+        self._in_3d = rules.sight == "HEIGHT"
         self._storey = lru_cache(REMEMBERED_HEIGHTS)(partial(Storey, obstacles, rules.weld))
-        self._between = lru_cache(REMEMBERED_HEIGHTS)(partial(_between, obstacles))
+        self._band = lru_cache(REMEMBERED_HEIGHTS)(partial(_Band.of, obstacles))
         self._floors = Floors(obstacles, ground, rules.texels)
-        self._seen: dict[Eye, Spans] = {}
+        self._seen: dict[Eye, Spans] = {}  # the least recently used first
 
     def plan(self, eye: Eye) -> Plan:
         """The walls that an eye meets if it looks horizontally."""
@@ -53,14 +85,13 @@ class Sight:
         for done, eye in enumerate(eyes):
             if eye in self._seen:
                 self._seen[eye] = self._seen.pop(eye)
-            elif eye.sight_range <= 0 or eye.cone <= 0:
+            elif not eye.is_open:
                 self._seen[eye] = Spans.none()
-            elif self.rules.sight == "HEIGHT":
-                self._seen[eye] = self._over_heights(self._off_walls(eye))
+            elif self._in_3d:
+                self._seen[eye] = self._look_in_3d(self._off_walls(eye))
             else:
-                alike = (e for e in eyes[done:] if e.z == eye.z and e.sight_range > 0 < e.cone and e not in self._seen)
-                self._look_level(list(islice(alike, AT_ONCE)))
-            while len(self._seen) > max(REMEMBERED_EYES, 3 * len(eyes)):
+                self._seen.update(self._look_level(self._next_at_height(eyes[done:], eye.z)))
+            while len(self._seen) > max(REMEMBERED_EYES, REMEMBERED_POSES * len(eyes)):
                 del self._seen[next(iter(self._seen))]
             yield self._seen[eye]
 
@@ -69,110 +100,136 @@ class Sight:
 
         In 3D the eye looks at a point, or at the target height above the ground there if that is higher.
         """
-        obstacles = self.obstacles
         result = rays.in_field(eye, points[:, :2])
         if not result.any():
             return result
         eye = self._off_walls(eye)
-        rounding = obstacles.rounding
-        in_3d = self.rules.sight == "HEIGHT"
-        plan = Plan(self._lines, self._lines.piece, np.empty((0, 2)), None) if in_3d else self._storey(eye.z).whole
-        close = boxes_near(plan.walls.boxes, eye.x, eye.y, eye.sight_range)
-        spared = point_of_object[obstacles.owner]
-        walls = plan.walls.take(close)
-        far_piece = plan.far_piece[close]
-        floors = self._floors.for_eye(eye) if in_3d else None
+        rounding = self.obstacles.rounding
+        walls, far_piece = self._walls_around(eye)
+        floors = self._floors.for_eye(eye) if self._in_3d else None
+        point_of_piece = point_of_object[self.obstacles.object_of_piece]
         for number in np.flatnonzero(result):
-            x, y, z = points[number]
-            others = walls.ends[(spared[walls.piece] != number) & (spared[far_piece] != number)]
-            result[number] = not rays.crosses_wall(eye.place[:2], points[number, :2], others, rounding)
-            if in_3d and result[number]:
-                under = ground_at(self.ground, x, y)
-                under = max(under, ground_at(floors, x, y, under))
-                target = np.array([x, y, max(z, under + self.rules.target_height)])
-                triangles = self._triangles_between(eye.place, target, spared != number)
+            blocks = point_of_piece != number
+            blocking_walls = walls.ends[blocks[walls.piece] & blocks[far_piece]]
+            result[number] = not rays.crosses_wall(eye.place[:2], points[number, :2], blocking_walls, rounding)
+            if self._in_3d and result[number]:
+                x, y, z = points[number]
+                target = np.array([x, y, max(z, self._target_z(floors, x, y))])
+                triangles = self._triangles_between(eye.place, target, blocks)
                 result[number] = not rays.crosses_triangle(eye.place, target, triangles, rounding)
         return result
 
     def is_ground_covered(self, eye: Eye) -> bool:
         """Whether, in 3D, an obstacle that is no floor hides the very spot under an eye."""
-        under = ground_at(self.ground, eye.x, eye.y)
-        target = max(under, ground_at(self._floors.for_eye(eye), eye.x, eye.y, under)) + self.rules.target_height
-        heights = surfaces_at(self.obstacles, eye.x, eye.y)[1]
-        return bool(((heights > target + 4 * self.obstacles.rounding) & (heights < eye.z)).any())
+        target_z = self._target_z(self._floors.for_eye(eye), eye.x, eye.y)
+        _, heights = surfaces_at(self.obstacles, eye.x, eye.y)
+        above_target = heights > target_z + ON_SURFACE * self.obstacles.rounding
+        return bool((above_target & (heights < eye.z)).any())
+
+    def _next_at_height(self, eyes: Sequence[Eye], z: float) -> list[Eye]:
+        """The first few eyes at a height that have no answer yet."""
+        waiting = (eye for eye in eyes if eye.z == z and eye.is_open and eye not in self._seen)
+        return list(islice(waiting, EYES_AT_ONCE))
+
+    def _look_level(self, eyes: list[Eye]) -> dict[Eye, Spans]:
+        """What some eyes at one height see. Those that share a plan are worked out together."""
+        storey = self._storey(eyes[0].z)
+        by_plan: dict[Plan, dict[Eye, Eye]] = {}
+        for eye in eyes:
+            stepped = storey.off_walls(eye)
+            by_plan.setdefault(storey.plan_for(stepped), {})[eye] = stepped
+        result: dict[Eye, Spans] = {}
+        for plan, stepped_of in by_plan.items():
+            result.update(zip(stepped_of, self._look_in_plan(plan, list(stepped_of.values()))))
+        return result
+
+    def _look_in_plan(self, plan: Plan, eyes: list[Eye]) -> list[Spans]:
+        canvas = Canvas(self.rules.texels, eyes)
+        rounding = self.obstacles.rounding
+        reveal = self.rules.reveal
+        first_look = level.seen(canvas, plan.walls, rounding, reveal)
+        if plan.with_lids is None or reveal <= 0:
+            return first_look
+        second_look = level.seen(canvas, plan.with_lids, rounding, reveal)
+        return [Spans.union([first, second]) for first, second in zip(first_look, second_look)]
+
+    def _look_in_3d(self, eye: Eye) -> Spans:
+        target_height = self.rules.target_height
+        canvas = Canvas(self.rules.texels, [eye])
+        floors = self._floors.for_eye(eye)
+        surface = floors or self.ground
+        lowest, highest = surface.height_range if surface else (0, 0)
+        band = self._band(min(eye.z, lowest + target_height), max(eye.z, highest + target_height))
+        field = self._before_walls(canvas, band.walls)
+        triangles = band.triangles[boxes_around(band.boxes, eye.x, eye.y, eye.sight_range)]
+        if self.ground:
+            # Ridges answer only for targets over the terrain itself, and floors raise the targets.
+            unhidden = None if floors else self.ground.unhidden(canvas, field, target_height)
+            if unhidden is None:
+                terrain = self.ground.mesh
+                in_range = terrain.triangles_around(eye.x, eye.y, eye.sight_range)
+                triangles = np.concatenate([triangles, terrain.corners[in_range]])
+            else:
+                field = unhidden
+        if not len(triangles):
+            return field
+        heights = surface.heights if surface else None
+        return height.seen(canvas, field, triangles, heights, target_height, self.obstacles.rounding)
+
+    def _before_walls(self, canvas: Canvas, upright: Walls) -> Spans:
+        """The field of view of one eye in 3D, less what upright pieces and loose edges hide."""
+        rounding = self.obstacles.rounding
+        (field,) = level.seen(canvas, upright, rounding, as_in_3d=True)
+        if not len(self._lines.ends):
+            return field
+        (before_lines,) = level.seen(canvas, self._lines, rounding)
+        return field.intersection(before_lines)
+
+    @cached_property
+    def _lines(self) -> Walls:
+        """The loose edges, as sight in 3D takes them: with no gap closed."""
+        return simplified(self.obstacles.lines(), self.obstacles.rounding)
+
+    def _off_walls(self, eye: Eye) -> Eye:
+        # Eyes in 3D are at many heights, and most are on no wall: those need no cross-section.
+        if self._in_3d and not self._may_touch_obstacle(eye):
+            return eye
+        return self._storey(eye.z).off_walls(eye)
+
+    def _may_touch_obstacle(self, eye: Eye) -> bool:
+        """Whether an eye is in the box of a triangle, or in line with that of a loose edge."""
+        obstacles = self.obstacles
+        rounding = obstacles.rounding
+        z = obstacles.corners[obstacles.triangles_around(eye.x, eye.y, rounding), :, 2]
+        at_eye_height = (z.min(axis=1) <= eye.z + rounding) & (z.max(axis=1) >= eye.z - rounding)
+        return bool(at_eye_height.any()) or len(boxes_around(self._lines.boxes, eye.x, eye.y, rounding)) > 0
+
+    def _walls_around(self, eye: Eye) -> tuple[Walls, Ints]:
+        """The walls that may stop a single line of sight, and the piece at each one's far end."""
+        if self._in_3d:
+            walls = self._lines
+            far_piece = walls.piece
+        else:
+            plan = self._storey(eye.z).whole
+            walls = plan.walls
+            far_piece = plan.far_piece
+        nearby = boxes_around(walls.boxes, eye.x, eye.y, eye.sight_range)
+        return walls.take(nearby), far_piece[nearby]
+
+    def _target_z(self, floors: Ground | None, x: float, y: float) -> float:
+        """The height that sight in 3D looks at, over a point of the plane."""
+        ground_z = ground_at(self.ground, x, y)
+        floor_z = ground_at(floors, x, y, otherwise=ground_z)
+        return max(ground_z, floor_z) + self.rules.target_height
 
     def _triangles_between(self, start: Floats, end: Floats, pieces: Bools) -> Floats:
         """The corners of those triangles of some pieces, and of the ground, that may lie between two points."""
         obstacles = self.obstacles
         x, y, _ = (start + end) / 2
-        reach = float(np.abs(end - start)[:2].max()) / 2 + obstacles.rounding
-        close = obstacles.near(x, y, reach)
-        found = [obstacles.corners[close[pieces[obstacles.piece[obstacles.triangles[close, 0]]]]]]
+        radius = float(np.abs(end - start)[:2].max()) / 2 + obstacles.rounding
+        nearby = obstacles.triangles_around(x, y, radius)
+        found = [obstacles.corners[nearby[pieces[obstacles.piece_of_triangle[nearby]]]]]
         if self.ground:
-            found.append(self.ground.mesh.corners[self.ground.mesh.near(x, y, reach)])
+            terrain = self.ground.mesh
+            found.append(terrain.corners[terrain.triangles_around(x, y, radius)])
         return np.concatenate(found)
-
-    def _off_walls(self, eye: Eye) -> Eye:
-        if self.rules.sight == "HEIGHT":
-            # Eyes in 3D are at many heights, and most are near no wall: those need no cross-section.
-            obstacles = self.obstacles
-            rounding = self.obstacles.rounding
-            z = obstacles.corners[obstacles.near(eye.x, eye.y, rounding), :, 2]
-            level_with = (z.min(axis=1) <= eye.z + rounding) & (z.max(axis=1) >= eye.z - rounding)
-            if not level_with.any() and not len(boxes_near(self._lines.boxes, eye.x, eye.y, rounding)):
-                return eye
-        return self._storey(eye.z).off_walls(eye)
-
-    def _look_level(self, eyes: list[Eye]) -> None:
-        """Work out and remember what some eyes at one height see."""
-        storey = self._storey(eyes[0].z)
-        rules = self.rules
-        rounding = self.obstacles.rounding
-        by_plan: dict[Plan, dict[Eye, Eye]] = {}
-        for eye in eyes:
-            placed = storey.off_walls(eye)
-            by_plan.setdefault(storey.plan_for(placed), {})[eye] = placed
-        for plan, own in by_plan.items():
-            canvas = Canvas(rules.texels, list(own.values()))
-            found = level.seen(canvas, plan.walls, rounding, reveal=rules.reveal)
-            if plan.with_lids and rules.reveal > 0:
-                entered = level.seen(canvas, plan.with_lids, rounding, reveal=rules.reveal)
-                found = [Spans.union([*pair]) for pair in zip(found, entered)]
-            self._seen.update(zip(own, found))
-
-    @cached_property
-    def _lines(self) -> Walls:
-        rounding = self.obstacles.rounding
-        return welded(simplified(self.obstacles.lines(), rounding), 0, rounding)[0]
-
-    def _over_heights(self, eye: Eye) -> Spans:
-        rules = self.rules
-        rounding = self.obstacles.rounding
-        ground = self.ground
-        floors = self._floors.for_eye(eye)
-        surface = floors or ground
-        # Every line of sight runs between two heights. What is upright all through them is a plain wall.
-        ends = (eye.z, *(z + rules.target_height for z in (surface.span if surface else [0])))
-        walls, triangles, boxes = self._between(min(ends), max(ends))
-        canvas = Canvas(rules.texels, [eye])
-        (field,) = level.seen(canvas, walls, rounding, fine=True)
-        if len(self._lines.ends):
-            field = field.without(field.without(level.seen(canvas, self._lines, rounding)[0]))
-        triangles = triangles[boxes_near(boxes, eye.x, eye.y, eye.sight_range)]
-        if ground and not floors and (clear := ground.unhidden(canvas, field, rules.target_height)):
-            field = clear
-        elif ground:
-            close = ground.mesh.near(eye.x, eye.y, eye.sight_range)
-            triangles = np.concatenate([triangles, ground.mesh.corners[close]])
-        if not len(triangles):
-            return field
-        heights = surface.heights if surface else None
-        return height.seen(canvas, field, triangles, heights, rules.target_height, rounding)
-
-
-def _between(obstacles: Obstacles, low: float, high: float) -> tuple[Walls, Floats, Floats]:
-    """All that lies between two heights: as walls, and as triangles with their boxes."""
-    walls, uneven = obstacles.upright(low, high)
-    # In 3D a face blocks also where it lies between two solids.
-    walls = simplified(replace(walls, solid=np.zeros_like(walls.solid)), obstacles.rounding, across_pieces=True)
-    return walls, obstacles.corners[uneven], obstacles.boxes[:, uneven]

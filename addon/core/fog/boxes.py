@@ -1,0 +1,11 @@
+"""The quick first test of what can matter to an eye: by bounding boxes in the plane."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+
+
+def boxes_around(boxes: Floats, x: float, y: float, radius: float) -> Ints:
+    """Those of (4, N) boxes that meet the square of `radius` to each side of a point."""
+    left, bottom, right, top = boxes
+    return np.flatnonzero((left <= x + radius) & (right >= x - radius) & (bottom <= y + radius) & (top >= y - radius))

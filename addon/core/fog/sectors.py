@@ -1,0 +1,55 @@
+"""Occlusion culling: passing over walls that are plainly hidden, so that the sweep has fewer to sort.
+
+This is a conservative depth buffer over direction. The turn is divided into equal sectors. An opaque wall that covers a
+whole sector ends all sight there by its further end at the latest. A wall is hidden if, in each sector that it touches,
+even its nearest point is beyond that horizon.
+"""
+
+from math import pi
+
+import numpy as np
+
+from ..arrays import Bools, Complexes, Floats, items, ranges
+from .occluders import Occluders
+
+SECTORS = 1024
+# In sectors, and far above the error of an angle. A wall covers this much less than it seems to, and touches this much
+# more, so that a doubt always keeps a wall.
+SECTOR_SLACK = 1e-6
+# In sectors. A wall across the start of the turn seems to go back by half a turn or more, and rounding by almost none.
+WRAPS_BEYOND = SECTORS / 4
+
+
+def may_show(walls: Occluders) -> Bools:
+    """Which walls are not certainly behind opaque ones."""
+    start = _sector_of(walls.start)
+    stop = _sector_of(walls.end)
+    stop = np.where(stop < start - WRAPS_BEYOND, stop + SECTORS, np.maximum(stop, start))
+    horizon = _horizons(walls, start, stop)
+    first = np.floor(start - SECTOR_SLACK).astype(np.int64)
+    last = np.floor(stop + SECTOR_SLACK).astype(np.int64)
+    wall, sector = ranges(first, last - first + 1)
+    shows = _least_distances(walls)[wall] <= horizon[sector % SECTORS + SECTORS * walls.eye_id[wall]]
+    return np.bincount(wall[shows], minlength=len(walls)) > 0
+
+
+def _sector_of(points: Complexes) -> Floats:
+    """Directions, from 0 to SECTORS."""
+    return (np.arctan2(points.imag, points.real) + pi) * (SECTORS / (2 * pi))
+
+
+def _horizons(walls: Occluders, start: Floats, stop: Floats) -> Floats:
+    """For each sector of one eye after another, a distance beyond which nothing is seen."""
+    first = np.ceil(start + SECTOR_SLACK).astype(np.int64)
+    counts = np.maximum(np.floor(stop - SECTOR_SLACK).astype(np.int64) - first, 0) * walls.opaque
+    covered = items(first, counts) % SECTORS + (SECTORS * walls.eye_id).repeat(counts)
+    furthest = np.maximum(np.abs(walls.start), np.abs(walls.end))
+    horizon = np.full(SECTORS * (int(walls.eye_id.max()) + 1), np.inf)
+    np.minimum.at(horizon, covered, furthest.repeat(counts))
+    return horizon
+
+
+def _least_distances(walls: Occluders) -> Floats:
+    """From the eye to each wall."""
+    share = np.clip((walls.start / (walls.start - walls.end)).real, 0, 1)
+    return np.abs(walls.start + (walls.end - walls.start) * share)
