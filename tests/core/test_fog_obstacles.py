@@ -9,10 +9,10 @@ from flatwork.core.fog.floors import Floors, surfaces_at
 from flatwork.core.fog.ground import Ground
 from flatwork.core.fog.loops import is_within
 from flatwork.core.fog.obstacles import Obstacles
-from flatwork.core.fog.shadows import Eye
+from flatwork.core.fog.shadows import Canvas, Eye
 from flatwork.core.fog.sight import Rules, Sight
 from flatwork.core.fog.solids import exposed_lids, section_at
-from flatwork.core.fog.texels import Texels
+from flatwork.core.fog.texels import Spans, Texels
 from flatwork.core.fog.walls import Walls, simplified, without_seams
 from flatwork.core.fog.welding import welded
 
@@ -94,9 +94,12 @@ def test_each_loose_end_is_bridged_to_the_walls_within_the_gap_or_is_left_open(s
     assert np.array_equal(result.open_ends, given.ends.reshape(-1, 2)[distances.min(axis=1) > 0.3])
 
 
-def test_a_thin_solid_gets_no_bridge_through_itself():
-    walls = simplified(Obstacles([box((0, 0, 0), (5, 0.1, 2))], ROUNDING).cut_at(1), ROUNDING)
-    assert len(welded(walls, 0.5, ROUNDING).walls.ends) == 4
+@pytest.mark.parametrize("is_solid", [True, False])
+def test_a_thin_outline_is_bridged_within_only_if_it_holds_air(is_solid):
+    angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
+    ring = np.column_stack([5 * np.cos(angles), 0.1 * np.sin(angles)])
+    walls = Walls(np.stack([ring, np.roll(ring, -1, axis=0)], axis=1), np.full(12, is_solid), np.zeros(12, int))
+    assert (len(welded(walls, 0.5, ROUNDING).walls.ends) == 12) == is_solid
 
 
 @pytest.mark.parametrize(("weld", "passes"), [(0, True), (0.19, True), (0.21, False)])
@@ -160,6 +163,12 @@ def test_a_sloping_surface_has_the_heights_of_its_plane_at_points_and_at_texels(
     assert surfaces_at(mesh, 9, 4)[1] == pytest.approx([2.9])
     assert surfaces_at(mesh, 5, 5)[1] == pytest.approx([1.5, 1.5])  # on the diagonal
     assert len(surfaces_at(mesh, 13, 5)[0]) == 0
+
+
+def test_ridges_do_not_answer_for_a_terrain_with_a_cliff_in_range():
+    ground = Ground(TEXELS, Obstacles([box((2, 2, 0), (18, 18, 1), without=["bottom"])], ROUNDING))
+    answers = [ground.unhidden(Canvas(TEXELS, [Eye(10, 9, 2, reach)]), Spans.none(), 0) for reach in (3, 9)]
+    assert [answer is None for answer in answers] == [False, True]
 
 
 def floor_heights(meshes, eye):
