@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 __all__ = ["api", "register", "unregister"]
 
-_PARTS = ("host.language", "host.changes", "tools.disc", "tools.fold", "tools.pick", "tools.fog", "examples", "cli")
+_HOST = ("host.language", "host.caches", "host.changes", "host.sheets.registration")
+_PARTS = (*_HOST, "tools.disc", "tools.fold", "tools.pick", "tools.fog", "examples", "cli")
 _registered: list[ModuleType] = []
 
 
@@ -32,11 +33,11 @@ def unregister() -> None:
 
 def glTF2_pre_export_callback(settings: dict[str, object]) -> None:
     """Blender's glTF exporter calls this and the next by name."""
-    import_module(".tools.disc.exporting", __name__).before_gltf(settings)
+    import_module(".tools.disc.jobs.gltf_hooks", __name__).before_gltf(settings)
 
 
 def glTF2_post_export_callback(_: dict[str, object]) -> None:
-    import_module(".tools.disc.exporting", __name__).after_gltf()
+    import_module(".tools.disc.jobs.gltf_hooks", __name__).after_gltf()
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -2,17 +2,19 @@
 
 from .core.errors import FlatworkError
 from .core.pick.index import PolygonIndex
-from .tools.disc.create import add_disc, add_discs
-from .tools.fog.bake import bake_fog
-from .tools.fog.export import export_fog, export_player_map
-from .tools.fog.tabletop import import_uvtt
-from .tools.fog.units import hide_until_seen
-from .tools.fog.viewers import add_viewer
-from .tools.fold.armature import rig_fold
-from .tools.fold.exchange import export_fold, import_fold
-from .tools.fold.folding import fold, fold_along_edges, unfold
-from .tools.pick.bulk import bake_hit_map, tag_points
-from .tools.pick.query import pick
+from .tools.disc.jobs.create import add_disc, add_discs
+from .tools.fog.jobs.bake import bake_fog
+from .tools.fog.jobs.export_for_engines import export_fog
+from .tools.fog.jobs.export_player_map import export_player_map
+from .tools.fog.jobs.import_uvtt import import_uvtt
+from .tools.fog.jobs.viewers import add_viewer
+from .tools.fog.jobs.visibility_keys import hide_until_seen
+from .tools.fold.jobs.fold_files import export_fold, import_fold
+from .tools.fold.jobs.folding import fold, fold_along_edges, unfold
+from .tools.fold.jobs.rigging import rig_fold
+from .tools.pick.jobs.hit_map import bake_hit_map
+from .tools.pick.jobs.query import pick
+from .tools.pick.jobs.tag_points import tag_points
 
 __all__ = [
     "FlatworkError",

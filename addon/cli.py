@@ -6,10 +6,11 @@ import os
 import signal
 import sys
 import traceback
-from contextlib import closing, redirect_stdout
+from contextlib import ExitStack, closing, redirect_stdout
 from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
+from threading import Event
 from typing import Any, NoReturn, TextIO
 
 from .core.errors import FlatworkError
@@ -23,8 +24,8 @@ FOG_EXAMPLES = """examples:
   blender level.blend -c flatwork fog --team 1"""
 INTERRUPTED = 130
 BAR = 30  # letters
-_commands: list[Any] = []
-_stops: list[int] = []
+_registered = ExitStack()
+_asked_to_stop = Event()
 
 Result = dict[str, Any]
 
@@ -99,12 +100,12 @@ def _demo(options: argparse.Namespace) -> Job[Result]:
 
 
 def _fog(options: argparse.Namespace) -> Job[Result]:
-    from .tools.fog import batch
+    from .tools.fog.jobs import command_line
 
-    plane, name = batch.open_level(options.file, options.plane)
+    plane, name = command_line.open_level(options.file, options.plane)
     used = ("run", "file", "plane", "output", "json", "traceback")
     given = {key: value for key, value in vars(options).items() if key not in used}
-    return (yield from batch.write_textures(plane, _folder(options, f"{name}-fog"), name, **given))
+    return (yield from command_line.write_textures(plane, _folder(options, f"{name}-fog"), name, **given))
 
 
 def _folder(options: argparse.Namespace, default: str) -> Path:
@@ -149,7 +150,7 @@ def _follow(job: Job[Result]) -> Result:
         with closing(job):
             while True:
                 progress = next(job)
-                if _stops:
+                if _asked_to_stop.is_set():
                     raise KeyboardInterrupt
                 bar = f"\r[{'#' * int(progress * BAR):<{BAR}}] {progress:4.0%}"
                 if bar != shown and sys.stderr.isatty():
@@ -179,11 +180,11 @@ def _described(result: Result) -> str:
     )
 
 
-def _note_stop(number: int, _: object) -> None:
+def _note_stop(*_: object) -> None:
     """The job stops at its next step. Raised here, it could land in one of Blender's handlers, which swallow errors."""
-    _stops.append(number)
-    if len(_stops) > 1:
+    if _asked_to_stop.is_set():
         raise KeyboardInterrupt
+    _asked_to_stop.set()
 
 
 def command(arguments: list[str]) -> int:
@@ -216,11 +217,8 @@ def register() -> None:
     import bpy
 
     if bpy.app.binary_path:  # the executable has commands; the module has none
-        _commands.append(bpy.utils.register_cli_command("flatwork", command))
+        _registered.callback(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("flatwork", command))
 
 
 def unregister() -> None:
-    import bpy
-
-    while _commands:
-        bpy.utils.unregister_cli_command(_commands.pop())
+    _registered.close()

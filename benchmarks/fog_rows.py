@@ -17,8 +17,8 @@ from measure import Row, Work, agree, best, ours, race
 from flatwork import api
 from flatwork.core.fog.sight import Sight
 from flatwork.core.fog.texels import coverage
-from flatwork.tools.fog import sequence
-from flatwork.tools.fog.setup import Setup
+from flatwork.tools.fog.data import frame_folder
+from flatwork.tools.fog.jobs.inputs import Inputs
 
 SIDE, RANGE, SAMPLE = 2048, 256, 3000  # one unit is one texel
 SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
@@ -47,7 +47,7 @@ def level(eye_height: float = 10, boxes: int = 2500) -> tuple[Any, Any, list[Any
     return plane, walls, [api.add_viewer(spot, sight_range=RANGE, eye_height=eye_height) for spot in spots], clear
 
 
-def sight_alone(setup: Setup) -> Work:
+def sight_alone(setup: Inputs) -> Work:
     """From walls or triangles that are ready to the count of viewers at each texel. It returns each viewer's spans."""
     eyes = setup.eyes()
     setup.read()
@@ -93,7 +93,7 @@ def ray_loop(obj: Any, viewers: list[Any], seen: list[Any], heights: Any) -> flo
 def boxes() -> Iterator[Row]:
     plane, walls, viewers, clear = level()
     given = {"obstacles": [walls], "resolution": SIDE, "reveal": 0, "weld": 0}
-    level_sight = sight_alone(Setup(plane, **given))
+    level_sight = sight_alone(Inputs(plane, **given))
     time, _, peak = ours(lambda: api.bake_fog(plane, obstacles=[walls], resolution=SIDE))
     yield Row(
         "whole `bake_fog`: 2048 x 2048, 2,500 boxes, 64 viewers",
@@ -114,16 +114,16 @@ def boxes() -> Iterator[Row]:
         return result
 
     time, theirs, peak, seen, lit = race(level_sight, shadowcast, 15)
-    agree(np.mean(lit == (coverage(seen, Setup(plane, **given).rules.texels) > 0)), 0.95)  # shadowcasting is inexact
+    agree(np.mean(lit == (coverage(seen, Inputs(plane, **given).rules.texels) > 0)), 0.95)  # shadowcasting is inexact
     yield Row("its sight alone", "tcod's symmetric shadowcasting", time, theirs, 1, peak)
-    time, seen, peak = ours(sight_alone(Setup(plane, sight="HEIGHT", target_height=1, **given)))
+    time, seen, peak = ours(sight_alone(Inputs(plane, sight="HEIGHT", target_height=1, **given)))
     yield Row(
         "`HEIGHT` sight alone, same scene", "a ray a texel, sampled", time, ray_loop(walls, viewers, seen, 1), 30, peak
     )
 
     for viewer in viewers:
         viewer.flatwork_viewer.eye_height = 25
-    time, seen, peak = ours(sight_alone(Setup(plane, sight="HEIGHT", target_height=1, **given)))
+    time, seen, peak = ours(sight_alone(Inputs(plane, sight="HEIGHT", target_height=1, **given)))
     yield Row(
         "the same, with eyes above half the boxes",
         "a ray a texel, sampled",
@@ -142,7 +142,7 @@ def terrain() -> Iterator[Row]:
         np.stack([x, y, 20 * np.sin(x / 37) * np.cos(y / 51)], axis=2).reshape(-1, 3),
         first + np.array([0, 1, 258, 257]),
     )
-    setup = Setup(plane, viewers=viewers[:8], ground=ground, sight="HEIGHT", target_height=1, resolution=SIDE)
+    setup = Inputs(plane, viewers=viewers[:8], ground=ground, sight="HEIGHT", target_height=1, resolution=SIDE)
     time, seen, peak = ours(sight_alone(setup))
     theirs = ray_loop(ground, viewers[:8], seen, setup.sight().ground.heights + 1)
     yield Row("`HEIGHT` sight alone, 256 x 256 terrain, 8 viewers", "a ray a texel, sampled", time, theirs, 5, peak)
@@ -153,9 +153,9 @@ def animation() -> Iterator[Row]:
     for frame in (1, 9):
         viewers[0].keyframe_insert("location", frame=frame)
         viewers[0].location.x += 16
-    folder, write, marks = Path(tempfile.mkdtemp()), sequence.write_frame, []
+    folder, write, marks = Path(tempfile.mkdtemp()), frame_folder.write_frame, []
     # Writing is timed by itself below. Here it only marks the end of each frame.
-    with mock.patch.object(sequence, "write_frame", lambda *_: marks.append(clock.perf_counter())):
+    with mock.patch.object(frame_folder, "write_frame", lambda *_: marks.append(clock.perf_counter())):
         _, _, peak = ours(
             lambda: api.bake_fog(plane, obstacles=[walls], resolution=SIDE, frames=(1, 2), directory=folder), 1
         )
@@ -174,7 +174,7 @@ def animation() -> Iterator[Row]:
 
     channels = [np.rint(values * 255).astype(np.uint8) for values in (fog.visible, fog.explored)]
     write(folder, 1, *channels)
-    image = bpy.data.images.load(str(sequence.frame_file(folder, 1)))
+    image = bpy.data.images.load(str(frame_folder.frame_file(folder, 1)))
     pixels = np.empty(SIDE * SIDE * 4, np.float32)
     image.pixels.foreach_get(pixels)
     agree(np.mean(np.rint(pixels[::4] * 255) == channels[0].ravel()))

@@ -18,8 +18,7 @@ from pick_rows import rings_of, voronoi
 
 import flatwork
 from flatwork import api
-from flatwork.tools.fold import build
-from flatwork.tools.pick import picker
+from flatwork.host import caches
 
 HEADER = "| ten times the | in | from | time grows | memory grows |\n" + "| --- " * 5 + "|"
 LARGEST = "| job | measured | bound |\n" + "| --- " * 3 + "|"
@@ -43,7 +42,7 @@ def sheet(faces: int) -> Any:
 def picked(faces: int, pixels: int = 100_000) -> Work:
     sheet(faces)
     spots, view = np.random.default_rng(0).uniform(0, 1000, (pixels, 2)), (np.eye(4), np.eye(4))
-    return lambda: (picker.shared.cache_clear(), api.pick(spots, view=view, size=(1000, 1000)))
+    return lambda: (caches.clear(), api.pick(spots, view=view, size=(1000, 1000)))
 
 
 def folded(faces: int) -> Work:
@@ -53,7 +52,7 @@ def folded(faces: int) -> Work:
     def work() -> None:
         obj.property_unset("flatwork_fold")
         obj.data = flat.copy()
-        build.forget()
+        caches.clear()
         api.fold(obj, (0.3011, 0, 0), (0.3011, 1, 0))
 
     return work

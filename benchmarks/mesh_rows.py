@@ -11,8 +11,8 @@ from mathutils import Matrix
 from measure import Row, agree, ours, race
 
 from flatwork import api
+from flatwork.host import caches
 from flatwork.host.mesh import positions
-from flatwork.tools.fold import build
 
 CREASE = 0.3011
 
@@ -24,7 +24,7 @@ def fold() -> Iterator[Row]:
     def reset() -> None:
         obj.property_unset("flatwork_fold")
         obj.data = flat.copy()
-        build.forget()
+        caches.clear()
         bpy.context.view_layer.update()
 
     def peer() -> Any:

@@ -12,7 +12,8 @@ from mathutils.bvhtree import BVHTree
 from measure import Row, agree, best, ours, race
 
 from flatwork import api
-from flatwork.tools.pick import picker, query, stack
+from flatwork.host import caches
+from flatwork.tools.pick.jobs import picker, query, stack
 
 COUNTIES = Path(__file__).resolve().parents[2] / "shared/data/polygons/us-counties-10m.geojson"
 
@@ -88,7 +89,7 @@ def scene() -> Iterator[Row]:
         cast = BVHTree.FromObject(obj, depsgraph).ray_cast
         return [cast(eye, ray)[2] for ray in rays]
 
-    time, theirs, peak, hits, expected = race(lambda: api.pick(pixels), peer, 5, picker.shared.cache_clear)
+    time, theirs, peak, hits, expected = race(lambda: api.pick(pixels), peer, 5, caches.clear)
     agree((hits.face == np.array(expected)).mean(), 0.999)  # the tree is 32-bit
     yield Row("`api.pick`, 1M pixels on 100k faces", "`BVHTree.ray_cast` loop", time, theirs, 3, peak)
 

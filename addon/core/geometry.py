@@ -8,6 +8,9 @@ import numpy as np
 
 from .arrays import Complexes, Floats, Ints, batches, following, gather, offsets, owners, ranges
 
+# A divisor is at least this, so that 0 over 0 is 0 and not NaN. No real length or area is as small.
+TINY = 1e-300
+
 
 @dataclass(frozen=True, eq=False)
 class Polygons:
@@ -103,7 +106,7 @@ def length(vectors: Floats) -> Floats:
 
 def unit(vectors: Floats) -> Floats:
     """The vectors at length 1. A zero vector stays zero."""
-    return vectors / np.maximum(length(vectors), 1e-300)[..., None]
+    return vectors / np.maximum(length(vectors), TINY)[..., None]
 
 
 def extent(points: Floats) -> Floats:
@@ -144,7 +147,7 @@ def basis(normal: Floats) -> Floats:
 def nearest_on_segments(points: Floats, a: Floats, b: Floats) -> Floats:
     """For each point, the nearest point of its segment a-b."""
     along = b - a
-    return lerp(a, b, np.clip(dot(points - a, along) / np.maximum(dot(along, along), 1e-300), 0, 1))
+    return lerp(a, b, np.clip(dot(points - a, along) / np.maximum(dot(along, along), TINY), 0, 1))
 
 
 def touching_boxes(low: Floats, high: Floats, other_low: Floats, other_high: Floats) -> tuple[Ints, Ints]:

@@ -1,10 +1,10 @@
 """One example scene a tool, built through `api`, and the operator that adds one to the open scene."""
 
-from typing import Any
-
 from bpy.props import EnumProperty
+from bpy.types import Context
 from mathutils import Vector
 
+from ..core.messages import Message
 from ..host import scene, views
 from ..host.evaluated import CONVERTIBLE
 from ..host.operators import Operator
@@ -28,9 +28,9 @@ class FLATWORK_OT_add_example(Operator):
         name="Tool", description="Whose example", items=[(name.upper(), name.title(), "") for name in BUILDERS]
     )
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         scene.select_only([])
-        things = [obj for obj in context.visible_objects if obj.type in CONVERTIBLE]
+        things = [obj for obj in context.visible_objects or () if obj.type in CONVERTIBLE]
         edges = [(obj.matrix_world @ Vector(corner)).x for obj in things for corner in obj.bound_box]
         with building_in(f"{self.tool.title()} Example") as collection:
             chief = BUILDERS[self.tool.lower()]()
@@ -41,7 +41,7 @@ class FLATWORK_OT_add_example(Operator):
         if views.in_viewport(context):
             views.frame_selected(context.area)
         scene.select_only([chief])
-        return f"Added '{collection.name}'." + views.show_textures(context)
+        return Message("Added '{}'.", collection.name) + views.show_textures(context)
 
 
 def register() -> None:

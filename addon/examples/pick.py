@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Object
 
 from .. import api
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Ints
 from . import art
 from .stage import paint, shape
 
@@ -52,20 +52,26 @@ def build() -> Object:
     half = np.array([HALF_WIDTH, HALF_HEIGHT])
     hits = api.pick(clicks + half, view=above, size=2 * half, objects=[regions, ring])  # pyright: ignore[reportArgumentType]
     on_map = hits.object_index == hits.objects.index(regions)
-    lit = np.isin(np.arange(len(rings)), hits.face[on_map])
-    column, row = np.divmod(np.arange(len(rings)), ROWS)
+    _light(regions, hits.face[on_map])
+    _mark("Map Hits", clicks[on_map], art.CREAM)
+    _mark("Ring Hits", clicks[~on_map & (hits.face >= 0)], art.INK)
+    _mark("Misses", clicks[hits.face < 0], art.CORAL)
+    return regions
+
+
+def _light(regions: Any, faces: Ints) -> None:
+    """Give some faces the two bright materials, and the others the three dim ones."""
+    lit = np.isin(np.arange(COLUMNS * ROWS), faces)
+    column, row = np.divmod(np.arange(COLUMNS * ROWS), ROWS)
     regions.data.polygons.foreach_set(
         "material_index", np.where(lit, 3 + (column + row) % 2, (column + 2 * row) % 3).tolist()
     )
 
-    dot = 0.075 * np.stack([np.cos(turn := np.arange(16) * np.pi / 8), np.sin(turn)], axis=1)
-    kinds = (
-        ("Map Hits", on_map, art.CREAM),
-        ("Ring Hits", ~on_map & (hits.face >= 0), art.INK),
-        ("Misses", hits.face < 0, art.CORAL),
-    )
-    for name, chosen, colour in kinds:
-        if chosen.any():
-            marks = shape(name, list(clicks[chosen, None] + dot), paint(colour, lit=False))
-            marks.location.z, marks.hide_select = 0.1, True
-    return regions
+
+def _mark(name: str, clicks: Floats, colour: str) -> None:
+    if len(clicks):
+        angles = np.arange(16) * np.pi / 8
+        dot = 0.075 * np.stack([np.cos(angles), np.sin(angles)], axis=1)
+        marks = shape(name, list(clicks[:, None] + dot), paint(colour, lit=False))
+        marks.location.z = 0.1
+        marks.hide_select = True

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 import bpy
+from bpy.types import Image
 
 from ..core.arrays import Array
 from . import images
@@ -44,7 +45,7 @@ def _frame(player: Any) -> int:
     return ((place - 1) % count + 1 if player.use_cyclic else min(max(place, 0), count)) + player.frame_offset
 
 
-def _pixels_at(image: Any, frame: int) -> Array:
+def _pixels_at(image: Image, frame: int) -> Array:
     """Blender gives a script only the frame that it last drew, so the one that is wanted is opened apart."""
     path = bpy.path.abspath(image.filepath, library=image.library)
     if image.source == "SEQUENCE":

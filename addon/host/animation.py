@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import FCurve, Material, NodeTree, Object
 
 from ..core.arrays import Array
 from .mesh import fetch
@@ -28,21 +29,21 @@ def curves_of(user: Any) -> Any:
     return bag.fcurves if bag else None
 
 
-def all_curves(block: Any) -> list[Any]:
+def all_curves(block: Object | Material | NodeTree) -> list[Any]:
     """The F-curve collections of a data-block's action and NLA strips."""
     data = block.animation_data
     users = [data, *(strip for track in data.nla_tracks for strip in track.strips)] if data else []
     return [curves for user in users if (curves := curves_of(user)) is not None]
 
 
-def curves_on(block: Any, *paths: str) -> list[Any]:
+def curves_on(block: Object | Material | NodeTree, *paths: str) -> list[FCurve]:
     """The F-curves and drivers of some properties."""
     groups = (*all_curves(block), block.animation_data.drivers) if block.animation_data else ()
     return [curve for curves in groups for path in paths if (curve := curves.find(path))]
 
 
 @contextmanager
-def enabled_in_viewports(objects: list[Any]) -> Iterator[None]:
+def enabled_in_viewports(objects: list[Object]) -> Iterator[None]:
     """Blender does not move an object that is disabled in viewports, so lift that, and its keys, for a while."""
     hidden = [obj for obj in objects if obj.hide_viewport and not obj.library]
     curves = [curve for obj in objects for curve in curves_on(obj, "hide_viewport") if not curve.mute]
@@ -60,7 +61,7 @@ def enabled_in_viewports(objects: list[Any]) -> Iterator[None]:
         lift(False)
 
 
-def own_curves(block: Any) -> Any:
+def own_curves(block: Object | Material | NodeTree) -> Any:
     """The F-curve collection of an action that only this data-block uses, made or copied if need be."""
     data: Any = block.animation_data_create()
     if data.action is None:
@@ -89,18 +90,18 @@ def add_curve(curves: Any, path: str, index: int, frames: Array, values: Array, 
     return curve
 
 
-def key_values(curve: Any) -> bytes:
+def key_values(curve: FCurve) -> bytes:
     """A curve's frames and values, to compare."""
     return fetch(curve.keyframe_points, "co", np.float32, 2).tobytes()
 
 
-def describe(curve: Any) -> bytes:
+def describe(curve: FCurve) -> bytes:
     """All that decides a curve's values, to compare."""
     rest = [curve.extrapolation, curve.mute, *(_settings(modifier) for modifier in curve.modifiers)]
     return b"".join(values.tobytes() for values in _keys(curve).values()) + repr(rest).encode()
 
 
-def copy_curve(source: Any, target: Any) -> None:
+def copy_curve(source: FCurve, target: FCurve) -> None:
     target.keyframe_points.clear()
     target.keyframe_points.add(len(source.keyframe_points))
     for name, values in _keys(source).items():
@@ -123,7 +124,7 @@ def drive(owner: Any, path: str, expression: str) -> Any:
     return driver
 
 
-def _keys(curve: Any) -> dict[str, Array]:
+def _keys(curve: FCurve) -> dict[str, Array]:
     points = curve.keyframe_points
     choices = {name: fetch(points, name, np.int32) for name in KEY_CHOICES}
     return choices | {name: fetch(points, name, np.float32, width) for name, width in KEY_FIELDS.items()}

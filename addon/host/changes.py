@@ -1,14 +1,32 @@
 """Noticing that the scene may have changed, and ending interactive work when its data goes away."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import bpy
+from bpy.types import Depsgraph, Image, Object, Scene
 
 from .registry import Registry
+from .scene import sparing_unused
+from .storage import is_rebuilding
 
 _registry = Registry()
-_sessions: list[Registry] = []
+_sessions: dict[Registry, str] = {}  # with the name of the operator that began each
 _revision = 0
+
+
+@dataclass
+class Update:
+    """What one update of the scene has changed."""
+
+    has_keys: bool
+    objects: list[Object] = field(default_factory=list)
+    # Those whose transform and mesh changed together, as they do when a transform is applied.
+    transformed: list[Object] = field(default_factory=list)
+    images: list[Image] = field(default_factory=list)
+
+
+_listeners: list[Callable[[Update], None]] = []
 
 
 def revision() -> int:
@@ -16,9 +34,39 @@ def revision() -> int:
     return _revision
 
 
+def listen(registry: Registry, listener: Callable[[Update], None]) -> None:
+    """Call `listener` after each update of the scene, until the registry closes."""
+    _listeners.append(listener)
+    registry.on_close(_listeners.remove, listener)
+
+
+def _after_update(_: Scene, depsgraph: Depsgraph) -> None:
+    """Blender's list of updates is read once and first, as a listener that rebuilds anything makes it start anew."""
+    touch()
+    update = Update(has_keys=depsgraph.id_type_updated("ACTION"))
+    if depsgraph.id_type_updated("OBJECT") or depsgraph.id_type_updated("IMAGE"):
+        for own in depsgraph.updates:
+            if isinstance(block := own.id.original, Image):
+                update.images.append(block)
+            elif isinstance(block, Object):
+                update.objects.append(block)
+                if own.is_updated_transform and own.is_updated_geometry:
+                    update.transformed.append(block)
+    if is_rebuilding():  # settings, meshes and pictures need not agree just now
+        update.transformed, update.images = [], []
+    with sparing_unused():
+        for listener in _listeners:
+            listener(update)
+
+
 def busy() -> bool:
     """Whether a job or a modal tool is running."""
     return bool(_sessions)
+
+
+def is_running(operator: str) -> bool:
+    """Whether the operator of this class name is one of those."""
+    return operator in _sessions.values()
 
 
 def touch(*_: object) -> None:
@@ -27,11 +75,11 @@ def touch(*_: object) -> None:
     _revision += 1
 
 
-def session() -> Registry:
+def session(operator: str) -> Registry:
     """A registry for a running tool. It is closed at the latest when a file loads or the add-on is disabled."""
     registry = Registry()
-    _sessions.append(registry)
-    registry.on_close(_sessions.remove, registry)
+    _sessions[registry] = operator
+    registry.on_close(_sessions.pop, registry)
     return registry
 
 
@@ -48,11 +96,12 @@ def cancel(action: Callable[[], None]) -> None:
 
 def _end_sessions(*_: object) -> None:
     while _sessions:
-        _sessions[-1].close()
+        next(reversed(_sessions)).close()
 
 
 def register() -> None:
-    _registry.handler(touch, "depsgraph_update_post", "frame_change_post", "undo_post", "redo_post", "load_post")
+    _registry.handler(_after_update, "depsgraph_update_post")
+    _registry.handler(touch, "frame_change_post", "undo_post", "redo_post", "load_post")
     _registry.handler(_end_sessions, "load_pre")
 
 

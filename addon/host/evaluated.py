@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
-from bpy.types import Mesh, Object
+from bpy.types import Material, Mesh, Object
 
 from ..core.arrays import Array, Floats, Ints, marked
 from ..core.checks import finite_vertices
 from ..core.errors import FlatworkError
+from ..core.messages import Message
 from . import mesh as meshes
 
 CONVERTIBLE = {"MESH", "CURVE", "FONT", "SURFACE", "META"}
@@ -34,6 +35,9 @@ class Skin:
     material_index: Ints | None  # per face
 
 
+Geometry = tuple[Shape, Skin | None]
+
+
 @dataclass(frozen=True, eq=False)
 class Piece:
     owner: Object  # what the user selects: the object, or its instancer
@@ -42,7 +46,7 @@ class Piece:
     matrix: Floats
     shape: Shape
     skin: Skin | None
-    materials: list[Any]
+    materials: list[Material | None]
 
     def moved(self, matrix: Floats) -> "Piece":
         return replace(self, matrix=matrix @ self.matrix)
@@ -63,12 +67,12 @@ class Reader:
         self._previous = self._shapes
         self._shapes = {}
         pieces: list[Piece] = []
-        shared: dict[int, tuple[Shape, Skin | None]] = {}
+        shared: dict[int, Geometry] = {}
         counts: dict[Object, int] = {}
         edited: list[Object] = []
         instances: Any = depsgraph.object_instances
         for item in instances:
-            obj: Any = item.object
+            obj = item.object
             owner: Any = (item.parent if item.is_instance else obj).original
             if not wanted(owner):
                 continue
@@ -76,47 +80,51 @@ class Reader:
             if self._for_picking and owner.type == "MESH" and owner.mode == "EDIT":
                 edited += [] if item.is_instance else [owner]
                 continue
-            if obj.type not in CONVERTIBLE or not item.show_self:
+            if obj.type not in CONVERTIBLE or not item.show_self or not (geometry := self._geometry(obj, shared)):
                 continue
-            if obj.type != "MESH":
-                shape, skin = self._convert(obj)
-                if len(shape.triangles):  # Blender lists those faces again, as an instance that is a mesh
-                    continue
-            elif (key := obj.data.as_pointer()) in shared:
-                shape, skin = shared[key]
-            else:
-                shape, skin = shared[key] = self._convert(obj)
             number = -1
             if item.is_instance and not (obj.original == owner and item.persistent_id[1] == NO_LEVEL):
                 number = counts[owner]
-                counts[owner] = counts[owner] + 1
-            pieces.append(self._piece(owner, obj, number, item.matrix_world, shape, skin))
+                counts[owner] += 1
+            pieces.append(self._piece(owner, obj, number, item.matrix_world, *geometry))
         for owner in hidden:
             obj = owner.evaluated_get(depsgraph)
             if owner not in counts and obj.is_evaluated and obj.type in CONVERTIBLE:
                 pieces.append(self._piece(owner, obj, -1, obj.matrix_world, *self._convert(obj)))
-        for owner in edited:
-            with meshes.readable(owner) as mesh:
-                shown = ~meshes.flags(mesh, ".hide_poly", len(mesh.polygons))
-                pieces.append(self._piece(owner, owner, -1, owner.matrix_world, *self._take(mesh, owner.name, shown)))
+        pieces += map(self._being_edited, edited)
         self._previous = {}
         return pieces
 
-    def _piece(self, owner: Object, obj: Any, number: int, matrix: Any, shape: Shape, skin: Skin | None) -> Piece:
+    def _geometry(self, obj: Object, shared: dict[int, Geometry]) -> Geometry | None:
+        """That of an evaluated object. Instances of one mesh share theirs."""
+        if obj.type != "MESH":
+            shape, skin = self._convert(obj)
+            # Blender lists a curve's faces again, as an instance that is a mesh.
+            return None if len(shape.triangles) else (shape, skin)
+        if (key := obj.data.as_pointer()) not in shared:
+            shared[key] = self._convert(obj)
+        return shared[key]
+
+    def _being_edited(self, obj: Object) -> Piece:
+        with meshes.readable(obj) as mesh:
+            shown = ~meshes.flags(mesh, ".hide_poly", len(mesh.polygons))
+            return self._piece(obj, obj, -1, obj.matrix_world, *self._take(mesh, obj.name, shown))
+
+    def _piece(self, owner: Object, obj: Object, number: int, matrix: Any, shape: Shape, skin: Skin | None) -> Piece:
         matrix = np.array(matrix, np.float64)
         if not np.isfinite(matrix).all():
-            raise FlatworkError(f"The transform of '{owner.name}' is NaN or infinite.")
+            raise FlatworkError(Message("The transform of '{}' is NaN or infinite.", owner.name))
         slots = obj.material_slots if skin else ()
         materials = [slot.material and slot.material.original for slot in slots]
-        return Piece(owner, obj.original, number, matrix, shape, skin, materials)
+        return Piece(owner, cast(Object, obj.original), number, matrix, shape, skin, materials)
 
-    def _convert(self, obj: Object) -> tuple[Shape, Skin | None]:
+    def _convert(self, obj: Object) -> Geometry:
         try:
             return self._take(obj.to_mesh(), obj.name)
         finally:
             obj.to_mesh_clear()
 
-    def _take(self, mesh: Mesh | None, name: str, shown: Array | None = None) -> tuple[Shape, Skin | None]:
+    def _take(self, mesh: Mesh | None, name: str, shown: Array | None = None) -> Geometry:
         if mesh is None:
             none = np.empty((0, 3), np.int64)
             return Shape(np.empty((0, 3)), none, none, none[:, 0], none[:, :2]), None

@@ -3,16 +3,19 @@
 import os
 import tempfile
 import zlib
+from collections.abc import Hashable
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
-from bpy.types import Image, Material
+from bpy.types import Image, Material, ShaderNodeTexImage
 
 from ..core.arrays import Array
 from ..core.colour import to_linear
 from ..core.errors import FlatworkError
+from ..core.messages import Message
 from .scene import release
 from .storage import portable, resolve
 
@@ -22,7 +25,7 @@ def load(path: Path) -> Image:
     try:
         image = bpy.data.images.load(str(path), check_existing=True)
     except RuntimeError:
-        raise FlatworkError(f"Cannot open the image '{path}': it is missing or may not be read.") from None
+        raise FlatworkError(Message("Cannot open the image '{}': it is missing or may not be read.", path)) from None
     try:
         size(image)
     except FlatworkError:
@@ -37,11 +40,17 @@ def check_not_shown(path: Path) -> None:
     """Refuse to write over a picture that this file uses."""
     used = (image for image in bpy.data.images if image.users and image.filepath and not image.packed_file)
     if path.is_file() and any(resolve(image.filepath, image.library) == path for image in used):
-        raise FlatworkError(f"'{path.name}' is a picture that this file uses. Choose another name.")
+        raise FlatworkError(Message("'{}' is a picture that this file uses. Choose another name.", path.name))
 
 
-def size(image: Any) -> tuple[int, int]:
-    width, height = image.size
+def stored_size(image: Image) -> tuple[int, int]:
+    """Zeros for an image that cannot be read."""
+    width, height = cast(Any, image.size)
+    return width, height
+
+
+def size(image: Image) -> tuple[int, int]:
+    width, height = stored_size(image)
     if not (width and height) and image.source == "SEQUENCE":
         # A sequence has no size until it is shown, but the file that it was opened by has.
         still: Any = bpy.data.images.new("Still", 1, 1)
@@ -50,27 +59,29 @@ def size(image: Any) -> tuple[int, int]:
         width, height = still.size
         bpy.data.images.remove(still)
     if not (width and height):
-        raise FlatworkError(f"The image '{image.name}' cannot be read: its file is missing, damaged or not an image.")
+        raise FlatworkError(
+            Message("The image '{}' cannot be read: its file is missing, damaged or not an image.", image.name)
+        )
     return width, height
 
 
-def state(image: Any) -> object:
-    """A value that differs whenever the image's pixels may, or None while it has unsaved changes."""
-    return None if image.is_dirty else file_state(image)
+def state(image: Image) -> Hashable:
+    """A key that differs whenever the image's pixels may. While it has unsaved changes, that is every time."""
+    return object() if image.is_dirty else file_state(image)
 
 
-def file_state(image: Any) -> object:
+def file_state(image: Image) -> Hashable:
     """A value that differs whenever the image's file may."""
     if image.packed_file:
         return image.session_uid, zlib.crc32(image.packed_file.data)
     path = bpy.path.abspath(image.filepath, library=image.library)
     changed = os.path.getmtime(path) if os.path.isfile(path) else None
-    return image.session_uid, path, changed, image.generated_type, tuple(image.generated_color)
+    return image.session_uid, path, changed, image.generated_type, tuple(cast(Any, image.generated_color))
 
 
-def pixels(image: Any) -> Array:
+def pixels(image: Image) -> Array:
     """(H, W, 4) floats as stored, row 0 at the bottom. A sequence that has not been shown yet has none."""
-    width, height = image.size
+    width, height = stored_size(image)
     values = np.empty((height, width, image.channels or 4), np.float32)
     if values.size:
         image.pixels.foreach_get(values.ravel())
@@ -79,12 +90,12 @@ def pixels(image: Any) -> Array:
     return np.concatenate([np.broadcast_to(values, (height, width, 3)), np.ones_like(values[..., :1])], axis=2)
 
 
-def linear(image: Any, colours: Array) -> Array:
+def linear(image: Image, colours: Array) -> Array:
     """Some of an image's stored colours as a shader gets them."""
     return to_linear(colours) if not image.is_float and image.colorspace_settings.name == "sRGB" else colours
 
 
-def srgb_pixels(image: Any) -> Array:
+def srgb_pixels(image: Image) -> Array:
     """(H, W, 4) floats as an sRGB file with straight alpha would hold them, whatever the image's depth and space."""
     if image.is_float or image.colorspace_settings.name != "sRGB" or image.alpha_mode == "PREMUL":
         values = _through_standard_view(image)
@@ -95,7 +106,7 @@ def srgb_pixels(image: Any) -> Array:
     return values
 
 
-def _through_standard_view(image: Any) -> Array:
+def _through_standard_view(image: Image) -> Array:
     """Blender converts an image's colours only when it saves it as a render."""
     scene: Any = bpy.data.scenes.new("Conversion")
     scene.display_settings.display_device = "sRGB"
@@ -126,12 +137,15 @@ def packed(name: str, data: bytes, suffix: str, image: Image | None = None, *, c
     return image
 
 
-def image_node(material: Material | None) -> Any:
+def image_nodes(material: Material | None) -> list[ShaderNodeTexImage]:
+    """Those that have an image."""
+    nodes = material.node_tree.nodes if material and material.node_tree else ()
+    return [node for node in nodes if isinstance(node, ShaderNodeTexImage) and node.image]
+
+
+def image_node(material: Material | None) -> ShaderNodeTexImage | None:
     """The material's active image texture, else the first that is in use, else the first."""
-    tree = material and material.node_tree
-    if not tree:
-        return None
-    nodes: list[Any] = [node for node in tree.nodes if node.type == "TEX_IMAGE" and getattr(node, "image", None)]
-    if tree.nodes.active in nodes:
-        return tree.nodes.active
-    return next((node for node in nodes if any(output.is_linked for output in node.outputs)), next(iter(nodes), None))
+    nodes = image_nodes(material)
+    active = (node for node in nodes if node == material.node_tree.nodes.active)
+    in_use = (node for node in nodes if any(output.is_linked for output in node.outputs or ()))
+    return next(chain(active, in_use, nodes), None)

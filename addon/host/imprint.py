@@ -3,17 +3,15 @@
 import zlib
 from collections.abc import Collection
 from functools import cached_property
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Mesh, Object
 
 from ..core.arrays import Array
 from . import mesh as meshes
+from .mesh import mesh_of
 
-# The polynomial of CRC-32, and the number 1, both with their bits in its order.
-POLYNOMIAL = 0xEDB88320
-ONE = 1 << 31
 # Attributes that Blender adds and drops as it likes while they are all zero.
 BLENDERS_OWN = ("position", "sharp_face", "sharp_edge", "material_index", "uv_seam")
 
@@ -21,8 +19,8 @@ BLENDERS_OWN = ("position", "sharp_face", "sharp_edge", "material_index", "uv_se
 class Imprint:
     """Checksums of an object's mesh, all but its vertices' positions."""
 
-    def __init__(self, obj: Any, mesh: Any = None) -> None:
-        mesh = mesh or obj.data
+    def __init__(self, obj: Object, mesh: Mesh | None = None) -> None:
+        mesh = mesh or mesh_of(obj)
         self._edges = len(mesh.edges)
         self._corners = _corners(mesh)
         self._rest = int(bool(mesh.shape_keys))
@@ -34,9 +32,9 @@ class Imprint:
         if obj.vertex_groups:
             self._rest += zlib.crc32(meshes.weights(mesh, len(obj.vertex_groups)).data)
 
-    def matches(self, obj: Any) -> bool:
+    def matches(self, obj: Object) -> bool:
         """A quick way to tell that nothing has changed. Vertex weights are slow to read, so with any it says no."""
-        mesh = obj.data
+        mesh = mesh_of(obj)
         if obj.vertex_groups or mesh.shape_keys or len(mesh.edges) != self._edges:
             return False
         return holds(mesh, self._attributes) and np.array_equal(_corners(mesh), self._corners)
@@ -46,32 +44,20 @@ class Imprint:
 
         It is stored in files, so it must stay what it is for the same mesh.
         """
-        return self._text(zlib.crc32(self._corners.astype(np.int64).data, _checksum(positions)))
-
-    def again(self, positions: Array) -> str:
-        """As `fingerprint`, without reading the corners each time: a CRC is linear in its starting value."""
-        total, factor = self._through_corners
-        start = _checksum(positions)
-        for bit in range(32):
-            total ^= factor if start & ONE >> bit else 0
-            factor = factor >> 1 ^ (POLYNOMIAL if factor & 1 else 0)
-        return self._text(total)
-
-    @cached_property
-    def _through_corners(self) -> tuple[int, int]:
-        data = self._corners.astype(np.int64).data
-        return (from_zero := zlib.crc32(data)), from_zero ^ zlib.crc32(data, ONE)
-
-    def _text(self, geometry: int) -> str:
+        geometry = zlib.crc32(self._wide_corners.data, _checksum(positions))
         return f"{self._edges}:{geometry + self._rest:x}"
 
+    @cached_property
+    def _wide_corners(self) -> Array:
+        return self._corners.astype(np.int64)
 
-def holds(mesh: Any, attributes: dict[str, meshes.Attribute]) -> bool:
+
+def holds(mesh: Mesh, attributes: dict[str, meshes.Attribute]) -> bool:
     now = meshes.attributes(mesh)
     return now.keys() == attributes.keys() and all(np.array_equal(now[n].values, attributes[n].values) for n in now)
 
 
-def has_more_than(mesh: Any, names: Collection[str]) -> bool:
+def has_more_than(mesh: Mesh, names: Collection[str]) -> bool:
     """Whether a mesh has data that no checksum shows and no rebuild writes, beside the attributes with these names."""
     if mesh.has_custom_normals or len(mesh.skin_vertices):
         return True
@@ -83,11 +69,11 @@ def has_more_than(mesh: Any, names: Collection[str]) -> bool:
     return any(values is not None and values.any() for values in marks)
 
 
-def fingerprint(obj: Any) -> str:
-    return Imprint(obj).fingerprint(meshes.positions(obj.data))
+def fingerprint(obj: Object) -> str:
+    return Imprint(obj).fingerprint(meshes.positions(mesh_of(obj)))
 
 
-def _corners(mesh: Any) -> Array:
+def _corners(mesh: Mesh) -> Array:
     found = meshes.values(mesh, ".corner_vert")
     return np.empty(0, np.int32) if found is None else found
 

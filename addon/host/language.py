@@ -2,14 +2,15 @@
 
 import re
 import unicodedata
-from functools import cache
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import bpy
 
-from . import zh_hans
+from ..core.messages import Message, as_message
+from ..translations import CATALOGUES
 
-CATALOGUES = {"zh_HANS": zh_hans.TEXTS}
 # Blender's own translations come first. A word that means something else there, such as Ring, needs this context.
 CONTEXT = "Flatwork"
 OWN_SENSE: dict[str, Any] = {"translation_context": CONTEXT}
@@ -20,37 +21,29 @@ def sentences(text: str) -> list[str]:
 
 
 def translate(text: str) -> str:
-    """A message that was put together in English, sentence by sentence in the user's language.
-
-    A sentence with names or numbers in it is found by its entry with {} in their places.
-    """
+    """A text in the user's language. One with names or numbers in it must be a `Message`."""
     if bpy.app.translations.locale not in CATALOGUES:
-        return text
-    parts = [_sentence(sentence) for sentence in sentences(text)]
-    return "".join(part if part.endswith("。") else f"{part} " for part in parts).strip()
+        return str(text)
+    return "".join(part if part.endswith("。") else f"{part} " for part in translate_sentences(text)).strip()
 
 
-def _sentence(text: str) -> str:
-    if (found := _look_up(text)) != text:
-        return found
-    for template, pattern in _templates():
-        if match := pattern.fullmatch(text):
-            # What stands in quotes is the user's own text.
-            quoted = (before.endswith("'") for before in template.split("{}"))
-            values = [value if own else _sentence(value) for value, own in zip(match.groups(), quoted)]
-            return _look_up(template).format(*values)
-    return text
+def translate_sentences(text: str) -> Iterator[str]:
+    """Each sentence of the template is looked up on its own, and then gets its values."""
+    message = as_message(text)
+    if message.values and not message.template.replace("{}", "").strip():  # it only joins other messages
+        for part in message.values:
+            yield from translate_sentences(part)
+        return
+    values = (translate(value) if isinstance(value, Message) else value for value in message.values)
+    for sentence in filter(None, sentences(message.template.strip())):
+        found = _look_up(sentence)
+        yield found.format(*islice(values, sentence.count("{}"))) if message.values else found
 
 
 def _look_up(text: str) -> str:
+    if bpy.app.translations.locale not in CATALOGUES:
+        return text
     return bpy.app.translations.pgettext_iface(text, CONTEXT) or text
-
-
-@cache
-def _templates() -> list[tuple[str, re.Pattern[str]]]:
-    """Longest first, as a short one can match a longer sentence too."""
-    entries = sorted({key for texts in CATALOGUES.values() for key in texts if "{}" in key}, key=lambda k: (-len(k), k))
-    return [(key, re.compile("(.*?)".join(map(re.escape, key.split("{}"))), re.DOTALL)) for key in entries]
 
 
 def wrap(text: str, width: int) -> list[str]:

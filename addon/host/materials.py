@@ -8,15 +8,17 @@ the role that `MaterialGraph` gave them; any other node is the user's.
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from operator import attrgetter
-from typing import Any
+from typing import Any, cast
 
 import bpy
-from bpy.types import ID, Material
+from bpy.types import ID, Material, Node, NodeSocket, NodeTree
 from mathutils import Color, Euler, Vector
 
-from . import animation
+from ..core.cache import Cache
+from ..core.messages import Message
+from . import animation, upgrades
+from .caches import Kept
 from .nodes import ROLE
 
 # Where a value is kept within a node or a material, and its name there.
@@ -31,10 +33,16 @@ PASSED_OVER = {
 
 # Values of these types follow their owner, and are copied.
 ARRAYS = {bpy.types.bpy_prop_array, Color, Euler, Vector}
+# A new node is placed this far from any other, and else this much lower.
+NODE_ROOM = 150
+ROW_HEIGHT = 280
+
+# By type of node or material.
+_readers = Kept(lambda: Cache[tuple[list[Key], Callable[[Any], tuple[Any, ...]]]](256))
 
 
 @contextmanager
-def scratch(fill: Callable[[Any], object]) -> Iterator[Any]:
+def scratch(fill: Callable[[Material], object]) -> Iterator[Material]:
     """A material that lasts for the block."""
     material = bpy.data.materials.new("Scratch")
     try:
@@ -44,22 +52,11 @@ def scratch(fill: Callable[[Any], object]) -> Iterator[Any]:
         bpy.data.materials.remove(material)
 
 
-def adopt(material: Any, before: Any) -> None:
-    """Give roles to the nodes of a material from before there were any. Blender lists nodes as they were made."""
-    if any(ROLE in node for node in material.node_tree.nodes):
-        return
-    waiting = list(before.node_tree.nodes)
-    for node in material.node_tree.nodes:
-        if twin := next((own for own in waiting if own.bl_idname == node.bl_idname), None):
-            node[ROLE] = twin[ROLE]
-            waiting.remove(twin)
-
-
-def summary(material: Any) -> object:
+def summary(material: Material) -> object:
     """A value that differs whenever the look may, and that holds no data of Blender's."""
-    tree = material.node_tree
+    tree = cast(NodeTree, material.node_tree)
     nodes = [[own.session_uid if isinstance(own, ID) else own for own in _values(node).values()] for node in tree.nodes]
-    place = {node: number for number, node in enumerate(tree.nodes)}
+    place: dict[Node | None, int] = {node: number for number, node in enumerate(tree.nodes)}
     links = [
         (
             place[link.from_node],
@@ -76,12 +73,12 @@ def summary(material: Any) -> object:
     return _values(material), nodes, sorted(links), sum(keyed), drivers, added, bool(material.asset_data)
 
 
-def merge(material: Any, before: Any, after: Any, unsure: bool = False) -> str:
+def merge(material: Material, before: Material, after: Material, unsure: bool = False) -> str:
     """Bring a material from one making to another. Returns what to tell of a change that a hand edit overruled.
 
     With `unsure`, the values that differ between the two are not known for `before`, and so are never the user's.
     """
-    adopt(material, before)
+    upgrades.give_roles(material, before)
     work = _Merge(material, before, after, unsure)
     work.write_values(material, _values(before), _values(after))
     work.write_nodes()
@@ -89,11 +86,11 @@ def merge(material: Any, before: Any, after: Any, unsure: bool = False) -> str:
     work.remove_leftovers()
     if not work.overruled:
         return ""
-    return f"In the material, '{work.overruled[0]}' was changed by hand, and that is kept."
+    return Message("In the material, '{}' was changed by hand, and that is kept.", work.overruled[0])
 
 
 class _Merge:
-    def __init__(self, material: Any, before: Any, after: Any, unsure: bool) -> None:
+    def __init__(self, material: Material, before: Material, after: Material, unsure: bool) -> None:
         self.tree, self.before_tree, self.after_tree = (each.node_tree for each in (material, before, after))
         self.unsure = unsure
         self.own, self.was, self.will = (_by_role(each) for each in (material, before, after))
@@ -188,8 +185,8 @@ class _Merge:
             self._connect(new, own)
         return bool(inputs and new)
 
-    def _connect(self, source: Any, socket: Any) -> None:
-        for link in socket.links:
+    def _connect(self, source: NodeSocket | None, socket: NodeSocket) -> None:
+        for link in socket.links or ():
             self.tree.links.remove(link)
         if source:
             self.tree.links.new(source, socket)
@@ -201,11 +198,11 @@ class _Merge:
     def _place(self, node: Any, wanted: Any) -> None:
         """Where it would be in a new material, or under that if the spot is taken."""
         node.location = wanted.location
-        while any(other != node and (other.location - node.location).length < 150 for other in self.tree.nodes):
-            node.location.y -= 280
+        while any(other != node and (other.location - node.location).length < NODE_ROOM for other in self.tree.nodes):
+            node.location.y -= ROW_HEIGHT
 
 
-def _by_role(material: Any) -> dict[str, Any]:
+def _by_role(material: Material) -> dict[str, Any]:
     """A node that the user duplicated has its original's role, and comes after it."""
     found: dict[str, Any] = {}
     for node in material.node_tree.nodes:
@@ -243,7 +240,7 @@ def _animated_paths(tree: Any) -> list[str]:
 
 def _values(holder: Any) -> dict[Key, Any]:
     """The settings of a material or a node, with a node's sockets last, as its settings decide which there are."""
-    keys, read = _reader(type(holder))
+    keys, read = _readers().get(type(holder), lambda: _reader(type(holder)))
     found = {key: value[:] if type(value) in ARRAYS else value for key, value in zip(keys, read(holder))}
     if isinstance(holder, Material):
         return found
@@ -260,7 +257,6 @@ def _values(holder: Any) -> dict[Key, Any]:
     return found
 
 
-@cache
 def _reader(kind: Any) -> tuple[list[Key], Callable[[Any], tuple[Any, ...]]]:
     """The settings of a type of node or material, and a function that reads them all."""
     keys = [("", name) for name in _settings(kind.bl_rna)]

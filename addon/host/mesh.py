@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import bmesh
 import bpy
@@ -13,6 +13,7 @@ from bpy.types import Mesh, Object
 from ..core.arrays import Array, Bools, Floats, Ints, marked
 from ..core.errors import FlatworkError
 from ..core.geometry import Polygons, extent
+from ..core.messages import Message
 from .scene import existing
 
 # An attribute's type: the name of its value, how many numbers that has, and their type.
@@ -43,6 +44,11 @@ class Attribute:
     values: Array  # (N, numbers)
 
 
+def mesh_of(obj: Object) -> Mesh:
+    """The data of an object that is known to be a mesh."""
+    return cast(Mesh, obj.data)
+
+
 def fetch(collection: Any, name: str, dtype: Any, width: int = 1) -> Array:
     """Blender copies in one go only if `dtype` is its own, sign and all. Any other is 200 times as slow."""
     values = np.empty(len(collection) * width, dtype)
@@ -59,18 +65,23 @@ def values(data: Any, name: str) -> Array | None:
     return fetch(attribute.data, key, dtype, width).reshape(-1, width)
 
 
-def positions(data: Any) -> Floats:
+def stored_positions(data: Any) -> Array:
+    """(V, 3), in 32 bits."""
     found = values(data, "position")
-    return np.empty((0, 3)) if found is None else found.astype(np.float64)
+    return np.empty((0, 3), np.float32) if found is None else found
 
 
-def longest_side(obj: Any) -> float:
+def positions(data: Any) -> Floats:
+    return stored_positions(data).astype(np.float64)
+
+
+def longest_side(obj: Object) -> float:
     """The greatest of an object's dimensions without its modifiers, which no tool here works on."""
     if obj.type != "MESH" or not obj.modifiers:
-        return max(obj.dimensions)
-    edited = bmesh.from_edit_mesh(obj.data) if obj.data.is_editmode else None
+        return max(obj.dimensions[:])
+    edited = bmesh.from_edit_mesh(mesh_of(obj)) if mesh_of(obj).is_editmode else None
     points = np.array([vertex.co for vertex in edited.verts]) if edited else positions(obj.data)
-    return float((extent(points) * np.abs(obj.matrix_world.to_scale())).max()) if len(points) else 0.0
+    return float((extent(points) * np.abs(obj.matrix_world.to_scale()[:])).max()) if len(points) else 0.0
 
 
 def edges(mesh: Mesh) -> Ints:
@@ -183,7 +194,7 @@ def write(mesh: Mesh, faces: Polygons) -> None:
     mesh.update(calc_edges=True)
 
 
-def weights(mesh: Any, count: int) -> Floats:
+def weights(mesh: Mesh, count: int) -> Floats:
     """(V, count): each vertex's weight in each vertex group."""
     result = np.zeros((len(mesh.vertices), count), np.float32)
     for vertex in mesh.vertices:
@@ -193,7 +204,7 @@ def weights(mesh: Any, count: int) -> Floats:
     return result
 
 
-def rewrite(obj: Object, faces: Polygons) -> Any:
+def rewrite(obj: Object, faces: Polygons) -> Mesh:
     """Give an object new geometry in a mesh of its own, and return that. Shape keys would no longer fit it."""
     mesh = own_data(obj)
     if mesh.shape_keys:
@@ -202,27 +213,27 @@ def rewrite(obj: Object, faces: Polygons) -> Any:
     return mesh
 
 
-def require_mesh(obj: Any, role: str) -> Object:
+def require_mesh(obj: Object, role: str) -> Object:
     if isinstance(existing(role, obj), Object) and obj.type == "MESH":
         return obj
-    raise FlatworkError(f"The {role} must be a mesh object, and {getattr(obj, 'name', obj)!r} is not.")
+    raise FlatworkError(Message("The {} must be a mesh object, and {} is not.", role, repr(getattr(obj, "name", obj))))
 
 
 def is_shared(data: Any) -> bool:
     return bool(data.library) or data.users - data.use_fake_user > 1
 
 
-def own_data(obj: Object) -> Any:
+def own_data(obj: Object) -> Mesh:
     """The object's data, copied first if anything else uses it."""
     if is_shared(obj.data):
-        obj.data = obj.data.copy()
-    return obj.data
+        obj.data = mesh_of(obj).copy()
+    return mesh_of(obj)
 
 
 @contextmanager
 def readable(obj: Object) -> Iterator[Mesh]:
     """The object's mesh without modifiers, as it now is, also in Edit Mode."""
-    mesh: Any = obj.data
+    mesh = mesh_of(obj)
     if not mesh.is_editmode:
         yield mesh
         return

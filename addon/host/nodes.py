@@ -8,6 +8,8 @@ from bpy.types import Material, NodeSocket
 
 # On a material's node: what it is for, by which `materials.merge` finds it again.
 ROLE = "flatwork_role"
+# On the node group that plays a disc's keyed fill, which places every vertex anew: that group's version.
+SWEEP_TAG = "flatwork_sweep"
 
 
 class Graph:

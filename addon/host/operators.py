@@ -49,7 +49,7 @@ class Operator(bpy.types.Operator):
         try:
             message = action()
         except FlatworkError as error:
-            self.report({"ERROR"}, translate(str(error)))
+            self.report({"ERROR"}, translate(error.message))
             return {"CANCELLED"}
         if message:
             self.report({"INFO"}, translate(message))
@@ -68,7 +68,7 @@ class ModalOperator(Operator):
     """Whatever it adds to the window goes into the registry that `begin` returns, and `cancel` takes it away."""
 
     def begin(self, context: Context) -> Registry:
-        self._session = changes.session()
+        self._session = changes.session(type(self).__name__)
         self._session.on_close(views.redraw)
         self._session.on_close(context.workspace.status_text_set, None)
         return self._session

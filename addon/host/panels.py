@@ -4,15 +4,18 @@ from collections.abc import Callable
 from typing import Any
 
 import bpy
-from bpy.types import Context, UILayout
+from bpy.types import Context, Object, UILayout
 
+from ..core.cache import Cache
 from ..core.errors import FlatworkError
 from . import changes
+from .caches import Kept
 from .language import translate, wrap
-from .storage import check_writable
+from .storage import Versioned, check_writable
 
 # The mean width of a letter, and the room that a box and an icon take, in pixels at UI scale 1.
 LETTER, FRAME = 5.9, 84
+_answers = Kept(lambda: Cache[bool](4))
 
 
 class Panel(bpy.types.Panel):
@@ -29,7 +32,8 @@ class Panel(bpy.types.Panel):
         raise NotImplementedError
 
 
-def split(layout: Any) -> UILayout:
+def split(layout: UILayout | None) -> UILayout:
+    assert layout is not None
     layout.use_property_split = True
     layout.use_property_decorate = False
     return layout
@@ -41,7 +45,7 @@ def main_button(layout: UILayout) -> UILayout:
     return row
 
 
-def note(layout: Any, text: str, icon: Any = "INFO") -> UILayout:
+def note(layout: UILayout | None, text: str, icon: Any = "INFO") -> UILayout:
     """A box of text, wrapped to the sidebar's width."""
     context = bpy.context
     width = (context.region.width / (context.preferences.system.ui_scale or 1) - FRAME) / LETTER
@@ -58,32 +62,26 @@ def text(layout: UILayout, sentence: str, icon: Any = "NONE") -> None:
     layout.label(text=translate(sentence), icon=icon, translate=False)
 
 
-def locked(layout: UILayout, obj: Any, settings: Any) -> bool:
+def locked(layout: UILayout, obj: Object, settings: Versioned) -> bool:
     """Say so if the object is linked or of a newer format."""
     try:
         check_writable(obj, settings)
     except FlatworkError as error:
-        note(layout, str(error), "LOCKED")
+        note(layout, error.message, "LOCKED")
         return True
     return False
 
 
-def props(layout: UILayout, data: Any, *names: str) -> UILayout:
+def props(layout: UILayout, data: bpy.types.bpy_struct, *names: str) -> UILayout:
     column = layout.column()
     for name in names:
         column.prop(data, name)
     return column
 
 
-_answers: dict[Callable[[Any], bool], tuple[object, bool]] = {}
-
-
-def between_changes(question: Callable[[Any], bool], obj: Any) -> bool:
+def between_changes(question: Callable[[Object], bool], obj: Object) -> bool:
     """Ask a slow question about an object once for each change to the scene, not for each redraw."""
-    key = obj.session_uid, changes.revision()
-    if question not in _answers or _answers[question][0] != key:
-        _answers[question] = key, question(obj)
-    return _answers[question][1]
+    return _answers().get((question, obj.session_uid, changes.revision()), lambda: question(obj))
 
 
 def example_button(layout: UILayout, tool: str) -> None:

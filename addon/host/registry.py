@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
-from typing import Any
+from typing import Annotated, Any, get_origin
 
 import bpy
 
@@ -21,6 +21,7 @@ class Registry:
 
     def classes(self, classes: Iterable[type]) -> None:
         for cls in classes:
+            _unwrap_properties(cls)
             bpy.utils.register_class(cls)
             self.on_close(bpy.utils.unregister_class, cls)
 
@@ -54,3 +55,10 @@ class Registry:
             )
             bpy.utils.register_tool(in_mode)
             self.on_close(bpy.utils.unregister_tool, in_mode)
+
+
+def _unwrap_properties(cls: type) -> None:
+    """A setting is declared as `Annotated[float, FloatProperty()]`: a type to check, and a property for Blender."""
+    for name, annotation in cls.__annotations__.items():
+        if get_origin(annotation) is Annotated:
+            cls.__annotations__[name] = annotation.__metadata__[0]

@@ -2,22 +2,33 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Object
+from bpy.types import ID, Collection, Context, Object
 
 from ..core.arrays import Floats
 from ..core.errors import FlatworkError
+from ..core.messages import Message
 
 _sparing = 0
 
 
-def active_collection() -> Any:
+def active_collection() -> Collection:
     """Where new objects go."""
     active = bpy.context.collection
-    return bpy.context.scene.collection if active.library or active.override_library else active
+    return cast(Collection, bpy.context.scene.collection if active.library or active.override_library else active)
+
+
+def active_object(context: Context) -> Object:
+    """For an operator or a panel whose poll has seen that there is one."""
+    assert context.object is not None
+    return context.object
+
+
+def selected_objects(context: Context) -> list[Object]:
+    return list(context.selected_objects or ())
 
 
 def ancestry(obj: Object | None) -> list[Object]:
@@ -25,7 +36,9 @@ def ancestry(obj: Object | None) -> list[Object]:
     return [obj, *ancestry(obj.parent)] if obj else []
 
 
-def add_object(name: str, data: Any, collection: Collection | None = None, parent: Object | None = None) -> Object:
+def add_object(
+    name: str, data: ID | None, collection: Collection | None = None, parent: Object | None = None
+) -> Object:
     """A new object in `collection`, else beside its parent, else in the active collection."""
     home = collection or (parent and next(iter(parent.users_collection), None)) or active_collection()
     obj = bpy.data.objects.new(name, data)
@@ -41,12 +54,12 @@ def add_collection(name: str, parent: Collection | None = None) -> Collection:
 
 
 def remove_object(obj: Object) -> None:
-    data: Any = obj.data
+    data = obj.data
     bpy.data.objects.remove(obj)
     release(data)
 
 
-def release(block: Any) -> None:
+def release(block: ID | None) -> None:
     """Delete a data-block that Flatwork made, if nothing uses it any more."""
     if block is not None and block.users == 0 and not _sparing:
         bpy.data.batch_remove([block])
@@ -87,7 +100,7 @@ def existing(name: str, block: Any) -> Any:
     try:
         getattr(block, "name", None)
     except ReferenceError:
-        raise FlatworkError(f"The {name} has been deleted.") from None
+        raise FlatworkError(Message("The {} has been deleted.", name)) from None
     return block
 
 
@@ -97,11 +110,11 @@ def objects_in(name: str, group: Any) -> list[Object]:
         return list(group.all_objects)
     items: list[Any] = list(group) if isinstance(group, Iterable) and not isinstance(group, str) else [group]
     if not all(isinstance(item, Object) for item in items):
-        raise FlatworkError(f"{name} must be a collection or a list of objects.")
+        raise FlatworkError(Message("{} must be a collection or a list of objects.", name))
     try:
         return list({item.name_full: item for item in items}.values())
     except ReferenceError:
-        raise FlatworkError(f"One of the {name} has been deleted.") from None
+        raise FlatworkError(Message("One of the {} has been deleted.", name)) from None
 
 
 def world_matrix(obj: Object) -> Floats:
@@ -112,12 +125,12 @@ def world_matrix(obj: Object) -> Floats:
         above = world_matrix(obj.parent) @ np.array(obj.matrix_parent_inverse) if obj.parent else np.eye(4)
         matrix = above @ np.array(obj.matrix_basis)
     if not np.isfinite(matrix).all():
-        raise FlatworkError(f"The transform of '{obj.name}' is NaN or infinite.")
+        raise FlatworkError(Message("The transform of '{}' is NaN or infinite.", obj.name))
     return matrix
 
 
 def by_name(collection: Any, name: str | None, kind: str) -> Any:
     """The data-block that an argument names, or None for an empty name."""
     if name and name not in collection:
-        raise FlatworkError(f"There is no {kind} named '{name}'.")
+        raise FlatworkError(Message("There is no {} named '{}'.", kind, name))
     return collection[name] if name else None

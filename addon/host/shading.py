@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from bpy.types import Material
 from mathutils import Euler
 
 from ..core.arrays import Floats
@@ -59,7 +60,7 @@ class Shading:
         self._groups: list[Any] = []  # the group nodes that have been entered
         self._known: dict[tuple[Any, ...], Floats] = {}
 
-    def opacity(self, material: Any) -> Floats:
+    def opacity(self, material: Material | None) -> Floats:
         tree = material and material.node_tree
         output = tree and next(filter(None, map(tree.get_output_node, ("EEVEE", "CYCLES"))), None)
         if not output or not _source(output.inputs["Surface"]):
@@ -83,6 +84,7 @@ class Shading:
         return self._filled(1 if socket.type == "SHADER" else getattr(socket, "default_value", 0))
 
     def _out_of(self, socket: Any) -> Floats:
+        """The value at an output."""
         node = socket.node
         if node.mute:
             passed = (link.from_socket for link in node.internal_links if link.to_socket == socket)
@@ -99,14 +101,16 @@ class Shading:
             return self._image(node, socket)
         if node.type in ("UVMAP", "ATTRIBUTE", "TEX_COORD"):
             return self._coordinates(node, socket)
+        return self._converter(node, socket)
+
+    def _converter(self, node: Any, socket: Any) -> Floats:
+        """The output of a node that works on its inputs."""
         if node.type == "MAPPING":
             given = {own.identifier: self.into(own) for own in node.inputs}
             move = given.get("Location", self._filled(0))
             return _mapped(given["Vector"], node.vector_type, move, given["Rotation"][0], given["Scale"])
         if node.type in ("MATH", "VECT_MATH") and node.operation in MATH:
-            a, b, c = (self.into(operand) for operand in node.inputs[:3])
-            result = np.where(np.isnan(a + b), np.nan, MATH[node.operation](a, b, c))
-            return result.clip(0, 1) if getattr(node, "use_clamp", False) else result
+            return self._math(node)
         if node.type == "MIX" and node.data_type == "FLOAT":
             return self._mixed(*(own for own in node.inputs if own.enabled))
         if node.type == "COMBXYZ":
@@ -114,13 +118,21 @@ class Shading:
         if node.type == "SEPXYZ":
             return self.into(node.inputs[0])[:, ["XYZ".index(socket.identifier)] * 3]
         if node.type == "VALTORGB":
-            table = np.array([node.color_ramp.evaluate(share) for share in RAMP])
-            shades = table[:, 3] if socket.identifier == "Alpha" else table[:, :3] @ LUMINANCE
-            return np.interp(self.into(node.inputs[0]), RAMP, shades)
+            return self._ramp(node, socket)
         if node.type == "INVERT":
             factor, colour = map(self.into, node.inputs)
             return colour + factor * (1 - 2 * colour)
         return self._handed_on(node)
+
+    def _math(self, node: Any) -> Floats:
+        a, b, c = (self.into(operand) for operand in node.inputs[:3])
+        result = np.where(np.isnan(a + b), np.nan, MATH[node.operation](a, b, c))
+        return result.clip(0, 1) if getattr(node, "use_clamp", False) else result
+
+    def _ramp(self, node: Any, socket: Any) -> Floats:
+        table = np.array([node.color_ramp.evaluate(share) for share in RAMP])
+        shades = table[:, 3] if socket.identifier == "Alpha" else table[:, :3] @ LUMINANCE
+        return np.interp(self.into(node.inputs[0]), RAMP, shades)
 
     def _shader(self, node: Any) -> Floats:
         if node.type == "MIX_SHADER":
@@ -183,8 +195,8 @@ class Shading:
         return np.broadcast_to(np.atleast_1d(np.array(value, float))[:3], (self._count, 3))
 
 
-def _mapped(vectors: Floats, kind: str, move: Floats, turn: Any, scale: Floats) -> Floats:
-    rotation = np.array(Euler(tuple(turn)).to_matrix()) if any(turn) else np.eye(3)
+def _mapped(vectors: Floats, kind: str, move: Floats, angles: Any, scale: Floats) -> Floats:
+    rotation = np.array(Euler(tuple(angles)).to_matrix()) if any(angles) else np.eye(3)
     if kind == "TEXTURE":
         return (vectors - move) @ rotation / np.where(scale == 0, np.inf, scale)
     return (vectors * scale) @ rotation.T + (move if kind == "POINT" else 0)

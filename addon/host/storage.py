@@ -2,38 +2,70 @@
 
 import base64
 import io
+import json
 import os
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, Protocol, TypeVar, cast, overload
 
 import bpy
 import numpy as np
-from bpy.types import Context
+from bpy.types import ID, Object, PropertyGroup
 
 from ..core.arrays import Array
 from ..core.errors import FlatworkError
+from ..core.messages import Message, as_message
+from .upgrades import check_version
 
-FORMAT = 2
 # Options of a property: one that belongs to the format, and one that offers no keyframe.
 HIDDEN: Any = {"HIDDEN"}
 STILL: Any = set()
+# Blender 4.5 on wants to be told that a path property may start with //.
+RELATIVE_PATH: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+Item = TypeVar("Item")
 _quiet = 0
 
 
-def check_writable(owner: Any, settings: Any = None) -> None:
+class Versioned(Protocol):
+    version: int
+
+
+class WithMessages(Protocol):
+    """Settings with texts for the user. They are kept in English, with their templates beside them."""
+
+    templates: str
+
+
+class Items(Protocol[Item]):
+    """A collection property."""
+
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[Item]: ...
+    @overload
+    def __getitem__(self, index: int) -> Item: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Item]: ...
+    def add(self) -> Item: ...
+    def remove(self, index: int) -> None: ...
+    def clear(self) -> None: ...
+
+
+def templates_property() -> Any:
+    return bpy.props.StringProperty(description="Of the messages here, by which they are translated", options=HIDDEN)
+
+
+def owner_of(settings: PropertyGroup) -> Object:
+    return cast(Object, settings.id_data)
+
+
+def check_writable(owner: ID, settings: Versioned | None = None) -> None:
     """Refuse data that is linked from another file, or whose `settings` a newer Flatwork wrote."""
     if owner.library or owner.override_library:
-        raise FlatworkError(f"'{owner.name}' is linked from another file. Make it local first.")
+        raise FlatworkError(Message("'{}' is linked from another file. Make it local first.", owner.name))
     if settings is not None:
         check_version(owner.name, settings.version)
-
-
-def check_version(name: str, version: float) -> None:
-    if version > FORMAT:
-        raise FlatworkError(f"'{name}' was made by a newer Flatwork, and is left as it is. Update the add-on.")
 
 
 @contextmanager
@@ -52,21 +84,43 @@ def is_rebuilding() -> bool:
     return _quiet > 0
 
 
-def on_change(rebuild: Callable[[Any], object], group: str) -> Callable[[Any, Context], None]:
-    """An `update` callback. A property cannot refuse, so a refusal goes to the `problem` of the object's `group`."""
+def attempt_rebuild(obj: Object, settings: WithMessages, rebuild: Callable[[Object], object]) -> None:
+    """Follow a change to a setting. A property cannot refuse, so a refusal goes to the settings' `problem`."""
+    if _quiet:
+        return
+    problem = ""
+    try:
+        with quietly():
+            rebuild(obj)
+    except FlatworkError as error:
+        problem = error.message
+    put_message(settings, "problem", problem)
 
-    def update(self: Any, _: Context) -> None:
-        if _quiet:
-            return
-        problem = ""
-        try:
-            with quietly():
-                rebuild(self.id_data)
-        except FlatworkError as error:
-            problem = str(error)
-        getattr(self.id_data, group).problem = problem
 
-    return update
+def put_message(settings: WithMessages, name: str, text: str) -> None:
+    """Set a text property such that `message_in` can still translate it after the file is opened again."""
+    if getattr(settings, name) == text:
+        return
+    setattr(settings, name, text)
+    templates = json.loads(settings.templates or "{}")
+    templates.pop(name, None)
+    if as_message(text).values:
+        templates[name] = _to_json(text)
+    settings.templates = json.dumps(templates) if templates else ""
+
+
+def message_in(settings: WithMessages, name: str) -> str:
+    text = getattr(settings, name)
+    message = _from_json(json.loads(settings.templates or "{}").get(name, ""))
+    return message if message == text else text
+
+
+def _to_json(text: str) -> Any:
+    return [text.template, *map(_to_json, text.values)] if isinstance(text, Message) else text
+
+
+def _from_json(stored: Any) -> str:
+    return stored if isinstance(stored, str) else Message(stored[0], *map(_from_json, stored[1:]))
 
 
 def pack(arrays: Mapping[str, Any]) -> str:
@@ -83,7 +137,7 @@ def unpack(text: str) -> dict[str, Array]:
 def resolve(path: Any, library: Any = None) -> Path:
     """An absolute path from one that may start with Blender's // or with ~."""
     if not isinstance(path, str | os.PathLike) or not str(path):
-        raise FlatworkError(f"A path is needed, not {path!r}.")
+        raise FlatworkError(Message("A path is needed, not {}.", repr(path)))
     text = str(path)
     text = text.replace("\\", "/") if text.startswith("//") else text  # as a file saved on Windows has it
     return Path(os.path.abspath(os.path.expanduser(bpy.path.abspath(text, library=library))))
@@ -105,7 +159,3 @@ def portable(path: Path) -> str:
         return bpy.path.relpath(str(path)).replace(os.sep, "/") if bpy.data.filepath else str(path)
     except ValueError:
         return str(path)
-
-
-# Blender 4.5 on wants to be told that a path property may start with //.
-RELATIVE_PATH: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()

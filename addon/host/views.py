@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Context, Event
+from bpy.types import Area, Context, Event, Region, UILayout
 
 from ..core.arrays import Floats
 from ..core.geometry import unit
@@ -17,8 +17,8 @@ from .language import translate
 class Pointer:
     """A place in a viewport. In quad view each quarter is a region of its own."""
 
-    area: Any
-    region: Any
+    area: Area
+    region: Region
     pixel: tuple[float, float]
 
     @property
@@ -34,12 +34,12 @@ class Pointer:
         return near, unit(far - near)
 
 
-def region_view(region: Any) -> View:
+def region_view(region: Region) -> View:
     data = region.data
     return View(np.array(data.view_matrix, float), np.array(data.window_matrix, float), (region.width, region.height))
 
 
-def pointer(context: Context, event: Event, region: Any = None) -> Pointer | None:
+def pointer(context: Context, event: Event, region: Region | None = None) -> Pointer | None:
     """Where the mouse is: in `region` if one is given, else in the viewport under it, unless a panel is in between."""
     x, y = event.mouse_x, event.mouse_y
     for area in context.window.screen.areas:
@@ -84,7 +84,7 @@ def show_keys(context: Context, keys: tuple[tuple[str, str], ...]) -> None:
     context.workspace.status_text_set(draw)
 
 
-def draw_key(layout: Any, icon: str, text: str) -> None:
+def draw_key(layout: UILayout, icon: Any, text: str) -> None:
     row = layout.row(align=True)
     row.label(icon=icon)
     if icon in ("EVENT_ESC", "EVENT_CTRL") and bpy.app.version >= (4, 3):  # these icons are wider than their room
@@ -92,7 +92,7 @@ def draw_key(layout: Any, icon: str, text: str) -> None:
     row.label(text=translate(text), translate=False)
 
 
-def frame_selected(area: Any) -> None:
+def frame_selected(area: Area) -> None:
     region = [region for region in area.regions if region.type == "WINDOW"][-1]
     with bpy.context.temp_override(area=area, region=region):  # pyright: ignore[reportGeneralTypeIssues]
         bpy.ops.view3d.view_selected()

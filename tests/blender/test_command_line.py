@@ -13,7 +13,7 @@ import pytest
 from pytest import approx
 
 from flatwork import cli
-from flatwork.tools.fog import batch
+from flatwork.tools.fog.jobs import command_line
 from support.command import flatwork
 from support.data import ROOT
 from support.fog import at
@@ -111,7 +111,7 @@ def test_an_error_is_a_message_and_a_status_and_writes_nothing(arguments, status
 
 
 def test_a_fault_of_flatworks_own_has_a_traceback_only_on_request(monkeypatch, capsys):
-    monkeypatch.setattr(batch, "export_fog", None)
+    monkeypatch.setattr(command_line, "export_fog", None)
     for flags in ([], ["--traceback"]):
         assert cli.main(["fog", "project.blend", *flags]) == 1
         assert ("Traceback" in capsys.readouterr().err) == bool(flags)

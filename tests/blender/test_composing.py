@@ -5,7 +5,7 @@ import numpy as np
 from pytest import approx
 
 from flatwork import api
-from flatwork.tools.pick import picker, stack
+from flatwork.tools.pick.jobs import picker, stack
 from support.fog import at, plane
 from support.scenes import area, census, image_of, points, render, top_camera
 

@@ -11,8 +11,8 @@ from pytest import approx
 
 from flatwork import api
 from flatwork.formats import png
-from flatwork.tools.fog import watch
-from flatwork.tools.fog.bake import bake
+from flatwork.tools.fog.jobs.bake import bake
+from flatwork.tools.fog.ui import monitor
 from support.data import shared
 from support.fog import at, key, line, plane
 from support.scenes import EEVEE, box, census, pixels_of, points, render, render_without_addon, reopen, top_camera
@@ -184,16 +184,16 @@ def test_a_bake_knows_when_it_is_out_of_date(tmp_path):
         (viewer.flatwork_viewer, "sight_range"),
         (floor.flatwork_fog, "resolution"),
     ):
-        assert not watch.update(floor).out_of_date
+        assert not monitor.update(floor).out_of_date
         setattr(owner, name, getattr(owner, name) + 1)
-        assert watch.update(floor).out_of_date
+        assert monitor.update(floor).out_of_date
         setattr(owner, name, getattr(owner, name) - 1)
     key(viewer, "location", {1: (0, 0, 0), 4: (-3, 0, 0)})
     api.bake_fog(floor, frames=(1, 4))
     bpy.context.scene.frame_set(3)
-    assert not watch.update(floor).out_of_date
+    assert not monitor.update(floor).out_of_date
     key(viewer, "location", {9: (-3, 5, 0)})
-    assert watch.update(floor).out_of_date
+    assert monitor.update(floor).out_of_date
 
 
 def test_the_live_preview_follows_a_viewer_and_gives_the_bake_back():
@@ -204,7 +204,7 @@ def test_the_live_preview_follows_a_viewer_and_gives_the_bake_back():
     floor.flatwork_fog.live = True
     for x in (5, 0):
         viewer.location.x = x
-        watch.update(floor)
+        monitor.update(floor)
         assert [at(render()[..., 3], spot, 0) for spot in (x, -5)] == [0, 1]
     floor.flatwork_fog.live = False
     assert np.array_equal(render(), baked)
@@ -255,7 +255,7 @@ def test_the_overlay_marks_the_ends_that_weld_leaves_open():
         walls.objects.link(wall)
     api.add_viewer((0, 0, 0), sight_range=3, cone=1)
     floor.flatwork_fog.obstacles, floor.flatwork_fog.show_overlay = walls, True
-    drawing = watch.update(floor).drawing
+    drawing = monitor.update(floor).drawing
     assert drawing.gaps.reshape(2, -1, 3).mean(axis=1) == approx(np.array([(2, -5, 0.5), (2, 5, 0.5)]), abs=1e-6)
     assert drawing.fields[..., :2].max(axis=(0, 1)) == approx((3 * np.sin(0.5), 3))
 

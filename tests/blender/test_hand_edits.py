@@ -10,7 +10,7 @@ from pytest import approx
 
 from flatwork import api
 from flatwork.host import animation
-from flatwork.tools.fog import watch
+from flatwork.tools.fog.ui import monitor
 from support.data import ROOT
 from support.fog import at, key, plane
 from support.fold import right_over
@@ -276,6 +276,18 @@ def test_a_disc_takes_an_applied_scale_into_its_radius(make):
     assert np.sort(points(obj), axis=0) == approx(np.sort(expected, axis=0), abs=1e-4)
 
 
+def test_a_scale_that_is_applied_to_several_things_at_once_reaches_each():
+    things = [small_disc(), folded_sheet(), folded_disc(), folded_sheet()]
+    for obj in things:
+        obj.scale *= 2
+        obj.select_set(True)
+    bpy.ops.object.transform_apply()
+    for obj in things:
+        obj.flatwork_disc.segments, obj.flatwork_fold.progress = 12, 0
+    assert [obj.flatwork_disc.problem + obj.flatwork_fold.problem for obj in things] == [""] * 4
+    assert [np.ptp(points(obj)[:, 0]) for obj in things] == approx([4] * 4)
+
+
 def first(material, kind):
     return next(node for node in material.node_tree.nodes if node.type == kind)
 
@@ -448,9 +460,9 @@ def test_a_material_taken_from_another_disc_stays_until_the_look_is_changed():
 
 def live_and_back(floor):
     floor.flatwork_fog.live = True
-    watch.update(floor)
+    monitor.update(floor)
     floor.flatwork_fog.explored_color[0] = 0.5
-    watch.update(floor)
+    monitor.update(floor)
     floor.flatwork_fog.live = False
 
 

@@ -3,8 +3,14 @@ import re
 import bpy
 import pytest
 
-from flatwork.host.language import CATALOGUES, translate, wrap
+from flatwork import api
+from flatwork.core.messages import Message
+from flatwork.host.language import translate, wrap
+from flatwork.host.storage import message_in
+from flatwork.translations import CATALOGUES
 from support import wording
+from support.fog import plane
+from support.scenes import box, reopen
 
 CHINESE = "[\u4e00-\u9fff]"
 
@@ -15,6 +21,10 @@ def test_no_text_of_the_interface_is_missing_and_none_is_left_over(locale):
     assert {"Round Caps", "Drag a Point", "Select a mesh to fold", "There is no viewer on team {}."} < needed
     assert (needed - set(texts), set(texts) - needed) == (set(), set())
     assert [key for key, text in texts.items() if key.count("{}") != text.count("{}")] == []
+
+
+def test_every_text_with_values_in_it_keeps_its_template():
+    assert wording.f_strings() == set()
 
 
 @pytest.fixture
@@ -37,8 +47,27 @@ def test_a_refusal_is_translated_and_keeps_the_users_names(chinese):
     bpy.context.object.name, bpy.context.object.scale.x = "Plane", 0
     with pytest.raises(RuntimeError, match=f"“Plane”{CHINESE}+ 0。{CHINESE}"):
         bpy.ops.flatwork.fold(b=(0, 1, 0))
-    assert re.fullmatch(f"{CHINESE}+", translate("Image Ring"))
+    assert re.fullmatch(f"{CHINESE}+", translate(Message("Image {}", Message("Ring"))))
     assert translate("An {odd} sentence. Nothing was changed.") == "An {odd} sentence. 未作任何更改。"
+
+
+def test_a_users_name_is_never_taken_for_a_sentence(chinese):
+    name = "Nothing was changed. {} Ring"
+    shown = translate("Added a plane. " + Message("'{}' has no fog yet. Bake it first.", name))
+    assert re.fullmatch(f"{CHINESE}+。“{re.escape(name)}”{CHINESE}+。{CHINESE}+。", shown)
+
+
+def test_a_saved_warning_keeps_its_template(tmp_path):
+    floor = plane()
+    floor.name = "Floor"
+    wall = box((1, 1, 0), (2, 2, 2))
+    wall.name, wall.hide_viewport = "Wall. Two", True
+    api.add_viewer((0, 0, 0))
+    api.bake_fog(floor, obstacles=[wall], resolution=8)
+    reopen(tmp_path / "a.blend")
+    settings = bpy.data.objects["Floor"].flatwork_fog
+    warning = message_in(settings, "warning")
+    assert (warning, warning.values[0].values) == (settings.warning, ("Wall. Two",))
 
 
 def test_text_wraps_by_its_width_on_screen():

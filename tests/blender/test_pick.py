@@ -10,7 +10,7 @@ from pytest import approx
 
 from flatwork import api
 from flatwork.core.pick import screen
-from flatwork.tools.pick import picker
+from flatwork.tools.pick.jobs import picker
 from support.acceptance import countries, cubes_and_suzanne
 from support.fog import key
 from support.scenes import evaluated, grid, image_of, mesh_object, pixels_of, top_camera, tree_of

@@ -10,8 +10,9 @@ import pytest
 from flatwork import api
 from flatwork.core.grid import Grid
 from flatwork.core.grid import query as grid_query
-from flatwork.tools.pick import hover, picker
-from flatwork.tools.pick.query import view_of
+from flatwork.tools.pick.jobs import picker
+from flatwork.tools.pick.jobs.query import view_of
+from flatwork.tools.pick.ui import hover
 from support.fog import key
 from support.pictures import write_png
 from support.scenes import box, grid, image_of, pixels_of, render, top_camera
@@ -317,7 +318,7 @@ def test_one_pixel_is_answered_by_the_grid_and_its_exact_predicate(way, overlay,
     """Both are made to lie, and the answer must follow them."""
     grid(2, 2, cells, cells).location = (-1, -1, 0)
     top_camera()
-    hover.settings().show_grid, pixel = overlay, (40.25, 40.125)
+    bpy.context.window_manager.flatwork_pick.show_grid, pixel = overlay, (40.25, 40.125)
 
     def hits():
         if way == "hover":
@@ -327,7 +328,7 @@ def test_one_pixel_is_answered_by_the_grid_and_its_exact_predicate(way, overlay,
             return bool(hover.shared().click(pointer_at(*pixel), False))
         if way == "operator":
             bpy.ops.flatwork.pick(pixel=pixel)
-            return bool(hover.settings().stack)
+            return bool(bpy.context.window_manager.flatwork_pick.stack)
         return api.pick([pixel]).face[0] >= 0
 
     assert hits()
@@ -346,7 +347,7 @@ def test_the_overlay_shows_the_very_grid_that_answers_without_it():
     state, pointer = hover.shared(), pointer_at(40.3, 40.1)
     state.move(pointer)
     screen = state.picker.screen
-    hover.settings().show_grid = True
+    bpy.context.window_manager.flatwork_pick.show_grid = True
     state.move(pointer)
     (cells, loads), (trace, _) = screen.cells(np.array(pointer.pixel), 0), state._trace
     own = np.flatnonzero(np.abs(cells - trace.cell).max(axis=1) < 1e-6)

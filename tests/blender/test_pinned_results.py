@@ -9,12 +9,11 @@ import pytest
 
 from flatwork.core.disc import mapping, shape
 from flatwork.core.fog import level, picture
-from flatwork.core.fold import paper, turn
-from flatwork.host.storage import FORMAT
-from flatwork.tools.disc import build as disc_build
-from flatwork.tools.fog import sequence
-from flatwork.tools.fold import build as fold_build
-from flatwork.tools.fold import state
+from flatwork.core.fold import paper, replay
+from flatwork.host import caches
+from flatwork.host.sheets import state
+from flatwork.host.upgrades import FORMAT
+from flatwork.tools.fog.data import frame_folder
 from support import pinned
 from support.data import ROOT
 
@@ -22,15 +21,9 @@ from support.data import ROOT
 @pytest.fixture(autouse=True)
 def nothing_remembered():
     """A remembered result would hide a planted change, and a planted one must not outlive its test."""
-
-    def forget():
-        fold_build.forget()
-        disc_build._geometry.cache_clear()
-        disc_build._maps.cache_clear()
-
-    forget()
+    caches.clear()
     yield
-    forget()
+    caches.clear()
 
 
 def changed(version, group, folder, names=None):
@@ -55,10 +48,13 @@ def test_a_saved_project_rebuilds_as_it_did(version, group, tmp_path):
 def with_step(**changes):
     """Replays each step with some of its fields changed."""
 
-    def plant(fold):
-        return lambda sheet, step, *rest: fold(sheet, replace(step, **{k: f(step) for k, f in changes.items()}), *rest)
+    def altered(step):
+        return replace(step, **{name: change(step) for name, change in changes.items() if hasattr(step, name)})
 
-    return turn, "fold", plant
+    def plant(fold):
+        return lambda sheet, step, *rest: fold(sheet, altered(step), *rest)
+
+    return replay, "fold", plant
 
 
 def with_placement(**changes):
@@ -87,7 +83,7 @@ PLANTS = {
     "less blur": ("fog", (picture, "_ramp", lambda real: lambda squares, _: real(squares, 1)), ("Still", "Height")),
     "swapped channels": (
         "fog",
-        (sequence, "write_frame", lambda real: lambda folder, number, a, b: real(folder, number, b, a)),
+        (frame_folder, "write_frame", lambda real: lambda folder, number, a, b: real(folder, number, b, a)),
         ("Walk",),
     ),
 }

@@ -2,15 +2,20 @@
 
 import json
 import shutil
+from dataclasses import make_dataclass
 
 import bpy
 import numpy as np
 import pytest
 from pytest import approx
 
+import flatwork
 from flatwork import api
-from flatwork.host.storage import FORMAT
-from flatwork.tools.fog import watch
+from flatwork.core.fog.shadows import Eye
+from flatwork.host.caches import Kept
+from flatwork.host.upgrades import FORMAT
+from flatwork.tools.fog.data import digests
+from flatwork.tools.fog.ui import monitor
 from support import project
 from support.data import ROOT
 from support.operators import chosen, state_of
@@ -69,7 +74,7 @@ def test_a_file_that_blender_4_2_saved_in_each_format_opens_and_plays(version, t
     blend = shutil.copytree(ROOT / f"tests/saved/format_{version}", tmp_path / "copy") / "project.blend"
     bpy.ops.wm.open_mainfile(filepath=str(blend))
     assert bpy.data.version[:2] == (4, 2)
-    assert [watch.update(floor).out_of_date for floor in results()[3:]] == [False, False]
+    assert [monitor.update(floor).out_of_date for floor in results()[3:]] == [False, False]
     project.check(*results())
     first, last = render_without_addon(blend, [1, 5]).values()
     assert [np.count_nonzero(frame[:, 82:86, 3]) for frame in (first, last)] == [0, 4]  # the dial
@@ -93,3 +98,28 @@ def test_data_of_a_newer_format_is_left_alone_with_a_message(folder):
     with pytest.raises(api.FlatworkError, match="newer Flatwork"):
         api.bake_fog(walk, frames=(1, 2))
     assert {file: file.read_bytes() for file in manifest.parent.iterdir()} == frames
+
+
+def test_a_new_field_counts_in_a_bakes_digest_only_once_it_is_set():
+    later = make_dataclass("Eye", [("dark_range", float, 0.0)], bases=(Eye,), frozen=True)
+    eyes = Eye(1, 2, 3, 4), later(1, 2, 3, 4), later(1, 2, 3, 4, dark_range=5.0)
+    old, same, other = (digests.of_eye(eye, (10, 10)) for eye in eyes)
+    assert old == same != other
+    assert digests.Digests.from_text("[[1, 2], 3, 4, 5]") == digests.Digests([1, 2], 3, 4)
+
+
+@pytest.mark.parametrize("event", ["load", "undo", "disable"])
+def test_nothing_is_remembered_across_a_change_of_blenders_data(event):
+    kept = Kept(object)
+    before = kept()
+    assert kept() is before
+    if event == "load":
+        bpy.ops.wm.read_homefile(use_empty=True)
+    elif event == "undo":
+        for name in ("One", "Two"):
+            bpy.ops.ed.undo_push(message=name)
+        bpy.ops.ed.undo()
+    else:
+        flatwork.unregister()
+        flatwork.register()
+    assert kept() is not before

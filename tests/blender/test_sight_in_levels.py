@@ -8,7 +8,7 @@ import pytest
 from mathutils import Vector
 
 from flatwork import api
-from flatwork.tools.fog import watch
+from flatwork.tools.fog.ui import monitor
 from support.fog import at, key, line, plane
 from support.levels import BUILDS, agrees, block, cast, centres, kit, kit_rooms, place, screen
 from support.operators import chosen
@@ -279,7 +279,7 @@ def test_an_obstacle_that_is_hidden_until_seen_still_casts_its_shadow(tmp_path):
     for frames in (None, (1, 2)):
         fog = api.bake_fog(floor, frames=frames, directory=tmp_path)
         assert (wall.hide_viewport, at(fog.visible, 6, 1), fog.warning) == (True, 0, "")
-        assert (watch.update(floor).out_of_date, wall.hide_viewport) == (False, True)
+        assert (monitor.update(floor).out_of_date, wall.hide_viewport) == (False, True)
 
 
 @pytest.mark.parametrize("seed", range(8))

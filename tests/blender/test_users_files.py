@@ -14,7 +14,7 @@ import pytest
 
 from flatwork import api
 from flatwork.formats import files
-from flatwork.host.storage import FORMAT
+from flatwork.host.upgrades import FORMAT
 from support import project
 from support.data import ROOT
 from support.fog import plane

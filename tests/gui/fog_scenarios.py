@@ -10,7 +10,7 @@ import window as user
 from window import active, without_cube
 
 from flatwork import api
-from flatwork.tools.fog import watch
+from flatwork.tools.fog.ui import monitor
 from support.acceptance import check_baked_sight, cubes_and_suzanne
 from support.data import shared
 from support.scenes import pixels_of
@@ -63,7 +63,7 @@ def test_the_fog_follows_a_dragged_viewer_under_the_overlay():
     yield from user.press("bake_fog")
     yield from user.until(lambda: floor.flatwork_fog.image)
     viewer.flatwork_viewer.sight_range = 2
-    yield from user.until(lambda: watch.status(floor).out_of_date)
+    yield from user.until(lambda: monitor.status(floor).out_of_date)
     floor.select_set(False)
     viewer.select_set(True)
     bpy.context.view_layer.objects.active = viewer
@@ -75,7 +75,7 @@ def test_the_fog_follows_a_dragged_viewer_under_the_overlay():
     yield from user.until(lambda: not np.array_equal(pixels_of(floor.flatwork_fog.preview), before))
     assert [operator.bl_idname for operator in user.window().modal_operators] == ["TRANSFORM_OT_translate"]
     yield from user.screenshot("fog_live")
-    assert len(watch.status(floor).drawing.walls) > 100
+    assert len(monitor.status(floor).drawing.walls) > 100
     yield from user.tap("ESC")
 
 

@@ -8,7 +8,7 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from window import active, without_cube
 
 from flatwork import api
-from flatwork.tools.pick import hover
+from flatwork.tools.pick.ui import hover
 from support.acceptance import countries
 from support.data import shared
 

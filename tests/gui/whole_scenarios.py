@@ -17,8 +17,8 @@ from window import without_cube
 from flatwork import api
 from flatwork.host import changes
 from flatwork.host.scene import select_only
-from flatwork.tools.fog import watch
-from flatwork.tools.pick import hover
+from flatwork.tools.fog.ui import monitor
+from flatwork.tools.pick.ui import hover
 from support.data import shared
 from support.fog import plane
 from support.installed import MODULE
@@ -86,7 +86,7 @@ def test_disabling_with_a_tool_in_hand_leaves_nothing_in_the_window():
         with user.viewport():
             switch(module=MODULE)
         yield from user.move(user.place((0, 0.5, 1)))
-        assert (len(tools()), hover.running) == (count, [])
+        assert (len(tools()), hover.has_pointer()) == (count, False)
     yield from user.take_tool("builtin.select_box")
 
 
@@ -151,7 +151,7 @@ def test_loading_a_file_or_disabling_ends_each_modal_tool_cleanly():
             assert start() == {"RUNNING_MODAL"}
         yield from user.click(user.place((1, 0)))
         yield from user.move(user.place((1, 2)))
-        changes.later(watch._catch_up, 1000)
+        changes.later(monitor._catch_up, 1000)
         assert (len(user.window().modal_operators), changes.busy()) == (1, True)
         end()
         yield from user.wait()
@@ -159,7 +159,7 @@ def test_loading_a_file_or_disabling_ends_each_modal_tool_cleanly():
             yield from user.click(user.place((0, 1)))
             yield from user.wait()
         assert (len(user.window().modal_operators), changes.busy(), os.listdir(folder)) == (0, False, [])
-        assert not bpy.app.timers.is_registered(watch._catch_up)
+        assert not bpy.app.timers.is_registered(monitor._catch_up)
         assert not [file for file in calls if MODULE not in bpy.context.preferences.addons or "sketch" in file]
         bpy.ops.preferences.addon_enable(module=MODULE)
         yield from user.wait()

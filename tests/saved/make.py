@@ -13,7 +13,7 @@ HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent))
 
 import flatwork  # noqa: E402
-from flatwork.host.storage import FORMAT  # noqa: E402
+from flatwork.host.upgrades import FORMAT  # noqa: E402
 from support import pinned, project  # noqa: E402
 
 

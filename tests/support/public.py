@@ -7,8 +7,8 @@ import inspect
 import bpy
 
 from flatwork import api, cli
-from flatwork.tools.fog.bake import Fog
-from flatwork.tools.pick.picker import Hits
+from flatwork.tools.fog.jobs.bake import Fog
+from flatwork.tools.pick.jobs.picker import Hits
 
 
 def names():

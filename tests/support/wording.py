@@ -10,7 +10,7 @@ from flatwork.host.language import sentences
 from .data import ROOT
 
 # The command line and what only a script can meet are in English, as is what is wrong within a damaged file.
-ENGLISH = ("cli.py", "batch.py", "demo.py", "index.py", "formats", "zh_hans.py", "language.py")
+ENGLISH = ("cli.py", "command_line.py", "demo.py", "index.py", "formats", "translations", "language.py", "messages.py")
 
 
 def registered():
@@ -41,10 +41,19 @@ def registered():
 
 def written():
     """Button texts and messages, with {} for what is filled in."""
+    return _sentences(ast.Constant | ast.JoinedStr)
+
+
+def f_strings():
+    """Those of the texts that are put together without a template, and so cannot be translated."""
+    return _sentences(ast.JoinedStr)
+
+
+def _sentences(kinds):
     found = set()
     for path in (ROOT / "addon").rglob("*.py"):
         if not set(path.relative_to(ROOT).parts) & set(ENGLISH):
-            found.update(_texts(ast.parse(path.read_text("utf-8"))))
+            found.update(text for node, text in _texts(ast.parse(path.read_text("utf-8"))) if isinstance(node, kinds))
     split = (sentence for text in found for sentence in sentences(text.strip()))
     # One that starts with an argument's name is for a script.
     return {sentence for sentence in split if re.search("[a-z]{2}", sentence) and not sentence[0].islower()}
@@ -57,9 +66,10 @@ def _texts(node, shown=False):
     if isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and isinstance(node.value, str)):
         parts = node.values if isinstance(node, ast.JoinedStr) else [node]
         text = "".join(part.value if isinstance(part, ast.Constant) else "{}" for part in parts)
+        text = re.sub(r"\{:[^}]*\}", "{}", text)
         is_sentence = " " in text.strip() and re.search(r"\. *(\{\})?$", text)
         if is_sentence or (shown and re.match(r"[A-Z][a-z]|.*[a-z] |.* [a-z]", text)):
-            yield text
+            yield node, text
         return
     name = getattr(node, "name", None) or getattr(node, "arg", None) or getattr(getattr(node, "func", None), "id", None)
     if isinstance(node, ast.Assign):
@@ -77,7 +87,8 @@ def _texts(node, shown=False):
         "_layer",
         "title",
         "rows",
-        "Typed",
+        "TypedNumbers",
+        "Message",
     )
     for child in ast.iter_child_nodes(node):
         yield from _texts(child, shown)

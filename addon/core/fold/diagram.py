@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, components, group
+from ..arrays import Bools, Floats, Ints, group
 from ..geometry import Polygons, basis, dot, transform, unit
-from . import outline
-from .hinges import dihedrals
+from . import convex, tolerances
+from .layer_order import LayerOrder, stacks
+from .move import layer_order_of
 from .pattern import Pattern
 from .sheet import Sheet
 
@@ -31,72 +32,57 @@ def describe(sheet: Sheet, assignments: Ints, angles: Floats) -> tuple[Diagram, 
     `assignments` and `angles`, for each edge of the source mesh, hold wherever no step has bent the paper.
     """
     pattern = sheet.pattern
-    a, b = sheet.pattern.neighbours
-    corners = np.concatenate([pattern.joints[0], pattern.border(np.zeros(len(sheet.panel), np.int64))])
-    kinds, bends = (np.append(values, 0)[pattern.edge_origin[corners]] for values in (assignments, angles))
-    bent = dihedrals(sheet, np.arange(len(a)))
-    stepped = np.abs(sheet.ideal[sheet.panel[a]] - sheet.ideal[sheet.panel[b]]).max(axis=(1, 2)) > 1e-7
-    creased = pattern.edge_origin[pattern.joints[0]] < 0  # by a step
-    found = np.flatnonzero(
-        stepped | ((kinds[: len(a)] == UNASSIGNED) & ((bent != 0) | creased | (not assignments.any())))
-    )
-    bends[found] = bent[found]
-    kinds[found] = np.select([bent[found] > 0, bent[found] < 0], [VALLEY, MOUNTAIN], FLAT)
-    kinds[len(a) :][np.isin(kinds[len(a) :], (UNASSIGNED, JOIN))] = BORDER
+    joints = slice(len(pattern.joints[0]))  # the edges between two faces come first, and then the rim
+    rim = slice(joints.stop, None)
+    corners = np.concatenate([pattern.joints[0], pattern.rim])
+    given = np.append(assignments, UNASSIGNED)[pattern.edge_origin[corners]]
+    kinds = given.copy()
+    bends = np.append(angles, 0)[pattern.edge_origin[corners]]
+
+    dihedrals = sheet.dihedrals(np.arange(joints.stop))
+    measured = np.flatnonzero(_is_measured(sheet, given[joints], dihedrals, assignments.any()))
+    bends[measured] = dihedrals[measured]
+    kinds[measured] = np.select([bends[measured] > 0, bends[measured] < 0], [VALLEY, MOUNTAIN], FLAT)
+    kinds[rim][np.isin(kinds[rim], (UNASSIGNED, JOIN))] = BORDER
+
+    drawn = given != JOIN
+    drawn[joints] &= assignments.any()
+    drawn[sheet.creases[0]] = True
     edges = np.stack([pattern.mesh.corners[corners], pattern.mesh.ends[corners]], axis=1)
-    drawn = np.append(assignments, 0)[pattern.edge_origin[corners]] != JOIN
-    drawn[: len(a)] = (drawn[: len(a)] & assignments.any()) | (sheet.panel[a] != sheet.panel[b])
-    folded = Diagram(replace(pattern.mesh, vertices=sheet.positions()), edges, kinds, bends, _orders(sheet))
+    folded = Diagram(replace(pattern.mesh, vertices=sheet.positions()), edges, kinds, bends, _face_orders(sheet))
     return folded, pattern.mesh.vertices, drawn | (kinds == BORDER)
 
 
-def _orders(sheet: Sheet) -> Ints:
+def _is_measured(sheet: Sheet, given: Ints, dihedrals: Floats, any_given: np.bool_) -> Bools:
+    """The joints whose assignment is read from the sheet: those that a step has bent, and most that were given none."""
+    pattern = sheet.pattern
+    a, b = (sheet.ideal[sheet.panel[side]] for side in pattern.neighbours)
+    bent_by_step = np.abs(a - b).max(axis=(1, 2)) > tolerances.SAME_TRANSFORM
+    cut_by_step = pattern.edge_origin[pattern.joints[0]] < 0
+    return bent_by_step | ((given == UNASSIGNED) & ((dihedrals != 0) | cut_by_step | ~any_given))
+
+
+def _face_orders(sheet: Sheet) -> Ints:
+    """The panels' layer order, for each two of their faces that overlap."""
+    order = layer_order_of(sheet)
     found: list[Ints] = [np.empty((0, 3), np.int64)]
-    waiting = np.ones(sheet.count, bool)
-    while waiting.any():
-        first = int(waiting.argmax())
-        stack = sheet.in_plane(sheet.centre[first], sheet.normal[first]) & waiting
-        waiting[stack] = waiting[first] = False
-        if stack.sum() > 1:
-            label = np.where(stack[sheet.panel], np.arange(len(sheet.panel)), -1)
-            quads, face = outline.quads_of(sheet.pattern, label, sheet.rest_normal[sheet.panel], sheet.tolerance)
-            flat = transform(sheet.ideal[sheet.panel[face], None], quads) @ basis(sheet.normal[first])[:2].T
-            f, g = (face[side] for side in outline.overlapping(flat, flat, 3 * sheet.tolerance))
-            side = np.sign(
-                np.round(
-                    dot(sheet.offset[sheet.panel[f]] - sheet.offset[sheet.panel[g]], sheet.normal[sheet.panel[g]]), 3
-                )
-            )
-            found.append(np.stack([f, g, side.astype(np.int64)], axis=1)[(f < g) & (side != 0)])
+    for stack, normal in stacks(sheet):
+        label = np.where(np.isin(sheet.panel, stack), np.arange(len(sheet.panel)), -1)
+        tiles, face = convex.tile(sheet.pattern, label, sheet.rest_normal[sheet.panel], sheet.tolerance)
+        flat = transform(sheet.ideal[sheet.panel[face], None], tiles) @ basis(normal)[:2].T
+        f, g = (face[side] for side in convex.overlapping(flat, flat, tolerances.OVERLAP * sheet.tolerance))
+        side = order.sides(sheet.panel[f], sheet.panel[g], sheet.normal)
+        found.append(np.stack([f, g, side], axis=1)[(f < g) & (side != 0)])
     return np.unique(np.concatenate(found), axis=0)
 
 
 def layer_offsets(diagram: Diagram) -> Floats | None:
     """(F, 3): how many thicknesses to shift each face by for its order to show. None if the order has a cycle."""
     mesh = diagram.mesh
-    f, g, side = diagram.orders[diagram.orders[:, 2] != 0].T
     normals = unit(mesh.areas)
     a, b = Pattern.of(mesh, mesh.corners).neighbours
-    flat = dot(normals[a], normals[b]) > 1 - 1e-6
-    # Each stack counts its layers along the normal of its first face.
-    stack = components(mesh.face_count, np.concatenate([f, a[flat]]), np.concatenate([g, b[flat]]))
-    up = normals[np.unique(stack, return_index=True)[1]][stack]
-    over = side * dot(normals[g], up[g]) > 0
-    # Faces that continue each other share a height if they can.
-    for node in (components(mesh.face_count, a[flat], b[flat]), np.arange(mesh.face_count)):
-        upper, lower = node[np.where(over, f, g)], node[np.where(over, g, f)]
-        rank = np.zeros(mesh.face_count)
-        height = 0
-        while len(upper):
-            height += 1
-            rank[upper] = height
-            keep = rank[lower] == height
-            if keep.all():
-                break
-            upper, lower = upper[keep], lower[keep]
-        else:
-            return up * rank[node, None]
-    return None
+    flat = dot(normals[a], normals[b]) > 1 - tolerances.PARALLEL_FACES
+    return LayerOrder(*diagram.orders[diagram.orders[:, 2] != 0].T).offsets(normals, (a[flat], b[flat]))
 
 
 def matching_edges(wanted: Ints, known: Ints) -> Ints:

@@ -1,15 +1,19 @@
 """The finished mesh of a sheet in some pose: one surface, two faces, or a closed solid."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, offsets
+from ..arrays import Bools, Floats, marked, offsets
 from ..geometry import Polygons
-from .motion import Pose
 from .pattern import Pattern
-from .sheet import Sheet
+from .sheet import Pose, Sheet
 from .surface import Origins, Surface, bent_joints
+
+# The front and the back of two-sided paper are this share of its thickness from the middle: clear of the next layer.
+TWO_SIDED = 1 / 4
+# Without a thickness they are this many of the sheet's tolerances from it, so that they do not z-fight.
+LEAST_APART = 10
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,7 @@ class Stock:
     def of(sheet: Sheet, thickness: float, solid: bool, two_sided: bool) -> "Stock":
         if solid and thickness > 0:
             return Stock(thickness, (thickness / 2, -thickness / 2), True)
-        apart = thickness / 4 or 10 * sheet.tolerance
+        apart = TWO_SIDED * thickness or LEAST_APART * sheet.tolerance
         return Stock(thickness, (apart, -apart) if two_sided else (0,), False)
 
 
@@ -41,45 +45,50 @@ class Paper:
 
     def vertices_in(self, pose: Pose) -> Floats | None:
         """The vertices in another pose, or None if that one has other faces."""
-        if not np.array_equal(bent_joints(self.surface.sheet, *pose), self.bent):
+        if not np.array_equal(bent_joints(self.surface.sheet, pose), self.bent):
             return None
-        skins = [self.surface.curves(*pose, self.stock.thickness, skin)[0] for skin in self.stock.skins]
+        skins = [self.surface.curves(pose, self.stock.thickness, skin)[0] for skin in self.stock.skins]
         return skins[0] if len(skins) == 1 else np.concatenate(skins)
 
 
 def paper(sheet: Sheet, pose: Pose, stock: Stock) -> Paper:
-    bent = bent_joints(sheet, *pose)
+    bent = bent_joints(sheet, pose)
     return paper_of(Surface(sheet, bent & (stock.thickness > 0)), pose, bent, stock)
 
 
 def paper_of(surface: Surface, pose: Pose, bent: Bools, stock: Stock) -> Paper:
-    skins = [surface.curves(*pose, stock.thickness, skin)[0] for skin in stock.skins]
-    mesh = Polygons(skins[0], surface.corners, surface.starts)
-    origins = surface.origins
+    front, *back = (surface.curves(pose, stock.thickness, skin)[0] for skin in stock.skins)
+    mesh = Polygons(front, surface.corners, surface.starts)
     sharp = np.zeros(len(surface.corners), bool)
     sharp[np.concatenate([side[bent] for side in surface.sheet.pattern.joints])] = True
-    if len(skins) == 1:
-        return Paper(mesh, origins, surface.is_strip, np.zeros(mesh.face_count, bool), sharp, surface, stock, bent)
+    is_back = np.zeros(mesh.face_count, bool)
+    one_sided = Paper(mesh, surface.origins, surface.is_strip, is_back, sharp, surface, stock, bent)
+    return _with_back(one_sided, back[0]) if back else one_sided
 
-    back = mesh.reversed_corners()
-    rim = Pattern.of(mesh, origins.edge).border(np.zeros(mesh.face_count, np.int64)) if stock.rim else back[:0]
-    sharp[rim] = True
-    corner = np.concatenate(
-        [np.arange(len(back)), back, np.stack([mesh.next[rim], rim, rim, mesh.next[rim]], axis=1).ravel()]
-    )
-    behind = np.concatenate([np.repeat([0, 1], len(back)), np.tile([0, 0, 1, 1], len(rim))])
+
+def _with_back(front: Paper, back_vertices: Floats) -> Paper:
+    """The front's faces, then the same turned over, then for a solid a quad at each edge of the rim."""
+    mesh, origins = front.mesh, front.origins
+    rim = Pattern.of(mesh, origins.edge).rim if front.stock.rim else np.empty(0, np.int64)
+    turned = mesh.reversed_corners()
+
+    # For each new corner and face, the front's that it takes after.
+    rim_quads = np.stack([mesh.next[rim], rim, rim, mesh.next[rim]], axis=1).ravel()
+    corner = np.concatenate([np.arange(len(turned)), turned, rim_quads])
     face = np.concatenate([np.tile(np.arange(mesh.face_count), 2), mesh.face[rim]])
+    on_back = np.concatenate([np.repeat([0, 1], len(turned)), np.tile([0, 0, 1, 1], len(rim))])
     sizes = np.concatenate([mesh.sizes, mesh.sizes, np.full(len(rim), 4)])
-    back_edge = back[mesh.next]
-    none = np.full(4 * len(rim), -1)
-    edge = np.concatenate([origins.edge, origins.edge[back_edge], none])
-    return Paper(
-        Polygons(np.concatenate(skins), mesh.corners[corner] + len(mesh.vertices) * behind, offsets(sizes)),
-        Origins(np.tile(origins.vertex, 2), origins.corner[corner], origins.face[face], edge),
-        surface.is_strip[face],
-        np.repeat([False, True, False], [mesh.face_count, mesh.face_count, len(rim)]),
-        np.concatenate([sharp, sharp[back_edge], none > 0]),
-        surface,
-        stock,
-        bent,
+
+    # A turned corner's edge is that of the corner after it.
+    turned_edge = turned[mesh.next]
+    edge = np.concatenate([origins.edge, origins.edge[turned_edge], np.full(len(rim_quads), -1)])
+    sharp = front.sharp | marked(len(turned), rim)
+    vertices = np.concatenate([mesh.vertices, back_vertices])
+    return replace(
+        front,
+        mesh=Polygons(vertices, mesh.corners[corner] + len(mesh.vertices) * on_back, offsets(sizes)),
+        origins=Origins(np.tile(origins.vertex, 2), origins.corner[corner], origins.face[face], edge),
+        is_strip=front.is_strip[face],
+        is_back=np.repeat([False, True, False], [mesh.face_count, mesh.face_count, len(rim)]),
+        sharp=np.concatenate([sharp, sharp[turned_edge], np.zeros(len(rim_quads), bool)]),
     )

@@ -1,4 +1,9 @@
-"""The unfolded sheet with its creases cut in, and where each of its parts came from."""
+"""The unfolded sheet with its creases cut in, and where each of its parts came from.
+
+It is a half-edge mesh in arrays: a *corner* stands for the edge that leaves it, and a *joint* pairs the two corners of
+an edge that two faces share. Cutting never looks at UVs or other attributes. It only notes, as a `Blend`, which two
+rows each new row lies between, so that any attribute can be carried over at the end.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -62,6 +67,11 @@ class Pattern:
         """The two faces at each joint."""
         return gather(self.mesh.face, self.joints[0]), gather(self.mesh.face, self.joints[1])
 
+    @property
+    def rim(self) -> Ints:
+        """The corners whose edge no other face shares."""
+        return self.border(np.zeros(self.mesh.face_count, np.int64))
+
     def segments(self, corners: Ints) -> Floats:
         """(N, 2, 3): the corners' edges."""
         return self.mesh.vertices[np.stack([self.mesh.corners[corners], self.mesh.ends[corners]], axis=1)]
@@ -80,21 +90,29 @@ class Pattern:
 
         Returns each corner's vertex, and each vertex's original. The originals keep their numbers.
         """
-        mesh, (a, b) = self.mesh, self.joints
-        touched = marked(len(mesh.vertices), mesh.corners[np.concatenate([a[parted], b[parted]])])
-        touches = gather(touched, mesh.corners)
-        corners = np.flatnonzero(touches)
-        whole = ~parted & (gather(touches, a) | gather(touches, b))
-        a, b = a[whole], b[whole]
-        here = np.concatenate([a, b])
-        there = mesh.next[np.concatenate([b, a])]
-        near = touches[here]
-        fan = components(len(corners), np.searchsorted(corners, here[near]), np.searchsorted(corners, there[near]))
+        mesh = self.mesh
+        corners, fan = self._fans_at(parted)
         original = mesh.corners[corners[np.unique(fan, return_index=True)[1]]]
-        copies = ~marked(len(original), np.unique(original, return_index=True)[1])
+        is_copy = ~marked(len(original), np.unique(original, return_index=True)[1])
         vertex = mesh.corners.copy()
-        vertex[corners] = np.where(copies, len(mesh.vertices) + np.cumsum(copies) - 1, original)[fan]
-        return vertex, np.concatenate([np.arange(len(mesh.vertices)), original[copies]])
+        vertex[corners] = np.where(is_copy, len(mesh.vertices) + np.cumsum(is_copy) - 1, original)[fan]
+        return vertex, np.concatenate([np.arange(len(mesh.vertices)), original[is_copy]])
+
+    def _fans_at(self, parted: Bools) -> tuple[Ints, Ints]:
+        """The corners at the ends of `parted` joints, and the run of faces round its vertex that each is in."""
+        mesh = self.mesh
+        a, b = self.joints
+        ends = marked(len(mesh.vertices), mesh.corners[np.concatenate([a[parted], b[parted]])])
+        at_end = gather(ends, mesh.corners)
+        corners = np.flatnonzero(at_end)
+        whole = ~parted & (gather(at_end, a) | gather(at_end, b))
+        # Across a whole joint, the corner at the same vertex is the one after the joint's other corner.
+        here = np.concatenate([a[whole], b[whole]])
+        there = mesh.next[np.concatenate([b[whole], a[whole]])]
+        linked = at_end[here]
+        return corners, components(
+            len(corners), corners.searchsorted(here[linked]), corners.searchsorted(there[linked])
+        )
 
     def slit(self, parted: Bools) -> tuple["Pattern", Ints]:
         """Cut the sheet open along joints. Also returns each vertex's original."""

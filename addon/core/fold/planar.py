@@ -28,29 +28,36 @@ def paper_of_graph(points: Floats, edges: Ints, is_border: Bools, matters: Bools
 
     Edges that end nowhere are passed over, but for those that `matters` marks.
     """
-    kept = np.ones(len(edges), bool)
-    while (
-        loose := kept & ~matters & (np.bincount(edges[kept].ravel(), minlength=len(points)) == 1)[edges].any(1)
-    ).any():
-        kept &= ~loose
+    kept = _without_loose_ends(edges, matters)
     if not kept.any():
         return []
-    edges, is_border = edges[kept], is_border[kept]
-    directed = _both_ways(edges)
-    loop, after = _loops(points, edges)
+    directed = _both_ways(edges[kept])
+    loop, after = _loops(points, edges[kept])
     region = _regions(points, directed, loop)
-    sides = region.reshape(2, -1)
+    region_of_loop = region[np.unique(loop, return_index=True)[1]]
+    loops_in_region = np.bincount(region_of_loop)
+    is_paper = _borders_crossed(region.reshape(2, -1), is_border[kept], len(loops_in_region)) % 2 == 1
     faces: list[Ints] = []
-    rings = _rings(directed, loop, after)
-    regions_of_rings = region[np.unique(loop, return_index=True)[1]]
-    loops_in_region = np.bincount(regions_of_rings)
-    paper = _borders_crossed(sides, is_border, len(loops_in_region)) % 2 == 1
-    for number, (ring, own) in enumerate(zip(rings, regions_of_rings)):
-        if paper[own] and loops_in_region[own] == 1 and len(set(ring.tolist())) == len(ring):
+    for number, (ring, own) in enumerate(zip(_rings(directed, loop, after), region_of_loop)):
+        if is_paper[own] and loops_in_region[own] == 1 and _is_simple(ring):
             faces.append(ring)
-        elif paper[own] and own == number + 1:
+        elif is_paper[own] and own == number + 1:  # the loop round the region, and not one round a hole in it
             faces += _regularised(points, directed[region == own])
     return faces
+
+
+def _without_loose_ends(edges: Ints, matters: Bools) -> Bools:
+    kept = np.ones(len(edges), bool)
+    while True:
+        degree = np.bincount(edges[kept].ravel(), minlength=int(edges.max(initial=0)) + 1)
+        loose = kept & ~matters & (degree[edges] == 1).any(axis=1)
+        if not loose.any():
+            return kept
+        kept &= ~loose
+
+
+def _is_simple(ring: Ints) -> bool:
+    return len(set(ring.tolist())) == len(ring)
 
 
 def simple_faces(vertices: Floats, ring: Ints) -> list[Ints]:
@@ -129,14 +136,7 @@ def _regularised(points: Floats, directed: Ints) -> list[Ints]:
     rank[used] = np.arange(len(used))
     edges = np.sort(rank[directed], axis=1)
     edges = edges[group(edges)[1]]
-    for end in (0, 1):
-        for vertex in np.flatnonzero(~marked(len(own), edges[:, end])).tolist():
-            others = np.arange(vertex) if end else np.arange(vertex + 1, len(own))
-            others = others[np.argsort(length(own[others] - own[vertex]), kind="stable")]
-            seen = next((other for other in others if _sees(own, edges, vertex, other)), None)
-            if seen is not None and vertex not in edges[:, end]:
-                edges = np.vstack([edges, sorted((vertex, seen))])
-
+    edges = _with_diagonals(own, edges)
     rings = _rings(_both_ways(edges), *_loops(own, edges))
     corners = np.concatenate(rings)
     starts = offsets(np.array([len(ring) for ring in rings]))
@@ -144,7 +144,19 @@ def _regularised(points: Floats, directed: Ints) -> list[Ints]:
     b = own[corners[following(starts)]]
     outline = Outlines(points[directed].reshape(-1, 4).T.copy(), np.array([0, len(directed)]))
     inside = Grid(outline).highest(_beside(a[starts[:-1]], b[starts[:-1]])) == 0
-    return [used[ring] for ring, keep in zip(rings, inside) if keep and 2 < len(ring) == len(set(ring.tolist()))]
+    return [used[ring] for ring, keep in zip(rings, inside) if keep and len(ring) > 2 and _is_simple(ring)]
+
+
+def _with_diagonals(points: Floats, edges: Ints) -> Ints:
+    """Give each of some sorted points an edge to a later one and to an earlier one, where it can see one."""
+    for end in (0, 1):
+        for vertex in np.flatnonzero(~marked(len(points), edges[:, end])).tolist():
+            others = np.arange(vertex) if end else np.arange(vertex + 1, len(points))
+            others = others[np.argsort(length(points[others] - points[vertex]), kind="stable")]
+            seen = next((other for other in others if _sees(points, edges, vertex, other)), None)
+            if seen is not None and vertex not in edges[:, end]:
+                edges = np.vstack([edges, sorted((vertex, seen))])
+    return edges
 
 
 def _sees(points: Floats, edges: Ints, start: int, end: int) -> bool:

@@ -1,4 +1,4 @@
-"""Bones and weights that move a sheet as its steps do.
+"""Bones and weights that move a sheet as its steps do, by linear blend skinning.
 
 Each panel has a bone. A strip is a cubic curve across, so it is exactly a blend of four bones: its two panels, and one
 for each of its handles. A patch follows its rim and a bone at its centre, which is exact to within the stack's height.
@@ -10,84 +10,106 @@ import numpy as np
 
 from ..arrays import Floats, Ints, group
 from ..geometry import length, transform
-from .motion import Pose, pose
+from .motion import pose
 from .paper import Stock, paper_of
+from .patches import RINGS
 from .sheet import Sheet
-from .surface import ACROSS, RINGS, SEGMENTS, Surface, bent_joints
+from .surface import ACROSS, SEGMENTS, Surface, bent_joints
+
+NO_PARENT = -1
+_UNREACHED = -2
+# Ribs leave their panel the same way if their directions agree to this many decimals.
+SAME_WAY = 3
 
 
 class Rig:
+    """The panels' bones come first. Each vertex has four `bones`, and their `weights`."""
+
     def __init__(self, sheet: Sheet, stock: Stock) -> None:
-        self._stock = stock
-        count = len(sheet.turns)
+        count = len(sheet.moves)
         poses = [pose(sheet, [1] * done + [0] * (count - done)) for done in range(count + 1)]
-        bent = np.any([bent_joints(sheet, *each) for each in poses], axis=0)
-        surface = self._surface = Surface(sheet, bent & (stock.thickness > 0))
-        self.paper = paper_of(surface, poses[0], bent, stock)
-        self._rest = surface.placed(*poses[0], stock.thickness, 0)
-
-        # Ribs between the same two panels, on the same side of them, move alike.
-        panels = surface.panel[surface.ribs]
-        kind, self._ribs = group(np.column_stack([panels, np.round(surface.outward[:, 0], 3)]))
-        parents, heads = _tree(sheet)
-        bones: list[Ints] = []
-        weights: list[Floats] = []
-        skins = self.paper.mesh.vertices.reshape(len(stock.skins), -1, 3)
-        centres: list[Ints] = []
-        for skin in skins:
-            handles = len(parents) + 2 * kind
-            parents = np.append(parents, panels[self._ribs])
-            heads = np.vstack([heads, skin[surface.ribs[self._ribs].ravel()]])
-            across = np.stack([panels[:, 0], handles, handles + 1, panels[:, 1]], axis=1).repeat(SEGMENTS - 1, axis=0)
-            bone = np.vstack([np.tile(surface.panel[:, None], 4), across])
-            weight = np.vstack([np.tile([1.0, 0, 0, 0], (len(surface.panel), 1)), np.tile(ACROSS, (len(kind), 1))])
-            centres = []
-            for rims, _ in surface.patches:
-                rim = np.hstack([np.tile(rims[:, :, :-1].reshape(len(rims), -1), RINGS), rims[:, :1, 0]])
-                inward = np.append(np.arange(1, RINGS + 1).repeat(rim.shape[1] // RINGS), RINGS + 1) / (RINGS + 1)
-                more = bone[rim.ravel()]
-                share = weight[rim.ravel()] * (1 - np.tile(inward, len(rims)))[:, None]
-                weakest = np.arange(len(more)), share.argmin(axis=1)
-                more[weakest] = (len(parents) + np.arange(len(rims))).repeat(len(inward))
-                share[weakest] = np.tile(inward, len(rims))
-                centres.append(len(bone) + len(inward) * np.arange(1, len(rims) + 1) - 1)
-                parents = np.append(parents, surface.panel[rims[:, 0, 0]])
-                heads = np.vstack([heads, skin[centres[-1]]])
-                bone = np.vstack([bone, more])
-                weight = np.vstack([weight, share / share.sum(axis=1, keepdims=True)])
-            bones.append(bone)
-            weights.append(weight)
-        self._centres = np.concatenate([np.empty(0, np.int64), *centres])
+        ever_bent = np.any([bent_joints(sheet, each) for each in poses], axis=0)
+        self._stock = stock
+        self._surface = surface = Surface(sheet, ever_bent & (stock.thickness > 0))
+        self._rest = surface.placed(poses[0], stock.thickness, 0)
+        self.paper = paper_of(surface, poses[0], ever_bent, stock)
         self.panels = sheet.count
-        self.parents: Ints = parents  # -1 for none
-        self.heads: Floats = heads
-        self.bones, self.weights = np.vstack(bones), np.vstack(weights)  # (V, 4) each
+        self.parents, self.heads = _tree(sheet)
 
-    def matrices(self, turned: Sequence[float]) -> Floats:
-        """(B, 4, 4): how each bone has moved from the rest pose."""
+        # Ribs between the same two panels, on the same side of them, move alike. One stands for each kind.
+        ways = np.round(surface.outward[:, 0], SAME_WAY)
+        self._kind_of_rib, self._ribs = group(np.column_stack([surface.panel[surface.ribs], ways]))
+        self._centres: Ints = np.empty(0, np.int64)  # the vertex in the middle of each patch of a skin
+        skins = [self._weigh(skin) for skin in self.paper.mesh.vertices.reshape(len(stock.skins), -1, 3)]
+        self.bones = np.vstack([bones for bones, _ in skins])
+        self.weights = np.vstack([weights for _, weights in skins])
+
+    def matrices(self, done: Sequence[float]) -> Floats:
+        """(B, 4, 4): how each bone has moved from the rest pose, with each step at its share of the way."""
         surface = self._surface
-        thickness = self._stock.thickness
-        now: Pose = pose(surface.sheet, turned)
-        panels = surface.placed(*now, thickness, 0) @ np.linalg.inv(self._rest)
+        now = pose(surface.sheet, done)
+        panels = surface.placed(now, self._stock.thickness, 0) @ np.linalg.inv(self._rest)
         targets: list[Floats] = []
         for skin in self._stock.skins:
-            points, controls = surface.curves(*now, thickness, skin)
+            points, controls = surface.curves(now, self._stock.thickness, skin)
             targets += [controls[self._ribs, 1:3].reshape(-1, 3), points[self._centres]]
+        # The other bones turn with their panels, and slide to their targets.
         helpers = panels[self.parents[self.panels :]]
         helpers[:, :3, 3] += np.vstack(targets) - transform(helpers, self.heads[self.panels :])
         return np.concatenate([panels, helpers])
 
+    def _add_bones(self, parents: Ints, heads: Floats) -> Ints:
+        numbers = len(self.parents) + np.arange(len(parents))
+        self.parents = np.append(self.parents, parents)
+        self.heads = np.vstack([self.heads, heads])
+        return numbers
+
+    def _weigh(self, skin: Floats) -> tuple[Ints, Floats]:
+        """Add the bones for one skin's strips and patches. Returns the (V, 4) bones and weights of its vertices."""
+        surface = self._surface
+        ends = surface.ribs[self._ribs].ravel()
+        handles = self._add_bones(surface.panel[ends], skin[ends]).reshape(-1, 2)[self._kind_of_rib]
+        panels = surface.panel[surface.ribs]
+        across = np.column_stack([panels[:, 0], handles, panels[:, 1]]).repeat(SEGMENTS - 1, axis=0)
+        bones = np.vstack([np.tile(surface.panel[:, None], 4), across])
+        weights = np.vstack([np.tile([1.0, 0, 0, 0], (len(surface.panel), 1)), np.tile(ACROSS, (len(panels), 1))])
+
+        self._centres = np.empty(0, np.int64)
+        for rims, blend in surface.patches:
+            centres = len(bones) + len(blend) * np.arange(1, len(rims) + 1) - 1
+            centre_bones = self._add_bones(surface.panel[rims[:, 0, 0]], skin[centres])
+            more_bones, more_weights = _weigh_patches(rims, centre_bones, bones, weights)
+            bones, weights = np.vstack([bones, more_bones]), np.vstack([weights, more_weights])
+            self._centres = np.append(self._centres, centres)
+        return bones, weights
+
+
+def _weigh_patches(rims: Ints, centre_bones: Ints, bones: Ints, weights: Floats) -> tuple[Ints, Floats]:
+    """A patch's point has the bones of the rim point that it is in from, with the centre's for the weakest of them."""
+    rim = rims[:, :, :-1].reshape(len(rims), -1)
+    source = np.hstack([np.tile(rim, RINGS), rim[:, :1]]).ravel()
+    ring = np.append(np.arange(1, RINGS + 1).repeat(rim.shape[1]), RINGS + 1)
+    inward = np.tile(ring / (RINGS + 1), len(rims))
+    own_bones = bones[source]
+    own_weights = weights[source] * (1 - inward)[:, None]
+    weakest = np.arange(len(source)), own_weights.argmin(axis=1)
+    own_bones[weakest] = centre_bones.repeat(len(ring))
+    own_weights[weakest] = inward
+    return own_bones, own_weights / own_weights.sum(axis=1, keepdims=True)
+
 
 def _tree(sheet: Sheet) -> tuple[Ints, Floats]:
-    """Each panel's parent, nearer to one that stays still, and a point on the crease between them."""
-    pattern, (crease, a, b) = sheet.pattern, sheet.creases
+    """Each panel's parent, and a point on the crease between them: a breadth-first search from what moved least."""
+    pattern = sheet.pattern
+    crease, a, b = sheet.creases
     middles = np.tile(pattern.segments(pattern.joints[0][crease]).mean(axis=1), (2, 1))
     a, b = np.concatenate([a, b]), np.concatenate([b, a])
-    parents = np.full(sheet.count, -2)
+    parents = np.full(sheet.count, _UNREACHED)
     heads = transform(np.linalg.inv(sheet.ideal), sheet.centre)
     for root in np.argsort(length((sheet.ideal - np.eye(4)).reshape(-1, 16)), kind="stable"):
-        if parents[root] == -2:
-            parents[root] = -1
-            while (new := (parents[a] != -2) & (parents[b] == -2)).any():
-                parents[b[new]], heads[b[new]] = a[new], middles[new]
+        if parents[root] == _UNREACHED:
+            parents[root] = NO_PARENT
+            while (new := (parents[a] != _UNREACHED) & (parents[b] == _UNREACHED)).any():
+                parents[b[new]] = a[new]
+                heads[b[new]] = middles[new]
     return parents, heads

@@ -7,7 +7,7 @@ doubled over. A fold can bar the way for later ones, so the search is depth-firs
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 from math import pi
 
@@ -15,17 +15,24 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints, group, marked
 from ..geometry import cross, dot, length, unit
-from . import turn
-from .hinges import dihedrals, leading_edge
+from . import tolerances
+from .refusals import FoldRefused, FoldTears
 from .sheet import Sheet
-from .steps import FoldRefused, FoldTears, Step
+from .steps import EdgesStep, fold
+from .steps.edges import BENT_CREASE, leading_edge
+from .steps.swing import PASSES_THROUGH
 
 # Angles, in radians, that differ by less are the same. Files give them to a few decimals of a degree.
 SAME_ANGLE = 1e-3
 # The dead ends that are tried, times the sheet's faces, which a few seconds allow. A small sheet counts as this many.
 PATIENCE = 2_000
 SMALL = 25
-CROSSES = "The paper passes through itself. Fold the other way, or take those layers too."
+CROSSES = PASSES_THROUGH + " Fold the other way, or take those layers too."
+NO_FLAP = "The selected edges do not set a flap apart. In Edit Mode, select each crease from end to end."
+TOGETHER = (
+    "These creases would have to move together, as in a gusset or an origami base. "
+    "Flatwork folds one straight line at a time, so select fewer of them, or cut the paper where they meet."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,14 +47,14 @@ class Attempt:
     """How far one order got."""
 
     sheet: Sheet
-    steps: list[Step]
+    steps: list[EdgesStep]
     waiting: Bools  # the joints that are left
     collision: FoldRefused | None = None  # of a run that was left
 
 
 def steps_along(
     sheet: Sheet, chosen: Bools, angles: Floats, insists: Bools, staying_face: int | None, thickness: float
-) -> list[Step]:
+) -> list[EdgesStep]:
     """Steps that fold `chosen` joints by their `angles`. The side with `staying_face` stays, else the larger one."""
     search = _Search(sheet, chosen, angles, insists, staying_face, thickness)
     steps = search.run(allow_crossing=False)
@@ -73,7 +80,7 @@ class _Search:
         self.met_crossing = False
         self.dead_ends: list[Attempt] = []
 
-    def run(self, allow_crossing: bool) -> list[Step] | None:
+    def run(self, allow_crossing: bool) -> list[EdgesStep] | None:
         """The steps, if an order is found. Paper passes through itself in a flat fold only if that is allowed."""
         start = Attempt(self.sheet, [], self.chosen)
         tried: set[bytes] = set()
@@ -98,12 +105,12 @@ class _Search:
             if (step := _step(now.sheet, run, self.angles, self.insists)) is None:
                 continue
             try:
-                folded = turn.fold(now.sheet, step, self.thickness)
+                folded = fold(now.sheet, step, self.thickness)
             except FoldRefused as error:
                 now.collision = now.collision or (None if isinstance(error, FoldTears) else error)
                 continue
             is_flat = self.insists[run.joints].any() and abs(step.angle) > pi - SAME_ANGLE
-            if is_flat and (last := folded.turns[-1]) and last.warning:
+            if is_flat and folded.last_move.warning:
                 self.met_crossing = True
                 if not allow_crossing or not self._keeps_senses(folded, left):
                     now.collision = now.collision or FoldRefused(
@@ -114,7 +121,7 @@ class _Search:
 
     def _keeps_senses(self, sheet: Sheet, waiting: Bools) -> bool:
         done = np.flatnonzero(self.chosen & self.insists & ~waiting)
-        return bool((dihedrals(sheet, done) * self.angles[done] > 0).all())
+        return bool((sheet.dihedrals(done) * self.angles[done] > 0).all())
 
 
 def _runs(sheet: Sheet, edges: Floats, among: Bools, staying_face: int | None, layered: bool = False) -> Iterator[Run]:
@@ -124,7 +131,9 @@ def _runs(sheet: Sheet, edges: Floats, among: Bools, staying_face: int | None, l
     waiting = np.flatnonzero(among)
     while len(waiting):
         start, end = edges[waiting[length(edges[waiting, 1] - edges[waiting, 0]).argmax()]]
-        on_line = (length(cross(edges[waiting] - start, unit(end - start))) <= 4 * sheet.tolerance).all(axis=1)
+        on_line = (length(cross(edges[waiting] - start, unit(end - start))) <= tolerances.ON * sheet.tolerance).all(
+            axis=1
+        )
         line = waiting[on_line]
         waiting = waiting[~on_line]
         part = pattern.parts(~marked(len(among), line))
@@ -166,7 +175,7 @@ def _in_carton_order(runs: list[Run], edges: Floats) -> list[Run]:
     return sorted(runs, key=lambda run: (length(cross(ways[run], ways[body])) > SAME_ANGLE, run.area)) if body else []
 
 
-def _step(sheet: Sheet, run: Run, angles: Floats, insists: Bools) -> Step | None:
+def _step(sheet: Sheet, run: Run, angles: Floats, insists: Bools) -> EdgesStep | None:
     """The step that turns a run's flap, or None if no one turn gives each joint that insists its angle."""
     pattern = sheet.pattern
     joints = run.joints
@@ -177,38 +186,33 @@ def _step(sheet: Sheet, run: Run, angles: Floats, insists: Bools) -> Step | None
     along = placed[:, 1] - placed[:, 0]
     leading = leading_edge(along)
     own, insisting = angles[joints], insists[joints]
-    wanted = ((own - dihedrals(sheet, joints)) * np.sign(along @ along[leading]))[insisting]
+    wanted = ((own - sheet.dihedrals(joints)) * np.sign(along @ along[leading]))[insisting]
     if len(wanted) and np.ptp(wanted) > SAME_ANGLE:
         return None
     normal = sheet.rest_normal[sheet.panel[pattern.neighbours[0][joints[0]]]]
-    step = Step(spans[0, 1], spans[0, 0], normal, float(wanted[0] if len(wanted) else own[0]))
-    return replace(step, spans=spans)
+    return EdgesStep(spans, float(wanted[0] if len(wanted) else own[0]), spans[0, 1], spans[0, 0], normal)
 
 
 def _why_not(attempt: Attempt, chosen: Bools) -> FoldRefused:
-    sheet = attempt.sheet
-    waiting = attempt.waiting
-    pattern = attempt.sheet.pattern
-    mesh = pattern.mesh
-    corners = pattern.joints[0]
+    """The true cause of a dead end, from how the creases meet at their vertices."""
+    sheet, waiting = attempt.sheet, attempt.waiting
+    mesh = sheet.pattern.mesh
+    corners = sheet.pattern.joints[0]
     ends = np.column_stack([mesh.corners[corners], mesh.ends[corners]])
-    on_rim = marked(len(mesh.vertices), mesh.corners[pattern.border(np.zeros(mesh.face_count, np.int64))])
-    bent = dihedrals(sheet, np.arange(len(corners))) != 0
-    meeting = np.bincount(ends[chosen | bent].ravel(), minlength=len(mesh.vertices))
-    dead_ends = waiting & ((meeting < 3) & ~on_rim & ~_runs_through(sheet, ends, chosen))[ends].any(axis=1)
-    part = pattern.parts(~(chosen | bent))
-    dead_ends |= waiting & (part[pattern.neighbours[0]] == part[pattern.neighbours[1]])
-    if dead_ends.any():
-        message = "The selected edges do not set a flap apart. In Edit Mode, select each crease from end to end."
-        return FoldTears(message, sheet.edges(corners[dead_ends]))
-    if attempt.collision and (on_rim | (meeting < 3))[ends[chosen]].all():
+    bent = sheet.dihedrals(np.arange(len(corners))) != 0
+    is_junction = np.bincount(ends[chosen | bent].ravel(), minlength=len(mesh.vertices)) > 2
+    is_inner = ~marked(len(mesh.vertices), mesh.corners[sheet.pattern.rim])
+
+    stops_short = (is_inner & ~is_junction & ~_runs_through(sheet, ends, chosen))[ends].any(axis=1)
+    part = sheet.pattern.parts(~(chosen | bent))
+    parts_nothing = part[sheet.pattern.neighbours[0]] == part[sheet.pattern.neighbours[1]]
+    if (loose := waiting & (stops_short | parts_nothing)).any():
+        return FoldTears(NO_FLAP, sheet.edges(corners[loose]))
+    if attempt.collision and not (is_inner & is_junction)[ends[chosen]].any():
         return attempt.collision
-    if not (chosen & ~waiting).any() and (bent & ~chosen).any() and (meeting[ends[bent & ~chosen]] > 2).any():
-        message = "Fold would tear the sheet: another fold has bent this crease. Unfold that one first."
-        return FoldTears(message, sheet.edges(corners[waiting]))
-    message = "These creases would have to move together, as in a gusset or an origami base."
-    mend = "Flatwork folds one straight line at a time, so select fewer of them, or cut the paper where they meet."
-    return FoldTears(f"{message} {mend}", sheet.edges(corners[waiting]))
+    if not (chosen & ~waiting).any() and is_junction[ends[bent & ~chosen]].any():
+        return FoldTears(BENT_CREASE, sheet.edges(corners[waiting]))
+    return FoldTears(TOGETHER, sheet.edges(corners[waiting]))
 
 
 def _runs_through(sheet: Sheet, ends: Ints, chosen: Bools) -> Bools:

@@ -1,65 +1,77 @@
-"""A sheet after some steps: its pattern, its panels, and where each panel lies.
-
-A panel is a region between creases, with one rigid transform. That transform is for ideal paper, in which the layers of
-a stack coincide. Beside it each panel has an offset, counted in thicknesses. The offsets are the layer order, and they
-keep it at a thickness of 0.
-"""
+"""A sheet after some steps: its pattern, its panels, and where each panel lies."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..errors import FlatworkError
-from ..geometry import Grouped, Polygons, basis, cross, dot, extent, length, transform, transform_vectors, unit
-from ..grid import Grid, Outlines
-from . import outline
+from ..arrays import Bools, Floats, Ints, gather
+from ..geometry import Grouped, basis, cross, dot, length, transform, transform_vectors, unit
+from . import convex, tolerances
 from .pattern import Pattern
 
-# Points closer than this share of the sheet's size are the same. It covers 32-bit coordinates through several folds.
-TOLERANCE = 1e-5
-# Directions whose cosine is within this of 1 are parallel.
-PARALLEL = 1e-8
-# A mesh with more flat regions than this is a curved surface.
-MAX_FACETS = 256
+if TYPE_CHECKING:
+    from .move import Move
+
+# A crease within this many radians of open or of shut is exactly that. It covers the rounding of many transforms.
+SNAP_ANGLE = 1e-5
 
 
-@dataclass(frozen=True, eq=False)
-class Turn:
-    """How one step moved the panels, which are numbered as they are after it."""
+class Pose(NamedTuple):
+    """Where the panels are. The offsets hold the layer order also at a thickness of 0."""
 
-    parent: Ints  # the panel that each was part of
-    moves: Bools
-    origin: Floats  # a point of the crease
-    axis: Floats
-    angle: float
-    pivot: Floats  # (P, 3), in thicknesses: from the crease to the axis that the panel turns about
-    lift: Floats  # (P, 3), in thicknesses: what it is shifted by on the way, to land beside another panel
-    base: int  # a panel that stays, at the hinge
-    spans: Floats  # the hinge, as in `Step.spans`
-    warning: str = ""
+    ideal: Floats  # (P, 4, 4): each panel's transform on ideal paper
+    offset: Floats  # (P, 3), in thicknesses
+
+    @staticmethod
+    def at_rest(offset: Floats) -> "Pose":
+        return Pose(np.tile(np.eye(4), (len(offset), 1, 1)), offset)
+
+    def take(self, panels: Ints) -> "Pose":
+        return Pose(self.ideal[panels], self.offset[panels])
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
+    """`rest` means on the unfolded sheet. All else is on ideal paper, in the present pose."""
+
     pattern: Pattern
     panel: Ints  # per face
-    rest_normal: Floats  # (P, 3), when unfolded
+    rest_normal: Floats  # (P, 3)
     rest_offset: Floats  # (P, 3); zero unless the source mesh has layers already
-    ideal: Floats  # (P, 4, 4)
-    offset: Floats  # (P, 3)
-    tolerance: float
-    turns: tuple[Turn | None, ...] = ()  # None for a step that was passed over
-    cut_edges: int = 0  # by the last step
+    pose: Pose
+    tolerance: float  # a length: see `tolerances`
+    moves: "tuple[Move | None, ...]" = ()  # one for each step so far; None for one that was passed over
+    cut_edges: int = 0  # that the last step slit open
+
+    @property
+    def ideal(self) -> Floats:
+        return self.pose.ideal
+
+    @property
+    def offset(self) -> Floats:
+        return self.pose.offset
 
     @property
     def count(self) -> int:
+        """How many panels there are."""
         return len(self.ideal)
+
+    @property
+    def last_move(self) -> "Move":
+        """That of the step that has just been made."""
+        move = self.moves[-1]
+        assert move is not None
+        return move
 
     @cached_property
     def normal(self) -> Floats:
         return transform_vectors(self.ideal, self.rest_normal)
+
+    @cached_property
+    def area(self) -> Floats:
+        return np.bincount(self.panel, length(self.pattern.mesh.areas)).astype(np.float64)
 
     @cached_property
     def creases(self) -> tuple[Ints, Ints, Ints]:
@@ -69,134 +81,96 @@ class Sheet:
         return joints, a[joints], b[joints]
 
     @cached_property
-    def rest_quads(self) -> tuple[Floats, Ints]:
-        """Convex quads that tile the unfolded panels, and the panel of each."""
-        return outline.quads_of(self.pattern, self.panel, self.rest_normal, self.tolerance)
+    def tiling(self) -> convex.Tiling:
+        """Convex quads that tile the unfolded panels."""
+        return convex.tile(self.pattern, self.panel, self.rest_normal, self.tolerance)
+
+    @property
+    def panel_of_quad(self) -> Ints:
+        return self.tiling.label
 
     @cached_property
     def quads(self) -> Floats:
-        quads, panel = self.rest_quads
-        return transform(self.ideal[panel, None], quads)
+        """(N, 4, 3): where those quads are."""
+        return transform(self.ideal[self.panel_of_quad, None], self.tiling.quads)
 
     @cached_property
     def centre(self) -> Floats:
-        """(P, 3): a point of each panel, well inside it."""
-        panel = self.rest_quads[1]
-        order = np.argsort(length(np.cross(self.quads[:, 2] - self.quads[:, 0], self.quads[:, 3] - self.quads[:, 1])))
+        """(P, 3): a point well inside each panel: the middle of its largest quad, or a corner if it has none."""
         mesh = self.pattern.mesh
         face = np.zeros(self.count, np.int64)
         face[self.panel] = np.arange(mesh.face_count)
-        result = mesh.vertices[mesh.corners[mesh.starts[face]]]  # for a panel too thin to have a quad
-        result = transform(self.ideal, result)
-        result[panel[order]] = self.quads[order].mean(axis=1)
+        result = transform(self.ideal, mesh.vertices[mesh.corners[mesh.starts[face]]])
+        smallest_first = np.argsort(length(convex.normals(self.quads)))
+        result[self.panel_of_quad[smallest_first]] = self.quads[smallest_first].mean(axis=1)
         return result
 
-    def moved(self, ideal: Floats, offset: Floats) -> "Sheet":
-        """The same panels elsewhere."""
-        result = replace(self, ideal=ideal, offset=offset)
-        result.__dict__["rest_quads"] = self.rest_quads  # they are the same, and slow to find
+    def moved(self, pose: Pose, move: "Move | None" = None) -> "Sheet":
+        """The same panels in another pose. The `move` that led there is added to the sheet's."""
+        result = replace(self, pose=pose, moves=(*self.moves, move) if move else self.moves)
+        if "tiling" in vars(self):  # it is the same, and slow to find
+            vars(result)["tiling"] = self.tiling
         return result
 
-    @cached_property
-    def area(self) -> Floats:
-        return np.bincount(self.panel, length(self.pattern.mesh.areas)).astype(np.float64)
+    def repanelled(self, pattern: Pattern, parent_face: Ints, side: Bools) -> tuple["Sheet", Ints]:
+        """The sheet with a new pattern, its panels divided wherever the faces' `side` changes; and their parents."""
+        old_panel = self.panel[parent_face]
+        kind = 2 * old_panel + side
+        panel = pattern.parts(gather(kind, pattern.neighbours[0]) == gather(kind, pattern.neighbours[1]))
+        parent = np.zeros(panel.max() + 1, np.int64)
+        parent[panel] = old_panel
+        divided = replace(
+            self,
+            pattern=pattern,
+            panel=panel,
+            rest_normal=self.rest_normal[parent],
+            rest_offset=self.rest_offset[parent],
+            pose=self.pose.take(parent),
+        )
+        return divided, parent
 
     def positions(self) -> Floats:
-        """(V, 3): where the pattern's vertices are on ideal paper."""
+        """(V, 3): where the pattern's vertices are."""
         mesh = self.pattern.mesh
         panel = np.zeros(len(mesh.vertices), np.int64)
         panel[mesh.corners] = self.panel[mesh.face]
         return Grouped(mesh.vertices, panel).transformed(self.ideal)
 
+    def panel_at(self, corners: Ints) -> Ints:
+        return self.panel[self.pattern.mesh.face[corners]]
+
     def edges(self, corners: Ints) -> Floats:
-        """(N, 2, 3): where the corners' edges are on ideal paper."""
-        return transform(self.ideal[self.panel[self.pattern.mesh.face[corners]], None], self.pattern.segments(corners))
+        """(N, 2, 3): where the corners' edges are."""
+        return transform(self.ideal[self.panel_at(corners), None], self.pattern.segments(corners))
+
+    def dihedrals(self, joints: Ints) -> Floats:
+        """How far the paper is bent at some joints: positive for a valley, seen from the paper's own front."""
+        here, there = (self.panel[side[joints]] for side in self.pattern.neighbours)
+        along = unit(np.diff(self.edges(self.pattern.joints[0][joints]), axis=1)[:, 0])
+        sine = dot(cross(self.normal[there], self.normal[here]), along)
+        angle = np.arctan2(sine, dot(self.normal[there], self.normal[here]))
+        angle[np.abs(angle) < SNAP_ANGLE] = 0
+        # Folded flat, only the order of the two layers tells a valley from a mountain.
+        in_front = dot(self.offset[here] - self.offset[there], self.normal[there]) >= 0
+        return np.where(np.abs(angle) > np.pi - SNAP_ANGLE, np.where(in_front, np.pi, -np.pi), angle)
 
     def in_plane(self, origin: Floats, normal: Floats) -> Bools:
         """The panels that lie in a plane."""
-        parallel = np.abs(self.normal @ normal) > 1 - PARALLEL
-        return parallel & (np.abs((self.centre - origin) @ normal) < 4 * self.tolerance)
+        parallel = np.abs(self.normal @ normal) > 1 - tolerances.PARALLEL
+        return parallel & (np.abs((self.centre - origin) @ normal) < tolerances.ON * self.tolerance)
 
     def flat_quads(self, panels: Ints, normal: Floats) -> tuple[Floats, Ints]:
         """The (N, 4, 2) quads of some panels seen along a normal, and each quad's place among those panels."""
-        place = np.full(self.count, -1)
-        place[panels] = np.arange(len(panels))
-        place = place[self.rest_quads[1]]
+        place_of_panel = np.full(self.count, -1)
+        place_of_panel[panels] = np.arange(len(panels))
+        place = place_of_panel[self.panel_of_quad]
         return self.quads[place >= 0] @ basis(normal)[:2].T, place[place >= 0]
 
     def overlaps(self, a: Ints, b: Ints, normal: Floats) -> Bools:
         """(A, B): which panels of a lie over or under which of b, seen along a normal."""
-        (a_quads, a_place), (b_quads, b_place) = self.flat_quads(a, normal), self.flat_quads(b, normal)
-        i, j = outline.overlapping(a_quads, b_quads, 3 * self.tolerance)
+        a_quads, a_place = self.flat_quads(a, normal)
+        b_quads, b_place = self.flat_quads(b, normal)
+        i, j = convex.overlapping(a_quads, b_quads, tolerances.OVERLAP * self.tolerance)
         result = np.zeros((len(a), len(b)), bool)
         result[a_place[i], b_place[j]] = True
         return result
-
-    def regions(self, faces: Bools) -> Floats:
-        """Some faces as (N, 4, 3) quads of the unfolded sheet, which outlast any change to the creases."""
-        return outline.quads_of(self.pattern, np.where(faces, self.panel, -1), self.rest_normal, self.tolerance)[0]
-
-    def faces_in(self, regions: Floats) -> Bools:
-        mesh = self.pattern.mesh
-        result = np.zeros(mesh.face_count, bool)
-        points = _inner_points(mesh)
-        while len(regions):
-            normal = unit(cross(regions[0, 2] - regions[0, 0], regions[0, 3] - regions[0, 1]))
-            level = regions[0, 0] @ normal
-            frame = basis(normal)[:2].T
-            here = (np.abs(regions @ normal - level) < 20 * self.tolerance).all(axis=1)
-            here[0] = True
-            near = np.flatnonzero(np.abs(points @ normal - level) < 20 * self.tolerance)
-            result[near] |= Grid(Outlines.from_corners(regions[here] @ frame)).highest(points[near] @ frame) >= 0
-            regions = regions[~here]
-        return result
-
-
-def unfolded(mesh: Polygons, corner_edges: Ints, layers: Floats | None = None) -> Sheet:
-    """The sheet before any step. A mesh that is not flat starts with a panel for each of its flat regions.
-
-    `layers` has an (F, 3) offset for each face of a mesh that is folded already.
-    """
-    if not mesh.face_count or not (areas := length(mesh.areas)).any():
-        raise FlatworkError("The mesh has no faces to fold.")
-    size = float(extent(mesh.vertices).max())
-    tolerance = TOLERANCE * size + 3e-7 * float(np.abs(mesh.vertices).max())
-    pattern = Pattern.of(mesh, corner_edges)
-    facing = np.sign(mesh.areas @ mesh.areas[areas.argmax()])
-    normal = unit(facing @ mesh.areas) * (1 if facing @ areas >= 0 else -1)
-    backward = mesh.areas @ normal < -(tolerance**2)
-    creased = (backward[pattern.neighbours[0]] != backward[pattern.neighbours[1]]).any()
-    if layers is None and not creased and np.ptp((mesh.vertices @ normal)[mesh.corners]) < 4 * tolerance:
-        pattern = pattern.turned_over(backward) if backward.any() else pattern
-        panel = pattern.parts(np.ones(len(pattern.joints[0]), bool))
-        normals = np.tile(normal, (panel.max() + 1, 1))
-    else:
-        panel, normals = _facets(pattern, tolerance, layers)
-    offset = np.zeros_like(normals)
-    offset[panel] = 0 if layers is None else layers
-    return Sheet(pattern, panel, normals, offset, np.tile(np.eye(4), (len(normals), 1, 1)), offset, tolerance)
-
-
-def _facets(pattern: Pattern, tolerance: float, layers: Floats | None) -> tuple[Ints, Floats]:
-    mesh, (a, b) = pattern.mesh, pattern.neighbours
-    level_with = True if layers is None else length(layers[a] - layers[b]) < 0.5
-    panel = pattern.parts((dot(unit(mesh.areas)[a], unit(mesh.areas)[b]) > 1 - 1e-6) & level_with)
-    normals = unit(np.array([np.bincount(panel, mesh.areas[:, axis]) for axis in range(3)], float).T)
-    of_corner = panel[mesh.face]
-    level = dot(mesh.vertices[mesh.corners], normals[of_corner])
-    warp = np.abs(level - (np.bincount(of_corner, level) / np.bincount(of_corner))[of_corner])
-    if (len(normals) > MAX_FACETS and layers is None) or warp.max() > 4 * tolerance:
-        raise FlatworkError("The mesh is curved, and only flat sheets fold. Flatten it, or separate a flat part of it.")
-    return panel, normals
-
-
-def _inner_points(mesh: Polygons) -> Floats:
-    """A point inside each face, concave ones too: just in from the middle of its longest edge."""
-    start = mesh.vertices[mesh.corners]
-    along = mesh.vertices[mesh.ends] - mesh.vertices[mesh.corners]
-    lengths = length(along)
-    longest = np.zeros(mesh.face_count, np.int64)
-    is_longest = np.flatnonzero(lengths == np.maximum.reduceat(lengths, mesh.starts[:-1])[mesh.face])
-    longest[mesh.face[is_longest]] = is_longest
-    inward = np.cross(mesh.areas, along[longest]) / np.maximum(lengths[longest] ** 2, 1e-300)[:, None]
-    return start[longest] + along[longest] / 2 + inward / 50

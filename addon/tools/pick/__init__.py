@@ -3,24 +3,18 @@
 import bpy
 
 from ...host.registry import Registry
-from . import hover, operators, panel, picker, properties, tool
+from .data import settings
+from .ui import operators, panel, toolbar
 
 _registry = Registry()
 
 
-def _forget(*_: object) -> None:
-    picker.shared.cache_clear()
-    hover.shared.cache_clear()
-
-
 def register() -> None:
-    _registry.classes((*properties.CLASSES, *operators.CLASSES, *panel.CLASSES, *tool.CLASSES))
-    _registry.settings(bpy.types.WindowManager, "flatwork_pick", properties.PickSettings)
-    _registry.toolbar(tool.PickTool)
-    _registry.drawing(tool.draw_world, "POST_VIEW")
-    _registry.drawing(tool.draw_pixels, "POST_PIXEL")
-    _registry.handler(_forget, "load_pre")
-    _registry.on_close(_forget)
+    _registry.classes((*settings.CLASSES, *operators.CLASSES, *panel.CLASSES, *toolbar.CLASSES))
+    _registry.settings(bpy.types.WindowManager, "flatwork_pick", settings.PickSettings)
+    _registry.toolbar(toolbar.PickTool)
+    _registry.drawing(toolbar.draw_world, "POST_VIEW")
+    _registry.drawing(toolbar.draw_pixels, "POST_PIXEL")
 
 
 def unregister() -> None:

@@ -1,0 +1,35 @@
+"""What a step has done to a sheet, kept so that it can be played back to any share of the way."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+
+from ..arrays import Bools, Ints
+from .layer_order import LayerOrder, order_by_offsets
+from .sheet import Pose, Sheet
+
+
+@dataclass(frozen=True, eq=False)
+class Move(ABC):
+    """Panels are numbered as they are after the step."""
+
+    parent: Ints  # the panel that each was part of
+    moving: Bools
+    warning: str = field(default="", kw_only=True)
+
+    @abstractmethod
+    def advance(self, start: Pose, share: float) -> Pose:
+        """The pose after a share of the move, from 0 to 1."""
+
+    def carried(self, planned: Pose, actual: Pose) -> "Move":
+        """The move for panels that are not yet where it was planned for, as when two steps are made together."""
+        return self
+
+    def layer_order(self, after: Sheet) -> LayerOrder:
+        """The order that the move leaves. A kind of move whose order offsets cannot hold, as a cycle, gives its own."""
+        return order_by_offsets(after)
+
+
+def layer_order_of(sheet: Sheet) -> LayerOrder:
+    """The order of a sheet's panels after all its steps."""
+    made = [move for move in sheet.moves if move]
+    return made[-1].layer_order(sheet) if made else order_by_offsets(sheet)

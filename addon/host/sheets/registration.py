@@ -1,0 +1,20 @@
+"""Adding the sheets' settings and handlers to Blender."""
+
+import bpy
+
+from .. import changes
+from ..registry import Registry
+from . import applied, settings
+
+_registry = Registry()
+
+
+def register() -> None:
+    _registry.classes(settings.CLASSES)
+    _registry.settings(bpy.types.Object, "flatwork_fold", settings.FoldSettings)
+    changes.listen(_registry, applied.after_update)
+    _registry.handler(applied.after_load, "load_post")
+
+
+def unregister() -> None:
+    _registry.close()

@@ -1,0 +1,215 @@
+"""A folded sheet's source mesh, steps and settings. They live on its object, and changing one folds it again."""
+
+from collections.abc import Sequence
+from math import pi
+from typing import Annotated, Any, TypeGuard, cast
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Context, Material, Mesh, Object, PropertyGroup
+
+from ..language import OWN_SENSE
+from ..mesh import longest_side
+from ..storage import HIDDEN, STILL, Items, attempt_rebuild, owner_of, templates_property
+
+LAYERS = (
+    ("ALL", "All", "Fold every layer that the line crosses"),
+    ("TOP", "Top", "Fold only the layers in front"),
+    ("FLAP", "Flap", "Fold the piece under a point, with all that is joined to it on the moving side"),
+    ("SELECTED", "Selected", "Fold the selected faces, cut free from the others"),
+)
+KINDS = (
+    ("LINE", "Line", "A drawn line"),
+    ("EDGES", "Edges", "Edges of the sheet"),
+    ("UNFOLD", "Unfold", "An earlier step's"),
+)
+# Attributes: of a flat mesh's faces, their offset in their stack; and the folded mesh's faces that round its creases.
+LAYER = "flatwork_layer"
+STRIP = "flatwork_crease"
+ANGLE: dict[str, Any] = {
+    "name": "Angle",
+    "description": "Positive lifts the flap toward the front (valley), negative away from it (mountain)",
+    "default": pi,
+    "min": -pi,
+    "max": pi,
+    "step": 100,
+    "subtype": "ANGLE",
+}
+COUNT: dict[str, Any] = {"name": "Count", "description": "How many of the top layers fold", "default": 1, "min": 1}
+# A sheet's thickness until one is set, as a share of its longest side: enough that layers never z-fight.
+THICKNESS = 1e-3
+# A progress that is past the last step, however many there will be.
+AT_THE_END = 1e6
+
+
+def _fold_again(self: PropertyGroup, _: Context) -> None:
+    from .build import rebuild  # which reads these settings
+
+    attempt_rebuild(owner_of(self), fold_settings(owner_of(self)), rebuild)
+
+
+# Nothing here animates, so nothing offers a keyframe.
+LIVE: dict[str, Any] = {"options": STILL, "update": _fold_again}
+
+
+class FoldStep(PropertyGroup):
+    kind: Annotated[str, EnumProperty(description="How the step's crease is given", items=KINDS, options=HIDDEN)]
+    opens: Annotated[
+        int,
+        IntProperty(description="The step that an Unfold step opens, from 0; -1 once that is deleted", options=HIDDEN),
+    ]
+    together: Annotated[
+        bool, BoolProperty(name="With Previous", description="Turn at the same time as the step before", **LIVE)
+    ]
+    a: Annotated[
+        Sequence[float],
+        FloatVectorProperty(
+            name="From",
+            description="A point of the crease, on the flat sheet",
+            subtype="TRANSLATION",
+            **LIVE,
+            **OWN_SENSE,
+        ),
+    ]
+    b: Annotated[
+        Sequence[float],
+        FloatVectorProperty(
+            name="To", description="Another point of the crease", subtype="TRANSLATION", **LIVE, **OWN_SENSE
+        ),
+    ]
+    normal: Annotated[
+        Sequence[float],
+        FloatVectorProperty(name="Front", description="Points to the step's front", subtype="XYZ", **LIVE, **OWN_SENSE),
+    ]
+    angle: Annotated[float, FloatProperty(**ANGLE, **LIVE)]
+    layers: Annotated[str, EnumProperty(name="Layers", description="What folds", items=LAYERS, **LIVE, **OWN_SENSE)]
+    count: Annotated[int, IntProperty(**COUNT, **LIVE)]
+    at: Annotated[
+        Sequence[float],
+        FloatVectorProperty(name="At", description="A point on the flap", subtype="TRANSLATION", **LIVE, **OWN_SENSE),
+    ]
+    mute: Annotated[bool, BoolProperty(name="Mute", description="Pass over this step", **LIVE)]
+    arrays: Annotated[str, StringProperty(description="The step's selection and anchor, packed", options=HIDDEN)]
+    problem: Annotated[
+        str, StringProperty(description="Why the step cannot be made, and is passed over", options=HIDDEN)
+    ]
+    warning: Annotated[str, StringProperty(description="What is wrong with the step's result", options=HIDDEN)]
+    templates: Annotated[str, templates_property()]
+
+
+def _thickness(self: "FoldSettings") -> float:
+    return self.set_thickness if self.set_thickness >= 0 else THICKNESS * longest_side(owner_of(self))
+
+
+def _set_thickness(self: "FoldSettings", value: float) -> None:
+    self.set_thickness = value
+
+
+def _progress(self: "FoldSettings") -> float:
+    return min(self.set_progress, len(self.steps))
+
+
+def _set_progress(self: "FoldSettings", value: float) -> None:
+    # At the end it stays at the end, whatever the number of steps becomes.
+    self.set_progress = value if value < len(self.steps) else AT_THE_END
+
+
+class FoldSettings(PropertyGroup):
+    version: Annotated[
+        int, IntProperty(description="The format of this sheet's data; 0 before its first fold", options=HIDDEN)
+    ]
+    fingerprint: Annotated[
+        str, StringProperty(description="Of the mesh as last built, to notice hand edits", options=HIDDEN)
+    ]
+    problem: Annotated[
+        str, StringProperty(description="Why the last change did not fold the sheet again", options=HIDDEN)
+    ]
+    templates: Annotated[str, templates_property()]
+    source: Annotated[
+        Mesh | None, PointerProperty(name="Flat Sheet", description="The mesh before any fold", type=bpy.types.Mesh)
+    ]
+    stretch: Annotated[
+        Sequence[float],
+        FloatVectorProperty(description="The object's scale at its first fold, 3 x 3", size=9, options=HIDDEN),
+    ]
+    steps: Annotated[
+        Items[FoldStep], CollectionProperty(name="Steps", description="The folds, in order", type=FoldStep, **OWN_SENSE)
+    ]
+    active_step: Annotated[
+        int, IntProperty(name="Step", description="The step whose settings are shown", options=STILL, **OWN_SENSE)
+    ]
+    set_thickness: Annotated[
+        float, FloatProperty(description="Below 0 while the default holds", default=-1, options=HIDDEN)
+    ]
+    set_progress: Annotated[
+        float, FloatProperty(description="May be past the last step", default=AT_THE_END, options=HIDDEN)
+    ]
+
+    thickness: Annotated[
+        float,
+        FloatProperty(
+            name="Thickness",
+            description="The distance between layers that touch. 0 gives ideal paper",
+            min=0,
+            step=0.01,
+            precision=4,
+            subtype="DISTANCE",
+            get=_thickness,
+            set=_set_thickness,
+            **OWN_SENSE,
+            **LIVE,
+        ),
+    ]
+    editing_flat: Annotated[
+        bool, BoolProperty(description="The object shows its flat sheet, to be edited", options=HIDDEN)
+    ]
+    back_material: Annotated[
+        Material | None,
+        PointerProperty(
+            name="Back",
+            description="A material for the back, with its UVs mirrored to read the right way round",
+            type=bpy.types.Material,
+            update=LIVE["update"],
+            **OWN_SENSE,
+        ),
+    ]
+    solid: Annotated[bool, BoolProperty(name="Solid", description="Give the paper two faces and a rim", **LIVE)]
+    progress: Annotated[
+        float,
+        FloatProperty(
+            name="Progress",
+            description="How many of the steps are folded. 0 is flat",
+            min=0,
+            step=2,
+            get=_progress,
+            set=_set_progress,
+            **LIVE,
+        ),
+    ]
+
+
+def fold_settings(obj: Object) -> FoldSettings:
+    return cast(Any, obj).flatwork_fold
+
+
+def is_folded(obj: Object | None) -> TypeGuard[Object]:
+    return bool(obj and obj.type == "MESH" and obj.is_property_set("flatwork_fold") and fold_settings(obj).source)
+
+
+def source_mesh(obj: Object) -> Mesh:
+    """A folded object's flat mesh."""
+    source = fold_settings(obj).source
+    assert source is not None
+    return source
+
+
+CLASSES = (FoldStep, FoldSettings)

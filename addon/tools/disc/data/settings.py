@@ -1,0 +1,263 @@
+"""A disc's settings. They live on its object, and changing one rebuilds it."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, TypeGuard, cast
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Context, Image, Object, PropertyGroup
+
+from ....core.disc.mapping import Fit, Mapping
+from ....core.disc.shape import MAX_PARTS, MAX_SEGMENTS
+from ....core.errors import FlatworkError
+from ....host.language import OWN_SENSE
+from ....host.storage import HIDDEN, RELATIVE_PATH, STILL, attempt_rebuild, owner_of, templates_property
+
+# Above 0, so that a disc always has faces.
+LEAST_RADIUS = 1e-6
+LEAST_WIDTH = 1e-7
+SHAPES = (
+    ("CIRCLE", "Circle", "A filled circle", "MESH_CIRCLE", 0),
+    ("RING", "Ring", "A band with a hole in the middle", "MESH_TORUS", 1),
+    ("FAN", "Fan", "A slice of a circle", "MESH_CONE", 2),
+)
+FITS = (
+    ("COVER", "Cover", "Fill the disc, cropping the image's longer side"),
+    ("CONTAIN", "Contain", "Fit the image's longer side to the diameter. The disc ends where the image does"),
+    ("STRETCH", "Stretch", "Fit both sides of the image to the diameter"),
+)
+MAPPINGS = (
+    ("PLANAR", "Planar", "Lay the image flat across the disc"),
+    ("POLAR", "Polar", "Wrap the image around the turn, its bottom at the inner edge"),
+)
+SHADINGS = (
+    ("SHADELESS", "Shadeless", "Show the image's own colors, whatever the light"),
+    ("LIT", "Lit", "Take light and shadow from the scene"),
+)
+ALPHA_MODES = (
+    ("AUTO", "Automatic", "Choose by the image's alpha"),
+    ("OPAQUE", "Opaque", "Ignore alpha"),
+    ("CUTOUT", "Cut-out", "Show the pixels that are at least half opaque, and hide the others"),
+    ("BLEND", "Blended", "Show partial transparency"),
+)
+FILTERS = (("LINEAR", "Linear", "Blend between pixels"), ("NEAREST", "Nearest", "Keep pixels sharp, for pixel art"))
+
+# What the add operator and the disc itself both offer: the kind of property, and its definition.
+_LENGTH = {"subtype": "DISTANCE", "unit": "LENGTH"}
+SHARED: dict[str, tuple[Any, dict[str, Any]]] = {
+    "shape": (EnumProperty, {"name": "Shape", "description": "The kind of disc", "items": SHAPES, **OWN_SENSE}),
+    "radius": (
+        FloatProperty,
+        {"name": "Radius", "description": "Outer radius", "default": 1, "min": LEAST_RADIUS, **_LENGTH},
+    ),
+    "width": (
+        FloatProperty,
+        {
+            "name": "Width",
+            "description": "From a ring's inner edge to its outer",
+            "default": 0.25,
+            "min": LEAST_WIDTH,
+            **_LENGTH,
+        },
+    ),
+    "fill": (
+        FloatProperty,
+        {"name": "Fill", "description": "The share of a turn", "default": 1, "min": 0, "max": 1, "subtype": "FACTOR"},
+    ),
+    "segments": (
+        IntProperty,
+        {
+            "name": "Segments",
+            "description": "In a whole turn",
+            "default": 64,
+            "min": 3,
+            "max": MAX_SEGMENTS,
+            "soft_max": 512,
+        },
+    ),
+    "start_angle": (
+        FloatProperty,
+        {"name": "Start", "description": "Where the sweep starts, from +X", "subtype": "ANGLE"},
+    ),
+    "clockwise": (BoolProperty, {"name": "Clockwise", "description": "Sweep clockwise, seen from the front"}),
+    "fit": (EnumProperty, {"name": "Fit", "description": "How the image is sized to the disc", "items": FITS}),
+    "mapping": (EnumProperty, {"name": "Mapping", "description": "How the image lies on the disc", "items": MAPPINGS}),
+}
+
+
+def shared(name: str, **more: Any) -> Any:
+    kind, definition = SHARED[name]
+    return kind(**definition, **more)
+
+
+# The jobs read these settings, so they are imported only once a setting changes.
+
+
+def _rebuild(self: "DiscSettings", _: Context) -> None:
+    from ..jobs.build import rebuild
+
+    attempt_rebuild(owner_of(self), self, rebuild)
+
+
+def _refill(self: "DiscSettings", _: Context) -> None:
+    from ..jobs.build import refill
+
+    attempt_rebuild(owner_of(self), self, refill)
+
+
+def _take_image(self: "DiscSettings", _: Context) -> None:
+    from ..jobs.build import take_image
+
+    attempt_rebuild(owner_of(self), self, take_image)
+
+
+def _sprite_names(self: "DiscSettings", _: Context, __: str) -> list[str]:
+    from ..jobs import source
+
+    try:
+        return list(source.atlas_of(self).frames) if self.atlas else []
+    except FlatworkError:
+        return []
+
+
+# Only the fill animates, so nothing else offers a keyframe.
+LIVE: dict[str, Any] = {"options": STILL, "update": _rebuild}
+
+
+class DiscSettings(PropertyGroup):
+    version: Annotated[
+        int, IntProperty(description="The format of this disc's data; 0 on any other object", options=HIDDEN)
+    ]
+    fingerprint: Annotated[
+        str, StringProperty(description="Of the mesh as last built, to notice hand edits", options=HIDDEN)
+    ]
+    problem: Annotated[str, StringProperty(description="Why the last change did not rebuild the disc", options=HIDDEN)]
+    templates: Annotated[str, templates_property()]
+    look: Annotated[str, StringProperty(description="What the material was last made from", options=HIDDEN)]
+    overruled: Annotated[
+        str, StringProperty(description="The change that a hand edit to the material kept out", options=HIDDEN)
+    ]
+    upright: Annotated[
+        bool, BoolProperty(description="A photo is turned as its EXIF data says; not so in format 1", options=HIDDEN)
+    ]
+
+    shape: Annotated[str, shared("shape", **LIVE)]
+    radius: Annotated[float, shared("radius", **LIVE)]
+    width: Annotated[float, shared("width", **LIVE)]
+    fill: Annotated[float, shared("fill", update=_refill)]
+    segments: Annotated[int, shared("segments", **LIVE)]
+    start_angle: Annotated[float, shared("start_angle", **LIVE)]
+    clockwise: Annotated[bool, shared("clockwise", **LIVE)]
+    parts: Annotated[
+        int,
+        IntProperty(
+            name="Parts", description="Split the ring into equal parts", default=1, min=1, max=MAX_PARTS, **LIVE
+        ),
+    ]
+    gap: Annotated[
+        float,
+        FloatProperty(name="Gap", description="The space between two parts", default=0.05, min=0, **_LENGTH, **LIVE),
+    ]
+    round_caps: Annotated[
+        bool, BoolProperty(name="Round Caps", description="Round both ends of each part, within its sweep", **LIVE)
+    ]
+
+    image: Annotated[
+        Image | None,
+        PointerProperty(name="Image", description="The picture", type=bpy.types.Image, update=_take_image),
+    ]
+    atlas: Annotated[
+        str,
+        StringProperty(
+            name="Atlas",
+            description="A sprite atlas JSON file, which then names the image",
+            subtype="FILE_PATH",
+            options=RELATIVE_PATH,
+            update=LIVE["update"],
+        ),
+    ]
+    sprite: Annotated[
+        str,
+        StringProperty(
+            name="Sprite", description="A frame of the atlas", search=_sprite_names, search_options=set(), **LIVE
+        ),
+    ]
+    columns: Annotated[
+        int, IntProperty(name="Columns", description="Of a plain sprite sheet", default=1, min=1, max=4096, **LIVE)
+    ]
+    rows: Annotated[
+        int, IntProperty(name="Rows", description="Of a plain sprite sheet", default=1, min=1, max=4096, **LIVE)
+    ]
+    cell: Annotated[
+        int, IntProperty(name="Cell", description="Counted from 0 at the top left, row by row", min=0, **LIVE)
+    ]
+
+    fit: Annotated[Fit, shared("fit", **LIVE)]
+    mapping: Annotated[Mapping, shared("mapping", **LIVE)]
+    pan: Annotated[
+        Sequence[float],
+        FloatVectorProperty(
+            name="Pan", description="Move the image, in diameters", size=2, step=1, subtype="XYZ", **LIVE
+        ),
+    ]
+    zoom: Annotated[
+        float, FloatProperty(name="Zoom", description="Enlarge the image", default=1, min=0.001, max=1000, **LIVE)
+    ]
+    rotation: Annotated[
+        float, FloatProperty(name="Rotation", description="Turn the image counter-clockwise", subtype="ANGLE", **LIVE)
+    ]
+    repeat: Annotated[
+        int, IntProperty(name="Repeat", description="Copies of a whole image around the turn", default=1, min=1, **LIVE)
+    ]
+
+    tint: Annotated[
+        Sequence[float],
+        FloatVectorProperty(
+            name="Tint",
+            description="Multiplies the image",
+            size=4,
+            default=(1, 1, 1, 1),
+            min=0,
+            max=1,
+            subtype="COLOR",
+            **LIVE,
+        ),
+    ]
+    shading: Annotated[
+        str, EnumProperty(name="Shading", description="Whether light changes the colors", items=SHADINGS, **LIVE)
+    ]
+    alpha_mode: Annotated[
+        str, EnumProperty(name="Alpha", description="How transparency shows", items=ALPHA_MODES, **LIVE)
+    ]
+    filtering: Annotated[
+        str, EnumProperty(name="Filtering", description="How pixels are enlarged", items=FILTERS, **LIVE)
+    ]
+
+
+class DiscSceneSettings(PropertyGroup):
+    image: Annotated[
+        Image | None, PointerProperty(name="Image", description="The image for new discs", type=bpy.types.Image)
+    ]
+
+
+def disc_settings(obj: Object) -> DiscSettings:
+    return cast(Any, obj).flatwork_disc
+
+
+def disc_scene_settings() -> DiscSceneSettings:
+    return cast(Any, bpy.context.scene).flatwork_disc
+
+
+def is_disc(obj: Object | None) -> TypeGuard[Object]:
+    return bool(obj and obj.type == "MESH" and obj.is_property_set("flatwork_disc") and disc_settings(obj).version)
+
+
+CLASSES = (DiscSettings, DiscSceneSettings)

@@ -1,0 +1,1 @@
+"""Building discs and their materials."""

@@ -1,0 +1,1 @@
+"""The Disc panel, its operators, and the handles in the viewport."""

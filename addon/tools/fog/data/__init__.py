@@ -1,0 +1,1 @@
+"""What a .blend file and a folder of frames keep of the fog."""

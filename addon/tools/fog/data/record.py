@@ -1,0 +1,50 @@
+"""A finished bake, as it is kept on its plane."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Object
+
+from ....core.errors import FlatworkError
+from ....core.fog.picture import Knowledge
+from ....core.messages import Message
+from ....host import mesh as meshes
+from ....host import storage
+from ....host.upgrades import FORMAT, check_version
+from .digests import Digests
+from .settings import FogSettings, fog_settings
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    knowledge: Knowledge
+    top: float  # the height of the tallest obstacle
+    frames: tuple[int, int] | None = None
+    fade: int = 0
+
+    def store(self, settings: FogSettings, digests: Digests) -> None:
+        settings.digests = digests.text
+        more = {"top": self.top, "frames": np.array(self.frames or (), np.int64), "fade": self.fade}
+        settings.bake = storage.pack(self.knowledge.arrays() | more)
+        settings.version = FORMAT
+        settings.explored_share = np.count_nonzero(self.knowledge.first_seen < np.inf) / self.knowledge.texels.count
+
+    @staticmethod
+    def digests(settings: FogSettings) -> Digests | None:
+        return Digests.from_text(settings.digests) if settings.bake else None
+
+    @staticmethod
+    def load(settings: FogSettings) -> "Record | None":
+        if not (arrays := storage.unpack(settings.bake)):
+            return None
+        frames = tuple(arrays["frames"].tolist()) or None
+        return Record(Knowledge.from_arrays(arrays), float(arrays["top"]), frames, int(arrays["fade"]))
+
+    @staticmethod
+    def required(plane: Object) -> "Record":
+        """The bake of a plane that must have one."""
+        settings = fog_settings(meshes.require_mesh(plane, "fog plane"))
+        check_version(plane.name, settings.version)
+        if record := Record.load(settings):
+            return record
+        raise FlatworkError(Message("'{}' has no fog yet. Bake it first.", plane.name))

@@ -1,0 +1,1 @@
+"""Baking fog, showing it, and its files."""

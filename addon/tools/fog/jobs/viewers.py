@@ -1,0 +1,70 @@
+"""Objects that see."""
+
+from collections.abc import Sequence
+from math import atan2, isfinite, tau
+
+import bpy
+from bpy.types import Object
+
+from ....core.checks import LONGEST, number, point, whole
+from ....core.errors import FlatworkError
+from ....core.fog.shadows import Eye
+from ....core.messages import Message
+from ....host import animation, scene
+from ..data.settings import viewer_settings
+from .plane_frame import PlaneFrame
+
+ENABLED = "flatwork_viewer.enabled"
+# A cone this wide is a whole turn, which its 32-bit property cannot hold exactly.
+ALL_ROUND = tau - 1e-6
+
+
+def add_viewer(
+    location: Sequence[float], *, sight_range: float = 10.0, cone: float = tau, eye_height: float = 0.5, team: int = 0
+) -> Object:
+    """Add an Empty that clears the fog of its `team`. Its cone is centred on its +Y axis."""
+    values = {
+        "sight_range": number("sight_range", sight_range, 0, LONGEST),
+        "cone": number("cone", cone, 0, tau),
+        "eye_height": number("eye_height", eye_height, -LONGEST, LONGEST),
+        "team": whole("team", team, 0, 2**31 - 1),
+        "enabled": True,
+    }
+    place = point("location", location)
+    obj = scene.add_object("Viewer", None)
+    obj.location = place.tolist()
+    obj.empty_display_type = "SPHERE"
+    obj.empty_display_size = values["sight_range"] / 20
+    obj.show_in_front = True
+    for name, value in values.items():
+        setattr(viewer_settings(obj), name, value)
+    return obj
+
+
+def is_viewer(obj: Object) -> bool:
+    """Whether the object is a viewer now, or its switch is animated."""
+    return (obj.is_property_set("flatwork_viewer") and viewer_settings(obj).enabled) or bool(
+        animation.curves_on(obj, ENABLED)
+    )
+
+
+def scene_viewers() -> list[Object]:
+    return [obj for obj in bpy.context.scene.objects if is_viewer(obj)]
+
+
+def eye_of(obj: Object, plane: PlaneFrame) -> Eye:
+    """A viewer as it now is, whether it is on or off."""
+    # Settings are read from the original, which animation writes back to. Changing one does not refresh the copy.
+    settings = viewer_settings(obj)
+    matrix = plane.from_world @ scene.world_matrix(obj)
+    x, y, z = matrix[:3, 3].tolist()
+    heading = 0.0
+    # Without a cone the heading is left out, so that turning on the spot costs nothing.
+    if settings.cone < ALL_ROUND:
+        sign, axis = settings.forward
+        forward = matrix[:2, "XYZ".index(axis)] * (1 if sign == "+" else -1)
+        heading = atan2(forward[1], forward[0])
+    values = (x, y, z + settings.eye_height, settings.sight_range, heading, settings.cone, settings.eye_height)
+    if not all(map(isfinite, values)):
+        raise FlatworkError(Message("The viewer '{}' has a place or setting that is NaN or infinite.", obj.name))
+    return Eye(*values)

@@ -1,0 +1,1 @@
+"""The Fog panel, its operators, and what follows the scene while the panel is open."""

@@ -1,0 +1,42 @@
+"""What a file said of a flat sheet's edges and layers, kept on its mesh."""
+
+import numpy as np
+from bpy.types import Mesh
+
+from ....core.arrays import Floats, Ints
+from ....core.fold.diagram import ASSIGNMENTS, Diagram
+from ....host import mesh as meshes
+from ....host.storage import pack, unpack
+
+# Edge attributes: the place in `diagram.ASSIGNMENTS`, and the angle.
+ASSIGNMENT = "flatwork_assignment"
+ANGLE = "flatwork_fold_angle"
+# The file's layer order, which holds while the faces do. Offsets cannot keep one with a cycle.
+ORDERS = "flatwork_face_orders"
+
+
+def assignments(mesh: Mesh) -> Ints:
+    return meshes.per_edge(mesh, ASSIGNMENT).astype(np.int64) % len(ASSIGNMENTS)
+
+
+def angles(mesh: Mesh) -> Floats:
+    return meshes.per_edge(mesh, ANGLE)
+
+
+def put_assignments(mesh: Mesh, values: Ints) -> None:
+    meshes.put(mesh, ASSIGNMENT, meshes.Attribute("EDGE", "INT", values))
+
+
+def put_angles(mesh: Mesh, values: Floats) -> None:
+    meshes.put(mesh, ANGLE, meshes.Attribute("EDGE", "FLOAT", values))
+
+
+def put_face_orders(mesh: Mesh, diagram: Diagram) -> None:
+    if len(diagram.orders):
+        mesh[ORDERS] = pack({"orders": diagram.orders, "corners": diagram.mesh.corners})
+
+
+def face_orders(mesh: Mesh, corners: Ints) -> Ints | None:
+    """The imported order, if there is one and its faces still have these corners."""
+    stored = unpack(mesh.get(ORDERS, ""))
+    return stored["orders"] if stored and np.array_equal(stored["corners"], corners) else None

@@ -1,0 +1,220 @@
+"""Adding a fold to a sheet."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from math import pi
+from typing import Any
+
+import numpy as np
+from bpy.types import Mesh, Object
+
+from ....core.arrays import Bools, Floats, marked
+from ....core.checks import choice, number, point, whole
+from ....core.errors import FlatworkError
+from ....core.fold import runs, steps
+from ....core.fold.diagram import MOUNTAIN, VALLEY
+from ....core.fold.paper import Paper
+from ....core.fold.pattern import Pattern
+from ....core.fold.refusals import MAX_STEPS
+from ....core.fold.regions import faces_in, regions_of
+from ....core.fold.sheet import Sheet
+from ....core.fold.steps import LineStep, Step, UnfoldStep
+from ....core.geometry import length
+from ....core.messages import Message
+from ....host import mesh as meshes
+from ....host.mesh import mesh_of
+from ....host.nodes import SWEEP_TAG
+from ....host.sheets import stored_steps
+from ....host.sheets.build import begin, build
+from ....host.sheets.settings import LAYERS, fold_settings, is_folded
+from ....host.sheets.state import EDITED, State, edited, replayer, state_of
+from ....host.storage import check_writable, quietly
+from ..data import creases
+
+Point = Sequence[float] | Floats
+GESTURES = (
+    ("CREASE", "Crease", "Draw the crease. What lies to the right of the stroke moves"),
+    ("DRAG", "Drag", "Carry one point of the sheet onto another"),
+)
+
+
+def fold(
+    obj: Object,
+    a: Point,
+    b: Point,
+    *,
+    gesture: str = "CREASE",
+    angle: float = pi,
+    layers: str = "ALL",
+    count: int = 1,
+    at: Point | None = None,
+    normal: Point | None = None,
+) -> None:
+    """Fold a mesh object along a line given by two world points, and add that to its steps.
+
+    With `gesture="CREASE"` the crease runs through a and b, and what lies to its right moves, seen from the side that
+    `normal` points to. With "DRAG", a is carried onto b. A positive `angle` is a valley fold.
+    """
+    with _adding(obj) as before:
+        shown = meshes.flags(mesh_of(obj), ".select_poly", len(mesh_of(obj).polygons))
+        selection = selected_faces(obj, before, shown) if shown.any() else None
+        step = stored_steps.as_stored(line_step(before, selection, a, b, gesture, angle, layers, count, at, normal))
+        after = steps.fold(before.sheet, step, before.thickness)
+
+        anchored = step.anchored(before.sheet, after)
+        state, paper = _record(obj, before, [anchored], known=after if anchored is step else None)
+        if selection is None or selection.all():
+            meshes.select_faces(mesh_of(obj), np.full(paper.mesh.face_count, selection is not None))
+        else:
+            selected = faces_in(state.sheet, regions_of(before.sheet, selection))
+            meshes.select_faces(mesh_of(obj), selected[paper.origins.face])
+
+
+def fold_along_edges(obj: Object, *, angle: float | None = None, together: bool = False) -> None:
+    """Add a step for each straight run of selected edges, which turns only its own flap.
+
+    The side with the active face stays, else the larger side. Without an `angle`, an edge turns by the one that it was
+    imported with, else by 90 degrees. With `together` the steps share a time slot.
+    """
+    with _adding(obj) as before:
+        settings = fold_settings(obj)
+        chosen, active_face = _selected_joints(obj, before)
+        if not chosen.any():
+            raise FlatworkError("In Edit Mode, select the edges to fold along, inside the sheet.")
+        angles, insists = _angles(settings.source or mesh_of(obj), before.sheet.pattern, angle)
+        found = runs.steps_along(before.sheet, chosen, angles, insists, active_face, before.thickness)
+        if len(settings.steps) + len(found) > MAX_STEPS:
+            raise FlatworkError(Message("These edges would pass the limit of {:,} steps.", MAX_STEPS))
+        _, paper = _record(obj, before, found, together)
+        meshes.select_faces(mesh_of(obj), np.zeros(paper.mesh.face_count, bool))
+
+
+def _selected_joints(obj: Object, state: State) -> tuple[Bools, int | None]:
+    """The pattern's joints whose edges are selected in the object's mesh, and the pattern's active face."""
+    mesh = mesh_of(obj)
+    pattern = state.sheet.pattern
+    selected = meshes.flags(mesh, ".select_edge", len(mesh.edges))
+    if is_folded(obj):
+        origins = state.paper(fold_settings(obj)).origins
+        along = selected[meshes.per_corner(mesh, ".corner_edge")] & (origins.edge >= 0)
+        corners = marked(len(pattern.sample), origins.edge[along])
+        faces = origins.face
+    else:
+        corners = selected[pattern.edge_origin]
+        faces = np.arange(len(mesh.polygons))
+    active = mesh.polygons.active or 0
+    joints = corners[pattern.joints[0]] | corners[pattern.joints[1]]
+    return joints, int(faces[active]) if 0 <= active < len(faces) else None
+
+
+def _angles(source: Mesh, pattern: Pattern, angle: float | None) -> tuple[Floats, Bools]:
+    """Each joint's angle, and whether that is its own, which it must then come to."""
+    edge = pattern.edge_origin[pattern.joints[0]]
+    if angle is not None:
+        return np.full(len(edge), number("angle", angle, -pi, pi)), np.zeros(len(edge), bool)
+    own = np.append(creases.angles(source), 0)[edge]
+    kind = np.append(creases.assignments(source), 0)[edge]
+    angles = np.where(own != 0, own, np.where(kind == MOUNTAIN, -pi / 2, pi / 2))
+    return angles, (own != 0) | np.isin(kind, (MOUNTAIN, VALLEY))
+
+
+def unfold(obj: Object, step: int = -1) -> None:
+    """Add a step that opens an earlier one and leaves its crease. `step` indexes `obj.flatwork_fold.steps`."""
+    with _adding(obj) as before:
+        if not (count := len(before.sheet.moves)):
+            raise FlatworkError(Message("'{}' has no fold to open.", obj.name))
+        opening = UnfoldStep(whole("step", step, -count, count - 1) % count)
+        steps.fold(before.sheet, opening, before.thickness)
+        _record(obj, before, [opening])
+
+
+@contextmanager
+def _adding(obj: Object) -> Iterator[State]:
+    """The sheet as it is before new steps."""
+    with meshes.object_mode(foldable(obj)), quietly():
+        if edited(obj):
+            raise FlatworkError(EDITED)
+        yield state_of(obj)
+
+
+def _record(
+    obj: Object, before: State, added: Sequence[Step[Any]], together: bool = False, known: Sheet | None = None
+) -> tuple[State, Paper]:
+    """Store steps and build the result. `known` is that of a single step, where it has been worked out already."""
+    begin(obj, before)
+    settings = fold_settings(obj)
+    for place, step in enumerate(added):
+        stored_steps.store(step, stored := settings.steps.add())
+        stored.together = together and place > 0
+        if known:
+            replayer().remember(before.end, stored_steps.entry(stored), before.thickness, known)
+    settings.active_step = len(settings.steps) - 1
+    settings.progress = len(settings.steps)
+    return build(obj, before)
+
+
+def foldable(obj: Object) -> Object:
+    meshes.require_mesh(obj, "sheet")
+    check_writable(obj, fold_settings(obj))
+    if mesh_of(obj).shape_keys:
+        raise FlatworkError(
+            Message("'{}' has shape keys, which a fold cannot keep. Apply or remove them first.", obj.name)
+        )
+    if any(SWEEP_TAG in (getattr(modifier, "node_group", None) or ()) for modifier in obj.modifiers):
+        raise FlatworkError(
+            Message("'{}' has a keyed fill, which would lay it flat again. Clear those keys first.", obj.name)
+        )
+    if len(fold_settings(obj).steps) >= MAX_STEPS:
+        raise FlatworkError(Message("'{}' has reached the limit of {:,} steps.", obj.name, MAX_STEPS))
+    return obj
+
+
+def selected_faces(obj: Object, state: State, shown: Bools) -> Bools:
+    """Which faces of the sheet's pattern are selected, given which of the object's mesh are."""
+    count = state.sheet.pattern.mesh.face_count
+    if shown.all():
+        return np.ones(count, bool)
+    if not is_folded(obj):
+        return shown
+    paper = state.paper(fold_settings(obj))
+    if len(shown) != paper.mesh.face_count:
+        raise FlatworkError(EDITED)
+    return marked(count, paper.origins.face[shown & ~paper.is_strip])
+
+
+def line_step(
+    state: State,
+    selection: Bools | None,
+    a: Point,
+    b: Point,
+    gesture: str,
+    angle: float,
+    layers: str,
+    count: int,
+    at: Point | None,
+    normal: Point | None,
+) -> LineStep:
+    """Check a fold's arguments, and carry them from the world into the sheet's frame."""
+    frame = state.frame
+    start = point("a", a)
+    end = point("b", b)
+    front = frame.world_normal(state.flat.rest_normal[0]) if normal is None else point("normal", normal)
+    if not front.any():
+        raise FlatworkError("normal must not be zero.")
+    if choice("gesture", gesture, [item[0] for item in GESTURES]) == "DRAG":
+        at = start if at is None else at
+        middle = (start + end) / 2
+        start, end = middle, middle + np.cross(end - start, front / length(front))
+    kind = choice("layers", layers, [item[0] for item in LAYERS])
+    if kind == "FLAP" and at is None:
+        raise FlatworkError("A FLAP fold needs `at`, a point on the flap.")
+    if kind == "SELECTED" and (selection is None or selection.all() or not selection.any()):
+        kind = "ALL"
+    start, end = frame.points(np.array([end, start] if frame.mirrored else [start, end]))
+    step = LineStep(
+        start, end, frame.normal(front), number("angle", angle, -pi, pi), kind, whole("count", count, 1, 2**31 - 1)
+    )
+    if kind == "SELECTED" and selection is not None:
+        step = replace(step, regions=regions_of(state.sheet, selection))
+    return step if at is None else replace(step, at=frame.points(point("at", at)))

@@ -1,0 +1,1 @@
+"""The Fold panel, its operators, and the tool that draws a fold."""

@@ -1,0 +1,198 @@
+"""The operators that work on a sheet's history, and on its edges."""
+
+from math import pi
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, FloatProperty, IntProperty
+from bpy.types import Context, Object
+
+from ....core.errors import FlatworkError
+from ....core.messages import Message
+from ....host import mesh as meshes
+from ....host.language import OWN_SENSE
+from ....host.operators import Operator, keep_in_undo
+from ....host.scene import active_object, release, select_only, selected_objects
+from ....host.sheets.build import build
+from ....host.sheets.flat import fold_up, lay_flat, take_name
+from ....host.sheets.frame import Frame
+from ....host.sheets.settings import ANGLE, fold_settings, is_folded
+from ....host.sheets.state import EDITED, edited
+from ....host.storage import check_writable, message_in, quietly
+from ..jobs.dieline import sheet_from_curves
+from ..jobs.folding import fold_along_edges, unfold
+from ..jobs.rigging import is_rig, rig_fold
+
+RIGHT_ANGLE: dict[str, Any] = ANGLE | {"default": pi / 2, "options": {"SKIP_SAVE"}}
+
+
+class HistoryOperator(Operator):
+    """A subclass has `change`, which runs in Object Mode on a sheet that may be written to."""
+
+    @classmethod
+    def unavailable(cls, context: Context) -> str | None:
+        return None if is_folded(context.object) else "The active object has no folds"
+
+    def change(self, obj: Object) -> None:
+        raise NotImplementedError
+
+    def run(self, context: Context) -> None:
+        obj = active_object(context)
+        check_writable(obj, fold_settings(obj))
+        keep_in_undo()
+        with meshes.object_mode(obj), quietly():
+            self.change(obj)
+
+
+class FLATWORK_OT_remove_fold_step(HistoryOperator):
+    """Delete a step and fold the later ones again"""
+
+    bl_idname = "flatwork.remove_fold_step"
+    bl_label = "Delete Step"
+
+    index: IntProperty(
+        name="Step", description="Counted from 0. By default the active step", min=0, options={"SKIP_SAVE"}, **OWN_SENSE
+    )
+
+    def change(self, obj: Object) -> None:
+        settings = fold_settings(obj)
+        index = self.index = self.given("index").get("index", max(settings.active_step, 0))
+        if edited(obj):
+            raise FlatworkError(EDITED)
+        if not 0 <= index < len(settings.steps):
+            raise FlatworkError(Message("There is no step {}.", index + 1))
+        Frame.of(obj)  # refuses a scale of 0 while the step is still there
+        settings.steps.remove(index)
+        for step in settings.steps:
+            step.opens = -1 if step.opens == index else step.opens - (step.opens > index)
+        settings.active_step = max(0, min(index, len(settings.steps) - 1))
+        build(obj)
+
+
+class FLATWORK_OT_apply_folds(HistoryOperator):
+    """Keep the mesh as it is, as a plain mesh without steps"""
+
+    bl_idname = "flatwork.apply_folds"
+    bl_label = "Apply"
+
+    def change(self, obj: Object) -> None:
+        source = fold_settings(obj).source
+        fold_settings(obj).source = None
+        obj.property_unset("flatwork_fold")
+        release(source)
+
+
+class FLATWORK_OT_discard_fold_edits(HistoryOperator):
+    """Build the mesh again from the flat sheet and its steps"""
+
+    bl_idname = "flatwork.discard_fold_edits"
+    bl_label = "Discard Edits"
+
+    def change(self, obj: Object) -> None:
+        build(obj)
+
+
+class FLATWORK_OT_unfold(HistoryOperator):
+    """Add a step that opens the active one and leaves its crease"""
+
+    bl_idname = "flatwork.unfold"
+    bl_label = "Unfold"
+
+    def change(self, obj: Object) -> None:
+        unfold(obj, fold_settings(obj).active_step)
+
+
+class FLATWORK_OT_edit_flat_sheet(HistoryOperator):
+    """Open the flat sheet in Edit Mode, for new UVs or a new outline. Press again to fold it up"""
+
+    bl_idname = "flatwork.edit_flat_sheet"
+    bl_label = "Edit Flat Sheet"
+
+    def run(self, context: Context) -> None:
+        if not context.object.visible_get():
+            raise FlatworkError(Message("'{}' is hidden. Show it first.", context.object.name))
+        super().run(context)
+        bpy.ops.object.mode_set(mode="EDIT" if fold_settings(active_object(context)).editing_flat else "OBJECT")
+
+    def change(self, obj: Object) -> None:
+        if fold_settings(obj).editing_flat:
+            fold_up(obj)
+        else:
+            take_name(obj, lay_flat(obj))
+
+
+class FLATWORK_OT_rig_fold(HistoryOperator):
+    """Make an armature and an action that play the steps, also without the add-on and in glTF or FBX"""
+
+    bl_idname = "flatwork.rig_fold"
+    bl_label = "Animate with a Rig"
+
+    frames_per_step: IntProperty(
+        name="Frames per Step", description="How long a step takes", default=24, min=1, max=10_000
+    )
+
+    @classmethod
+    def unavailable(cls, context: Context) -> str | None:
+        # Adjust Last Operation asks this before it undoes anything, while the new rig is active.
+        return None if is_rig(context.object) else super().unavailable(context)
+
+    def run(self, context: Context) -> str:
+        sheet = active_object(context)
+        rig = rig_fold(sheet, frames_per_step=self.frames_per_step)
+        sheet.hide_set(True)
+        sheet.hide_render = True
+        return Message("'{}' plays from frame 1. '{}' is hidden.", rig.name, sheet.name)
+
+
+class FLATWORK_OT_fold_along_edges(Operator):
+    """Fold each straight run of selected edges. The side with the active face stays, else the larger side"""
+
+    bl_idname = "flatwork.fold_along_edges"
+    bl_label = "Fold Along Selected Edges"
+
+    angle: FloatProperty(**RIGHT_ANGLE)
+    together: BoolProperty(name="Together", description="Turn all these flaps at the same time")
+
+    @classmethod
+    def unavailable(cls, context: Context) -> str | None:
+        return None if context.object and context.object.type == "MESH" else "Select a mesh to fold"
+
+    def run(self, context: Context) -> None:
+        keep_in_undo()
+        steps = fold_settings(active_object(context)).steps
+        count = len(steps)
+        fold_along_edges(active_object(context), together=self.together, **self.given("angle"))
+        self.warn(next((message_in(step, "warning") for step in steps[count:] if step.warning), ""))
+
+
+class FLATWORK_OT_sheet_from_dieline(Operator):
+    """Make a sheet from the selected curves: closed ones are cuts, and open ones creases, which come selected"""
+
+    bl_idname = "flatwork.sheet_from_dieline"
+    bl_label = "Sheet from Dieline"
+
+    @classmethod
+    def unavailable(cls, context: Context) -> str | None:
+        return None if any(obj.type == "CURVE" for obj in selected_objects(context)) else "Select the dieline's curves"
+
+    def run(self, context: Context) -> str:
+        curves = [obj for obj in selected_objects(context) if obj.type == "CURVE"]
+        with meshes.object_mode():
+            select_only([sheet_from_curves(curves)])
+        context.tool_settings.mesh_select_mode = (False, True, False)  # vertices would select the edges between creases
+        for curve in curves:
+            curve.hide_set(True)
+            curve.hide_render = True
+        return "Made a sheet with its creases selected, and hid the curves."
+
+
+CLASSES = (
+    FLATWORK_OT_remove_fold_step,
+    FLATWORK_OT_apply_folds,
+    FLATWORK_OT_discard_fold_edits,
+    FLATWORK_OT_unfold,
+    FLATWORK_OT_edit_flat_sheet,
+    FLATWORK_OT_rig_fold,
+    FLATWORK_OT_fold_along_edges,
+    FLATWORK_OT_sheet_from_dieline,
+)

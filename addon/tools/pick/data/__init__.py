@@ -1,0 +1,1 @@
+"""The viewport tool's settings."""

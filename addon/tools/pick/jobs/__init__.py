@@ -1,0 +1,1 @@
+"""Finding what is under pixels and points."""

@@ -1,0 +1,97 @@
+"""Picking from a script."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import bpy
+import numpy as np
+from bpy.types import Camera, Collection, Object
+from numpy.typing import ArrayLike
+
+from ....core.checks import floats, number, query_points
+from ....core.errors import FlatworkError
+from ....core.geometry import unit
+from ....core.messages import Message
+from ....core.pick.projection import View
+from ....host.scene import existing, objects_in, world_matrix
+from .picker import Hits, Picker, shared
+from .visibility import has_faces_drawn, pickable, rendered
+
+# Of a frame, in pixels. Blender takes it as a 32-bit integer.
+MAX_SIDE = 1e9
+
+
+def pick(
+    pixels: ArrayLike,
+    *,
+    camera: Object | None = None,
+    view: tuple[ArrayLike, ArrayLike] | None = None,
+    size: tuple[int, int] | None = None,
+    objects: Collection | Sequence[Object] | None = None,
+    alpha: float | None = None,
+    backfaces: bool = True,
+) -> Hits:
+    """The nearest visible, selectable face under each of N x 2 pixels, counted from the frame's bottom left corner.
+
+    It looks through `camera` (the scene's by default) or `view=(view_matrix, projection_matrix)`, at `size` (the render
+    size by default). With `alpha`, a spot where the material is less opaque than that is a miss.
+    """
+    points = query_points("pixels", pixels)
+    return prepared(view_of(camera, view, size), objects, alpha).hits(points, alpha, backfaces)
+
+
+def prepared(
+    view: View, objects: Collection | Sequence[Object] | None, alpha: float | None, as_rendered: bool = False
+) -> Picker:
+    """The scripts' picker, brought up to date for a view of some objects, or of all."""
+    number("alpha", alpha or 0, 0, 1)
+    listed = None if objects is None else set(objects_in("objects", objects))
+    allowed = pickable()
+    picker = shared()
+    named = listed is not None and not isinstance(objects, Collection)  # such as stand-ins that are never drawn
+    shows = (lambda _: True) if named else rendered() if as_rendered else has_faces_drawn
+    picker.read(lambda obj: allowed(obj) and (listed is None or obj in listed), shows)
+    picker.look(view)
+    return picker
+
+
+def view_of(camera: Object | None = None, view: object = None, size: object = None) -> View:
+    """From the arguments of `pick`."""
+    pixels = _frame_size(size)
+    if view is None:
+        return _through_camera(existing("camera", camera) or bpy.context.scene.camera, pixels)
+    matrices = floats("view", view)
+    if camera is not None:
+        raise FlatworkError("Give either camera or view, not both.")
+    if matrices.shape != (2, 4, 4) or not np.isfinite(matrices).all() or not np.linalg.det(matrices).all():
+        raise FlatworkError("view must be a view matrix and a projection matrix, both 4 x 4, finite and invertible.")
+    return View(matrices[0], matrices[1], pixels)
+
+
+def _frame_size(size: object) -> tuple[float, float]:
+    if size is None:
+        render = bpy.context.scene.render
+        sides = render.resolution_x, render.resolution_y
+        size = [max(1, side * render.resolution_percentage // 100) for side in sides]
+    if (given := floats("size", size)).shape != (2,):
+        raise FlatworkError(f"size must be a width and a height, not {size!r}.")
+    width, height = (number("size", side, 1, MAX_SIDE) for side in given)
+    return width, height
+
+
+def _through_camera(camera: object, size: tuple[float, float]) -> View:
+    if not isinstance(camera, Object) or camera.type != "CAMERA":
+        raise FlatworkError("There is no camera to pick through. Give the scene one, or pass camera or view.")
+    matrix = world_matrix(camera)
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    now = camera.evaluated_get(depsgraph)
+    if cast(Camera, now.data).type not in ("PERSP", "ORTHO") or not np.linalg.det(matrix):
+        raise FlatworkError(
+            Message("'{}' must be a perspective or orthographic camera, with a scale above 0.", camera.name)
+        )
+    matrix[:3, :3] = unit(matrix[:3, :3].T).T  # Blender ignores a camera's scale
+    render = bpy.context.scene.render
+    projection = now.calc_matrix_camera(
+        depsgraph, x=round(size[0]), y=round(size[1]), scale_x=render.pixel_aspect_x, scale_y=render.pixel_aspect_y
+    )
+    return View(np.linalg.inv(matrix), np.array(projection, float), size)

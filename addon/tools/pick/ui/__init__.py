@@ -1,0 +1,1 @@
+"""The Pick panel, its operators, and the viewport tool."""
