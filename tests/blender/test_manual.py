@@ -21,7 +21,7 @@ from support.data import ROOT
 from support.operators import MAP_FILE, PICTURE, saved
 from support.scenes import points
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCKS = [
     (page.stem, kind, code)
     for page in PAGES
@@ -43,11 +43,20 @@ def folder(tmp_path, monkeypatch):
         monkeypatch.setitem(sys.modules, "bl_ext.user_default.flatwork", types.SimpleNamespace(api=api))
 
 
+def picks_tests(line):
+    """Whether a command runs some of the tests, by paths and a name that are there."""
+    match = re.fullmatch(r"uv run pytest((?: tests/\S+)+)(?: -k (\w+))?", line)
+    paths = [ROOT / path for path in match[1].split()] if match else []
+    is_named = not (match and match[2]) or re.search(rf"def test_\w*{match[2]}", paths[0].read_text("utf-8"))
+    return bool(paths and all(path.exists() for path in paths) and is_named)
+
+
 def test_no_block_is_left_out():
     assert {kind for _, kind, _ in BLOCKS} == {"python", "sh"}
     scripts = "".join(path.read_text() for path in (*(ROOT / ".ci").iterdir(), ROOT / "docs/pictures.sh"))
     others = [part for line in LINES if line not in (*OURS, *RECIPE_LINES.values()) for part in line.split(" && ")]
     assert others
+    others = [part for part in others if not picks_tests(part)]
     assert [part for part in others if part not in scripts] == []
 
 

@@ -27,6 +27,7 @@ LAYERS = (
     ("FLAP", "Flap", "Fold the piece under a point, with all that is joined to it on the moving side"),
     ("SELECTED", "Selected", "Fold the selected faces, cut free from the others"),
 )
+# One for each of `core.fold.steps.KINDS`. Blender stores the place in this list, so a new one goes last.
 KINDS = (
     ("LINE", "Line", "A drawn line"),
     ("EDGES", "Edges", "Edges of the sheet"),
