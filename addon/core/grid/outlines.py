@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints, following, offsets, ranges
+from ..arrays import Floats, Ints, following, items, offsets
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,8 +18,9 @@ class Outlines:
     @staticmethod
     def from_rings(points: Floats, ring_starts: Ints, starts: Ints) -> "Outlines":
         """From (E, 2) points in rings; both kinds of start count points."""
-        columns = np.ascontiguousarray(points.T)
-        return Outlines(np.concatenate([columns, columns.take(following(ring_starts), axis=1)]), starts)
+        here = np.ascontiguousarray(points.T)
+        ahead = here.take(following(ring_starts), axis=1)
+        return Outlines(np.concatenate([here, ahead]), starts)
 
     @staticmethod
     def from_corners(corners: Floats) -> "Outlines":
@@ -35,9 +36,14 @@ class Outlines:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
+    @property
+    def edge_count(self) -> int:
+        return self.edges.shape[1]
+
     def take(self, polygons: Ints) -> "Outlines":
         sizes = np.diff(self.starts)[polygons]
-        return Outlines(self.edges.take(ranges(self.starts[polygons], sizes)[1], axis=1), offsets(sizes))
+        edges = items(self.starts[polygons], sizes)
+        return Outlines(self.edges.take(edges, axis=1), offsets(sizes))
 
     @cached_property
     def boxes(self) -> Floats:
@@ -45,3 +51,8 @@ class Outlines:
         points = self.edges[:2]
         starts = self.starts[:-1]
         return np.concatenate([np.minimum.reduceat(points, starts, 1), np.maximum.reduceat(points, starts, 1)])
+
+    @property
+    def bounds(self) -> Floats:
+        """(4,): the box around all polygons."""
+        return np.concatenate([self.boxes[:2].min(axis=1), self.boxes[2:].max(axis=1)])

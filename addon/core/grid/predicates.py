@@ -1,4 +1,8 @@
-"""Which side of a line a point is on, without rounding."""
+"""Which side of a line a point is on, without rounding.
+
+This is a floating-point filter, with the error bound of Shewchuk's orientation test. The determinant is worked out in
+floats, and again in fractions only where it is too near zero for its sign to be certain.
+"""
 
 from fractions import Fraction
 
