@@ -1,4 +1,8 @@
-"""Where rays meet triangles, and which of those places is in front."""
+"""Where rays meet triangles, and which of those places is in front.
+
+The nearest crossing of a pixel wins, as in a depth buffer. Faces that lie in one plane differ in depth only by
+rounding, so among depths that are all but equal the order decides: the last part, and in it the last triangle.
+"""
 
 from dataclasses import dataclass, fields
 
@@ -12,30 +16,32 @@ DEPTH_TIE = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class Crossings:
-    """Rays of pixels meeting triangles."""
+    """Rays of pixels meeting triangles, with a row for each meeting along the last axis."""
 
     pixel: Ints
     part: Ints  # by the order of the parts last shown
     triangle: Ints  # within its part
     weights: Floats  # (3, N), of the triangle's corners
-    depth: Floats
-    location: Floats  # (3, N)
-    front: Bools
+    depth: Floats  # along the view's axis
+    location: Floats  # (3, N), in the world
+    front: Bools  # whether the triangle is seen from its front
 
     def take(self, rows: Ints) -> "Crossings":
         return Crossings(*(getattr(self, field.name).take(rows, axis=-1) for field in fields(self)))
 
     def nearest(self) -> Ints:
         """The row of each pixel's first crossing. Of equally near ones, that of the last part and triangle."""
-        wins = gather(np.bincount(self.pixel) == 1, self.pixel)
+        wins = gather(np.bincount(self.pixel) == 1, self.pixel)  # a pixel's only crossing needs no sorting
         rivals = np.flatnonzero(~wins)
         rivals = rivals[self.pixel[rivals].argsort(kind="stable")]
         starts = run_starts(self.pixel[rivals])
-        depth = self.depth[rivals]
         counts = np.diff(starts, append=len(rivals))
+
+        depth = self.depth[rivals]
         least = np.minimum.reduceat(depth, starts).repeat(counts)
-        rank = (self.part[rivals].astype(np.int64) << 32) + self.triangle[rivals]
-        rank[depth > least + DEPTH_TIE * np.abs(least)] = -1
+        is_behind = depth > least + DEPTH_TIE * np.abs(least)
+        rank = (self.part[rivals].astype(np.int64) << 32) + self.triangle[rivals]  # by part, then by triangle
+        rank[is_behind] = -1
         wins[rivals] = rank == np.maximum.reduceat(rank, starts).repeat(counts)
         return np.flatnonzero(wins)
 
@@ -44,5 +50,6 @@ class Crossings:
         if len(self.depth) < 2:
             return self
         ordered = self.take(np.argsort(self.depth))
-        level = np.cumsum(np.diff(ordered.depth, prepend=-np.inf) > DEPTH_TIE * np.abs(ordered.depth))
-        return ordered.take(np.lexsort((-ordered.triangle, -ordered.part, level)))
+        is_deeper = np.diff(ordered.depth, prepend=-np.inf) > DEPTH_TIE * np.abs(ordered.depth)
+        tie = np.cumsum(is_deeper)  # equally near crossings share a number
+        return ordered.take(np.lexsort((-ordered.triangle, -ordered.part, tie)))

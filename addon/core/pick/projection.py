@@ -1,4 +1,9 @@
-"""From world space to pixels."""
+"""From world space to pixels, and from a pixel back to its place in a triangle.
+
+Points are kept in homogeneous coordinates (x w, y w, w), in which a triangle stays flat even where it reaches behind
+the eye. For its outline on screen it is first cut at the near plane, and only then divided by w. A pixel's place in it
+needs neither: its barycentric coordinates come from the homogeneous corners, as in 2D homogeneous rasterisation.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,6 +12,12 @@ import numpy as np
 
 from ..arrays import Floats, Ints, gather, offsets, ranges
 from ..clipping import clip
+
+# The rows of `View.matrix`, and so of projected points: the homogeneous pixel, the clearance of the near plane and of
+# the far plane, which is negative for what they cut off, and the depth along the view's axis.
+XW, YW, W, NEAR, FAR, DEPTH = range(6)
+# Added to a sum of areas before dividing by it, since a triangle seen edge-on has none. It changes no other sum.
+LEAST_AREA = 1e-300
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,13 +33,18 @@ class View:
 
     @cached_property
     def matrix(self) -> Floats:
-        """(6, 4): a world point to x w, y w and w of its pixel, its clearance of the near and far planes, its depth."""
+        """(6, 4): from a world point to the rows XW to DEPTH."""
         x, y, z, w = self.projection @ self.view
-        return np.array([(x + w) * self.size[0] / 2, (y + w) * self.size[1] / 2, w, w + z, w - z, -self.view[2]])
+        width, height = self.size
+        return np.array([(x + w) * width / 2, (y + w) * height / 2, w, w + z, w - z, -self.view[2]])
 
     def project(self, points: Floats) -> Floats:
         """(6, N): `matrix` applied to (N, 3) points."""
         return self.matrix[:, :3] @ points.T + self.matrix[:, 3:]
+
+    def far_and_depth(self, locations: Floats) -> Floats:
+        """(2, N): only the rows FAR and DEPTH, for (3, N) points."""
+        return self.matrix[FAR:, :3] @ locations + self.matrix[FAR:, 3:]
 
 
 def pixel_outlines(projected: Floats, triangles: Ints) -> tuple[Floats, Ints]:
@@ -36,36 +52,44 @@ def pixel_outlines(projected: Floats, triangles: Ints) -> tuple[Floats, Ints]:
 
     Each triangle must have a corner beyond the plane.
     """
-    seen = projected[3][triangles.T] >= 0
-    if seen.all():
-        corners = projected[:3].take(triangles.T.ravel(), axis=1)
-        return (corners[:2] / corners[2]).T, np.full(triangles.shape[1], 3)
-    corners = projected[:4].T[triangles.T.ravel()]
-    corners, sizes = clip(corners, np.full(triangles.shape[1], 3), corners[:, 3], keep_touching=True)
-    return corners[:, :2] / corners[:, 2:3], sizes
+    vertex = triangles.T.ravel()
+    sizes = np.full(len(triangles.T), 3)
+    if (projected[NEAR][vertex] >= 0).all():
+        corners = projected[: W + 1].take(vertex, axis=1)
+        return (corners[:W] / corners[W]).T, sizes
+    corners = projected[: NEAR + 1].T[vertex]
+    corners, sizes = clip(corners, sizes, corners[:, NEAR], keep_touching=True)
+    return corners[:, :W] / corners[:, W, None], sizes
 
 
 def pixel_triangles(projected: Floats, triangles: Ints) -> tuple[Floats, Ints]:
     """As `pixel_outlines`, but as (2, 3, N) triangles, with the one that each is part of."""
-    x, y, w, clearance = gather(projected[:4], triangles)
+    xw, yw, w, clearance = gather(projected[: NEAR + 1], triangles)
     if clearance.min(initial=0) >= 0:
-        return np.array([x / w, y / w]), np.arange(len(triangles.T))
+        return np.array([xw / w, yw / w]), np.arange(triangles.shape[1])
+    # An outline is convex, so it is a fan of triangles around its first corner.
     points, sizes = pixel_outlines(projected, triangles)
-    owner, second = ranges(offsets(sizes)[:-1] + 1, np.maximum(sizes - 2, 0))
-    return points.T[:, np.array([offsets(sizes)[owner], second, second + 1])], owner
+    first = offsets(sizes)[:-1]
+    owner, second = ranges(first + 1, np.maximum(sizes - 2, 0))
+    return points.T[:, np.array([first[owner], second, second + 1])], owner
 
 
-def weights(projected: Floats, triangles: Ints, pixel_x: Floats, pixel_y: Floats) -> tuple[Floats, Floats]:
-    """Where pixels lie in (3, N) triangles: (3, N) weights of the corners, and the winding on screen.
+def barycentric(projected: Floats, triangles: Ints, pixel_x: Floats, pixel_y: Floats) -> tuple[Floats, Floats]:
+    """Where pixels lie in (3, N) triangles that hold them: (3, N) weights of the corners, and the winding on screen.
 
     The weights are right in perspective, also for a triangle that reaches behind the eye. The winding is positive
     counter-clockwise, and 0 for a triangle seen edge-on.
     """
-    x, y, w = gather(projected[:3], triangles)
-    x -= pixel_x * w
-    y -= pixel_y * w
-    areas = np.array([x[j] * y[k] - y[j] * x[k] for j, k in ((1, 2), (2, 0), (0, 1))])
-    total = areas.sum(axis=0)
-    shares = np.abs(areas)
-    shares *= 1 / (shares.sum(axis=0) + 1e-300)
-    return shares, total
+    xw, yw, w = gather(projected[: W + 1], triangles)
+    xw -= pixel_x * w
+    yw -= pixel_y * w
+    areas = np.array(edge_functions(xw, yw))
+    winding = areas.sum(axis=0)
+    weights = np.abs(areas)
+    weights *= 1 / (weights.sum(axis=0) + LEAST_AREA)
+    return weights, winding
+
+
+def edge_functions(x: Floats, y: Floats) -> list[Floats]:
+    """For each corner of (3, N) triangles, twice the signed area between the origin and the opposite edge."""
+    return [x[j] * y[k] - y[j] * x[k] for j, k in ((1, 2), (2, 0), (0, 1))]
