@@ -1,10 +1,15 @@
-"""A disc as a welded mesh with UVs."""
+"""A disc as a welded mesh with UVs.
+
+Faces start out loose, each with corners of its own. Those that the fill has collapsed are dropped. The rest are cut to
+the four sides of the picture by the Sutherland-Hodgman method. Last, corners are welded: those that round to one point
+of a fine lattice become one vertex.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, following, group, offsets, owners
+from ..arrays import Bools, Floats, Ints, following, group, offsets, owners
 from ..clipping import clip
 from ..geometry import Polygons, cross2
 from .mapping import apply
@@ -14,6 +19,10 @@ from .shape import Corners, Shape, sweep
 WELD = 1e-9
 # A corner this close to the picture's edge, as a share of the picture, is on it.
 ON_EDGE = 1e-6
+# A face has collapsed if twice its area is within this share of a strip one weld wide and one radius long.
+COLLAPSED = 1e-3
+# Angles (in radians) that agree to this many decimals belong to one rib.
+ANGLE_DECIMALS = 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +35,7 @@ class Picture:
     bounded: bool
 
     def places(self, positions: Floats, sweep_places: Floats) -> Floats:
+        """Where corners lie in the sprite's unit square."""
         return apply(self.to_sprite, sweep_places if self.polar else positions)
 
 
@@ -36,36 +46,64 @@ class DiscMesh:
     sweep: Floats  # (C, 2): along the turn, and across the width
 
 
+@dataclass(frozen=True, eq=False)
+class _LooseFaces:
+    """Convex faces with their corners end to end. A corner's values share a row, so that a cut blends them all."""
+
+    values: Floats  # (C, 6): x and y of the three properties below
+    sizes: Ints
+
+    @staticmethod
+    def of(positions: Floats, sweep_places: Floats, picture: Picture) -> "_LooseFaces":
+        """From (F, K, 2) values."""
+        values = np.concatenate([positions, sweep_places, picture.places(positions, sweep_places)], axis=-1)
+        face_count, size, columns = values.shape
+        return _LooseFaces(values.reshape(-1, columns), np.full(face_count, size))
+
+    @property
+    def positions(self) -> Floats:
+        return self.values[:, 0:2]
+
+    @property
+    def sweep_places(self) -> Floats:
+        return self.values[:, 2:4]
+
+    @property
+    def picture_places(self) -> Floats:
+        """In the sprite's unit square."""
+        return self.values[:, 4:6]
+
+    def where(self, keep: Bools) -> "_LooseFaces":
+        return _LooseFaces(self.values[keep.repeat(self.sizes)], self.sizes[keep])
+
+    def clipped(self, inside: Floats) -> "_LooseFaces":
+        """What is left where `inside`, given at the corners as a share of the picture, is not negative."""
+        values, sizes = clip(self.values, self.sizes, np.where(np.abs(inside) < ON_EDGE, 0, inside))
+        return _LooseFaces(values, sizes[sizes > 0])
+
+
 def still(shape: Shape, faces: Corners, fill: float, picture: Picture) -> DiscMesh:
     """The disc at one fill, cut off where its picture ends."""
-    positions, places = sweep(shape, faces, fill)
-    values = np.concatenate([positions, places, picture.places(positions, places)], axis=-1)
-    spokes = positions - positions[:, :1]
-    values = values[cross2(spokes[:, :-1], spokes[:, 1:]).sum(axis=1) > (WELD * shape.radius) * shape.radius * 1e-3]
-    values, sizes = values.reshape(-1, 6), np.full(len(values), values.shape[1])
-    if picture.bounded and overhang(values[:, 4:]):
-        for column in (4, 5):
-            values, sizes = _cut_down(values, sizes, values[:, column])
-            values, sizes = _cut_down(values, sizes, 1 - values[:, column])
-
-    vertex, _ = group(np.rint(values[:, :2] / (WELD * shape.radius)))
-    face = owners(sizes)
-    keep = vertex != vertex[following(offsets(sizes))]
-    sizes = np.bincount(face[keep], minlength=len(sizes))
-    values, vertex = values[keep & (sizes > 2)[face]], vertex[keep & (sizes > 2)[face]]
-    return _welded(values, vertex, sizes[sizes > 2], picture)
+    positions, sweep_places = sweep(shape, faces, fill)
+    loose = _LooseFaces.of(positions, sweep_places, picture).where(_has_area(positions, shape.radius))
+    if picture.bounded and overhang(loose.picture_places):
+        for axis in (0, 1):
+            loose = loose.clipped(loose.picture_places[:, axis])
+            loose = loose.clipped(1 - loose.picture_places[:, axis])
+    vertex, _ = group(_on_lattice(loose.positions, shape.radius))
+    loose, vertex = _without_repeats(loose, vertex)
+    return _welded(loose, vertex, picture)
 
 
 def whole(shape: Shape, faces: Corners, picture: Picture) -> DiscMesh:
     """The full disc with every one of its corners, for the node group that plays a keyed fill."""
     # A single ring's caps are flat when it is full, so it is left open enough for them to have their shape.
     fill = 1 - shape.cap_angle / np.pi if shape.parts == 1 else 1
-    positions, places = sweep(shape, faces, fill)
-    values = np.concatenate([positions, places, picture.places(positions, places)], axis=-1).reshape(-1, 6)
+    loose = _LooseFaces.of(*sweep(shape, faces, fill), picture)
     # Faces that have collapsed under a cap keep vertices of their own.
-    apart = np.round(faces.angle, 9).ravel() if shape.round_caps else np.zeros(len(values))
-    vertex, _ = group(np.column_stack([np.rint(values[:, :2] / (WELD * shape.radius)), apart]))
-    return _welded(values, vertex, np.full(len(positions), positions.shape[1]), picture)
+    rib = np.round(faces.angle, ANGLE_DECIMALS).ravel() if shape.round_caps else np.zeros(faces.angle.size)
+    vertex, _ = group(np.column_stack([_on_lattice(loose.positions, shape.radius), rib]))
+    return _welded(loose, vertex, picture)
 
 
 def overhang(places: Floats) -> bool:
@@ -73,15 +111,32 @@ def overhang(places: Floats) -> bool:
     return bool((np.abs(places - 0.5) > 0.5 + ON_EDGE).any())
 
 
-def _welded(values: Floats, vertex: Ints, sizes: Ints, picture: Picture) -> DiscMesh:
-    _, first, vertex = np.unique(vertex, return_index=True, return_inverse=True)
-    order = np.argsort(first)  # number the vertices along the sweep
-    vertices = np.column_stack([values[first[order], :2], np.zeros(len(first))])
-    polygons = Polygons(vertices, np.argsort(order)[vertex], offsets(sizes))
-    return DiscMesh(polygons, apply(picture.to_image, values[:, 4:]), values[:, 2:4])
+def _has_area(positions: Floats, radius: float) -> Bools:
+    """Which of (F, K, 2) faces have not collapsed."""
+    spokes = positions - positions[:, :1]
+    twice_area = cross2(spokes[:, :-1], spokes[:, 1:]).sum(axis=1)
+    return twice_area > (WELD * radius) * radius * COLLAPSED
 
 
-def _cut_down(values: Floats, sizes: Ints, inside: Floats) -> tuple[Floats, Ints]:
-    """Cut convex faces down to where `inside`, given at their corners, is not negative."""
-    values, sizes = clip(values, sizes, np.where(np.abs(inside) < ON_EDGE, 0, inside))
-    return values, sizes[sizes > 0]
+def _on_lattice(positions: Floats, radius: float) -> Floats:
+    """Whole numbers that are equal for corners to be welded."""
+    return np.rint(positions / (WELD * radius))
+
+
+def _without_repeats(loose: _LooseFaces, vertex: Ints) -> tuple[_LooseFaces, Ints]:
+    """Drop each corner that has the `vertex` of the next, and the faces left with fewer than three corners."""
+    face = owners(loose.sizes)
+    distinct = vertex != vertex[following(offsets(loose.sizes))]
+    sizes = np.bincount(face[distinct], minlength=len(loose.sizes))
+    is_polygon = sizes >= 3
+    keep = distinct & is_polygon[face]
+    return _LooseFaces(loose.values[keep], sizes[is_polygon]), vertex[keep]
+
+
+def _welded(loose: _LooseFaces, vertex: Ints, picture: Picture) -> DiscMesh:
+    """The mesh in which corners with one `vertex` label share a vertex."""
+    _, first_corner, vertex = np.unique(vertex, return_index=True, return_inverse=True)
+    order = np.argsort(first_corner)  # number the vertices along the sweep
+    vertices = np.column_stack([loose.positions[first_corner[order]], np.zeros(len(order))])
+    polygons = Polygons(vertices, np.argsort(order)[vertex], offsets(loose.sizes))
+    return DiscMesh(polygons, apply(picture.to_image, loose.picture_places), loose.sweep_places)
