@@ -11,15 +11,19 @@ from ..core.errors import FlatworkError
 from . import document, embedded
 from .document import Field
 
+Triangle = tuple[tuple[float, float], ...]
+# An image is a scaled copy of its page if it has the page's proportions to within this many pixels.
+ROUNDED_PIXELS = 0.5
+
 
 @dataclass(frozen=True)
 class Frame:
+    """A sprite, and the page of the atlas that it is on."""
+
     sprite: Sprite
     image: str | tuple[bytes, str]  # as the file names it; or the image file that it holds, and its suffix
     page_size: tuple[float, float] | None  # the size of the image that the sprite was packed for
-    triangles: tuple[
-        tuple[tuple[float, float], ...], ...
-    ] = ()  # of a sprite that was packed as a polygon, in the image
+    triangles: tuple[Triangle, ...] = ()  # of a sprite that was packed as a polygon, in the image
 
 
 @dataclass(frozen=True)
@@ -36,12 +40,12 @@ class Atlas:
     def frame(self, name: str) -> Frame:
         if name in self.frames:
             return self.frames[name]
-        nearest = difflib.get_close_matches(name, self.frames, 3, 0.0)
+        nearest = difflib.get_close_matches(name, self.frames, n=3, cutoff=0.0)
         raise FlatworkError(f"'{self.path.name}' has no sprite '{name}'. The nearest are: {', '.join(nearest)}.")
 
     def image_path(self, image: str) -> Path:
         """Where an image is: as named, else by the name's last part, else named like the atlas."""
-        named = PureWindowsPath(image)
+        named = PureWindowsPath(image)  # it may have either kind of slash, and a drive
         names = [named.as_posix(), named.name] if named.name and not named.anchor else [named.name]
         names += [self.path.stem + suffix for suffix in (".png", ".webp", ".jpg")]
         for name in names:
@@ -52,20 +56,31 @@ class Atlas:
 
 def read(path: Path) -> Atlas:
     root = document.load(path)
+    # In Phaser's multi-atlas each page describes its own image. Any other atlas is one page, described in `meta`.
     pages = [(page, page) for page in root["textures"].items()] or [(root, root["meta"])]
-    listed: list[tuple[str, Frame]] = []
-    for page, meta in pages:
-        size = (meta["size"]["w"].number(), meta["size"]["h"].number()) if meta["size"].given else None
-        image = meta["image"].text("")
-        image = (embedded.picture(meta["image"]) or "") if image.lstrip().lower().startswith("data:") else image
-        if isinstance(page["frames"].value, list):
-            named = [(item["filename"].text(str(place)), item) for place, item in enumerate(page["frames"].items())]
-        else:
-            named = [(Field(name, root.file).text(), item) for name, item in page["frames"].members()]
-        listed += [(name, Frame(_sprite(item), image, size, _triangles(item))) for name, item in named]
+    listed = [named for page, meta in pages for named in _page(page["frames"], meta)]
     if not listed:
         raise root["frames"].error("has no sprites")
-    return Atlas(path, _named_apart(listed), listed[0][0])
+    first_name, _ = listed[0]
+    return Atlas(path, _named_apart(listed), default=first_name)
+
+
+def _page(frames: Field, meta: Field) -> list[tuple[str, Frame]]:
+    """The frames of one image with their names, which may repeat."""
+    size = (meta["size"]["w"].number(), meta["size"]["h"].number()) if meta["size"].given else None
+    image = _image(meta["image"])
+    if isinstance(frames.value, list):
+        named = [(item["filename"].text(str(place)), item) for place, item in enumerate(frames.items())]
+    else:
+        named = [(Field(key, frames.file).text(), item) for key, item in frames.members()]
+    return [(name, Frame(_sprite(item), image, size, _triangles(item))) for name, item in named]
+
+
+def _image(field: Field) -> str | tuple[bytes, str]:
+    name = field.text("")
+    if name.lstrip().lower().startswith("data:"):
+        return embedded.picture(field) or ""
+    return name
 
 
 def _named_apart(listed: list[tuple[str, Frame]]) -> dict[str, Frame]:
@@ -88,12 +103,17 @@ def fitted(frame: Frame, name: str, image_size: tuple[int, int]) -> tuple[Sprite
     An image in the proportions that the atlas states is taken as a scaled copy. Otherwise pixels are pixels.
     """
     size = frame.page_size
-    if size is None or min(size) <= 0 or abs(size[0] * image_size[1] - size[1] * image_size[0]) > max(size) / 2:
+    if size is None or not _is_scaled_copy(image_size, size):
         size = image_size
     sprite = frame.sprite
     if sprite.x + sprite.stored_size[0] > size[0] or sprite.y + sprite.stored_size[1] > size[1]:
         raise FlatworkError(f"Sprite '{name}' reaches outside its image of {image_size[0]} x {image_size[1]} pixels.")
     return sprite, size
+
+
+def _is_scaled_copy(image_size: tuple[int, int], page_size: tuple[float, float]) -> bool:
+    mismatch = abs(page_size[0] * image_size[1] - page_size[1] * image_size[0])
+    return min(page_size) > 0 and mismatch <= max(page_size) * ROUNDED_PIXELS
 
 
 def _sprite(item: Field) -> Sprite:
@@ -110,7 +130,7 @@ def _sprite(item: Field) -> Sprite:
     return Sprite(x, y, width, height, item["rotated"].flag(), margins)
 
 
-def _triangles(item: Field) -> tuple[tuple[tuple[float, float], ...], ...]:
+def _triangles(item: Field) -> tuple[Triangle, ...]:
     def row(field: Field, count: int) -> list[Field]:
         if len(field.items()) != count:
             raise field.error(f"must have {count} numbers")
@@ -122,5 +142,6 @@ def _triangles(item: Field) -> tuple[tuple[tuple[float, float], ...], ...]:
 
 
 def _overlap(a: Frame, b: Frame) -> bool:
-    starts = (a.sprite.x - b.sprite.x, a.sprite.y - b.sprite.y)
-    return all(-own < start < other for start, own, other in zip(starts, a.sprite.stored_size, b.sprite.stored_size))
+    """Whether two sprites' rectangles share more than a border."""
+    shifts = (a.sprite.x - b.sprite.x, a.sprite.y - b.sprite.y)
+    return all(-own < shift < other for shift, own, other in zip(shifts, a.sprite.stored_size, b.sprite.stored_size))

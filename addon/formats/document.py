@@ -14,9 +14,12 @@ import numpy as np
 from ..core.errors import FlatworkError
 from . import files
 
+# Levels of nesting. Python's parser recurses, so a far deeper file would exhaust its stack.
 MAX_DEPTH = 64
 # Blender's coordinates are 32-bit floats, and their squares must fit too.
 MAX_NUMBER = 1e15
+# An error quotes this many characters of a value.
+QUOTED = 40
 
 
 @dataclass(frozen=True)
@@ -36,13 +39,13 @@ class Field:
 
     def __getitem__(self, key: str) -> "Field":
         value = self._of(dict, "an object").get(key) if self.given else None
-        return Field(value, self.file, f"{self.key}.{key}" if self.key else key)
+        return self._member(key, value)
 
     def members(self) -> list[tuple[str, "Field"]]:
         """The keys of an object with their values, each as often as it stands there."""
         found = self._of(dict, "an object")
         pairs = found.pairs if isinstance(found, Repeating) else found.items()
-        return [(key, Field(value, self.file, f"{self.key}.{key}" if self.key else key)) for key, value in pairs]
+        return [(key, self._member(key, value)) for key, value in pairs]
 
     def items(self) -> list["Field"]:
         """The items of a list. A missing list has none."""
@@ -53,6 +56,7 @@ class Field:
         if default is not None and not self.given:
             return default
         text = str(self._of(str | int | float, "text"))
+        # JSON can hold lone surrogates and NULs, which Blender's names and paths cannot.
         return text.encode("utf-8", "replace").decode().replace("\0", "")
 
     def number(self, default: float | None = None) -> float:
@@ -78,11 +82,15 @@ class Field:
             raise self.error(f"must be true or false, not {self._shown}")
         return word in ("true", "1", "1.0")
 
+    def _member(self, key: str, value: Any) -> "Field":
+        return Field(value, self.file, f"{self.key}.{key}" if self.key else key)
+
     @property
     def _shown(self) -> str:
-        return json.dumps(self.value, ensure_ascii=True)[:40]
+        return json.dumps(self.value, ensure_ascii=True)[:QUOTED]
 
     def _of(self, kind: Any, name: str) -> Any:
+        """The value, if it is of this `kind`, which errors call by `name`. True and false are not numbers."""
         if not isinstance(self.value, kind) or isinstance(self.value, bool):
             raise self.error(f"must be {name}, not {self._shown}" if self.given else "is missing")
         return cast(Any, self).value
@@ -97,26 +105,32 @@ class Repeating(dict[str, Any]):
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    return found if len(found := dict(pairs)) == len(pairs) else Repeating(pairs)
+    found = dict(pairs)
+    return found if len(found) == len(pairs) else Repeating(pairs)
 
 
 def load(path: Path) -> Field:
     """The object at the top of a JSON file."""
     data = files.read(path)
     try:
-        try:
-            text = data.decode(json.detect_encoding(data))
-        except UnicodeDecodeError:
-            text = data.decode("cp1252")  # what Windows editors call ANSI
+        text = _decoded(data)
         if _depth(text) > MAX_DEPTH:
             raise FlatworkError(f"'{path.name}' is nested deeper than the limit of {MAX_DEPTH} levels.")
-        root = Field(
-            json.loads(text.lstrip("\ufeff").rstrip("\x1a\0"), strict=False, object_pairs_hook=_object), path.name
-        )
+        value = json.loads(text, strict=False, object_pairs_hook=_object)
     except ValueError as error:
         raise FlatworkError(f"'{path.name}' is not valid JSON: {error}.") from None
-    root.members()
+    root = Field(value, path.name)
+    root.members()  # refuses anything but an object
     return root
+
+
+def _decoded(data: bytes) -> str:
+    """A file's text, without byte-order marks before it, or padding and end-of-file marks after it."""
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        text = data.decode("cp1252")  # what Windows editors call ANSI
+    return text.lstrip("\ufeff").rstrip("\x1a\0")
 
 
 def check_replaceable(path: Path, keys: Collection[str], item_keys: Collection[str] = ()) -> bool:
@@ -143,7 +157,9 @@ def dump(value: Any) -> bytes:
 
 
 def _depth(text: str) -> int:
-    outside_strings = "".join(text.replace("\\\\", "").replace('\\"', "").split('"')[::2])
+    """How deeply the brackets of a JSON text nest, found without parsing it."""
+    unescaped = text.replace("\\\\", "").replace('\\"', "")
+    outside_strings = "".join(unescaped.split('"')[::2])
     letters = np.frombuffer(outside_strings.encode("ascii", "ignore"), np.uint8) | 0x20  # [ and ] become { and }
     brackets = letters[(letters == ord("{")) | (letters == ord("}"))]
     return int(np.cumsum(np.where(brackets == ord("{"), 1, -1)).max(initial=0))

@@ -1,4 +1,8 @@
-"""Reading and writing whole files, with errors that name them."""
+"""Reading and writing whole files, with errors that name them.
+
+Several files are written all or none. Each is first drafted under a hidden name near its place, where any failure does
+no harm. The drafts are then renamed into place, and if a rename fails, those before it are undone from backups.
+"""
 
 import os
 import re
@@ -12,6 +16,8 @@ from pathlib import Path
 from ..core.errors import FlatworkError
 
 MAX_BYTES = 512 * 2**20
+# Characters kept of a name that goes into a file's name, since Windows limits the length of a whole path.
+MAX_NAME = 60
 # Windows takes these names for devices, whatever their case or ending.
 DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)[\d¹²³]", re.IGNORECASE)
 
@@ -50,33 +56,46 @@ def drafting(folder: Path) -> Generator[Path, None, None]:
     """A hidden folder, all of whose contents move into `folder` if the block ends without an error."""
     with _writing(folder):
         # Not by `tempfile`: on Windows, files would take its private permissions along.
-        draft = _hidden_in(next(parent for parent in (folder, *folder.parents) if os.path.lexists(parent)))
+        nearest_existing = next(parent for parent in (folder, *folder.parents) if os.path.lexists(parent))
+        draft = _hidden_in(nearest_existing)
         draft.mkdir()
     try:
         yield draft
-        _replace_all({folder / made.relative_to(draft): made for made in sorted(draft.rglob("*")) if made.is_file()})
+        made = [path for path in sorted(draft.rglob("*")) if path.is_file()]
+        _replace_all({folder / path.relative_to(draft): path for path in made})
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
 
 def _replace_all(drafts: dict[Path, Path]) -> None:
     """Move each draft to its path. If one fails, as one does that is open on Windows, put the others back."""
-    backups: dict[Path, Path] = {}
     with ExitStack() as cleanup, ExitStack() as undo:
-        for path in list(drafts)[:-1]:  # nothing can fail after the last
-            if os.path.isfile(path):
-                backups[path] = _hidden_in(drafts[path].parent)
-                cleanup.callback(backups[path].unlink, missing_ok=True)
-                with _writing(path):
-                    shutil.copyfile(path, backups[path])
+        backups = _back_up(drafts, cleanup)
         for path, draft in drafts.items():
             with _writing(path):
-                for folder in reversed([parent for parent in path.parents if not os.path.lexists(parent)]):
-                    folder.mkdir()
-                    undo.callback(folder.rmdir)
+                _make_parents(path, undo)
                 undo.callback(_put_back, path, draft, backups.get(path), os.path.lexists(path))
                 draft.replace(path)
         undo.pop_all()
+
+
+def _back_up(drafts: dict[Path, Path], cleanup: ExitStack) -> dict[Path, Path]:
+    """Hidden copies of the files that may have to be put back, which `cleanup` deletes."""
+    backups: dict[Path, Path] = {}
+    for path in list(drafts)[:-1]:  # nothing can fail after the last
+        if os.path.isfile(path):
+            backups[path] = _hidden_in(drafts[path].parent)
+            cleanup.callback(backups[path].unlink, missing_ok=True)
+            with _writing(path):
+                shutil.copyfile(path, backups[path])
+    return backups
+
+
+def _make_parents(path: Path, undo: ExitStack) -> None:
+    missing = [parent for parent in path.parents if not os.path.lexists(parent)]
+    for folder in reversed(missing):
+        folder.mkdir()
+        undo.callback(folder.rmdir)
 
 
 def _put_back(path: Path, draft: Path, backup: Path | None, existed: bool) -> None:
@@ -95,6 +114,7 @@ def _hidden_in(folder: Path) -> Path:
 
 @contextmanager
 def _writing(path: Path) -> Generator[None, None, None]:
+    """Turn the system's errors into one that names the file."""
     try:
         yield
     except (OSError, ValueError) as error:
@@ -118,7 +138,8 @@ def _cause(error: Exception) -> object:
 
 def safe_name(text: str, ending: str = "") -> str:
     """`text` and an `ending` as one harmless part of a file name, on any system."""
-    name = (re.sub(r"[^\w\-]+", "_", text).strip("_")[:60] or "unnamed") + ending
+    stem = re.sub(r"[^\w\-]+", "_", text).strip("_")[:MAX_NAME]
+    name = (stem or "unnamed") + ending
     return f"{name}_" if DEVICES.fullmatch(name) else name
 
 

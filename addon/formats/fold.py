@@ -1,4 +1,9 @@
-"""FOLD 1.2, the origami format."""
+"""FOLD 1.2, the origami format.
+
+A file holds frames: the top level is frame 0, and a frame may inherit keys from another. No key is required, so each
+kind of element is read from whichever key gives it. This module only checks and converts what is listed.
+`diagram_of` makes a clean mesh of that.
+"""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +19,11 @@ from . import document
 from .document import Field
 
 METRES = {"m": 1, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "nm": 1e-9, "in": 0.0254, "pt": 0.0254 / 72}
+# Angles are written in degrees to this many decimals, which hides the rounding of 32-bit radians.
+ANGLE_DECIMALS = 4
+
+# Gives the value of a key in one frame.
+Lookup = Callable[[str], Field]
 
 
 def read(path: Path, frame: int | None = None, metre: float = 1.0) -> Diagram:
@@ -23,30 +33,39 @@ def read(path: Path, frame: int | None = None, metre: float = 1.0) -> Diagram:
     """
     root = document.load(path)
     frames = [root, *root["file_frames"].items()]
-    if frame is not None and not 0 <= frame < len(frames):
+    if frame is None:
+        frame = next((number for number, own in enumerate(frames) if own["vertices_coords"].items()), 0)
+    elif not 0 <= frame < len(frames):
         raise FlatworkError(f"'{path.name}' has no frame {frame}. Its frames are 0 to {len(frames) - 1}.")
-    frame = next((n for n, f in enumerate(frames) if f["vertices_coords"].items()), 0) if frame is None else frame
     field = _inherited(frames, frame)
 
-    unit = (field("frame_unit") if field("frame_unit").given else root["frame_unit"]).text("").strip().lower()
-    if not (points := field("vertices_coords").items()):
-        raise field("vertices_coords").error("is missing")
-    vertices = np.array([[x.number() for x in _sized(p, 2, 3)] + [0] * (3 - len(p.value)) for p in points], float)
-    vertices *= METRES[unit] * metre if unit in METRES else 1
-    edges = _edges(field, len(points))
-    faces = [_face(item, len(points)) for item in field("faces_vertices").items()]
-    faces = faces or [_face_of_edges(item, edges) for item in field("faces_edges").items()]
-    triples = [_sized(item, 3, 3) for item in field("faceOrders").items()] if faces else []
-    orders = [(f.index(len(faces)), g.index(len(faces)), np.sign(s.number())) for f, g, s in triples]
-    diagram = diagram_of(
-        vertices, faces, edges, *_creases(field, len(edges)), np.array(orders, np.int64).reshape(-1, 3)
-    )
+    scale = _scale(field("frame_unit") if field("frame_unit").given else root["frame_unit"], metre)
+    vertices = _vertices(field("vertices_coords")) * scale
+    edges = _edges(field, len(vertices))
+    faces = _faces(field, len(vertices), edges)
+    orders = _orders(field("faceOrders"), len(faces))
+    assignments = _assignments(field, len(edges))
+    diagram = diagram_of(vertices, faces, edges, assignments, _angles(field, assignments), orders)
     if not diagram.mesh.face_count:
         raise field("faces_vertices").error("has no area" if faces else "is missing, and the edges enclose no face")
     return diagram
 
 
-def _edges(field: Callable[[str], Field], count: int) -> Ints:
+def _scale(unit: Field, metre: float) -> float:
+    name = unit.text("").strip().lower()
+    return METRES[name] * metre if name in METRES else 1
+
+
+def _vertices(coordinates: Field) -> Floats:
+    """(V, 3), where a point of two numbers has z = 0."""
+    points = [[value.number() for value in _sized(point, 2, 3)] for point in coordinates.items()]
+    if not points:
+        raise coordinates.error("is missing")
+    return np.array([[*point, 0][:3] for point in points], float)
+
+
+def _edges(field: Lookup, count: int) -> Ints:
+    """(E, 2), among `count` vertices: as listed, or else from each vertex to its neighbours."""
     if listed := field("edges_vertices").items():
         pairs = [[vertex.index(count) for vertex in _sized(edge, 2, 2)] for edge in listed]
     else:
@@ -57,20 +76,39 @@ def _edges(field: Callable[[str], Field], count: int) -> Ints:
     return np.array(pairs, np.int64).reshape(-1, 2)
 
 
-def _creases(field: Callable[[str], Field], count: int) -> tuple[Ints, Floats]:
-    """Each edge's assignment, and its angle in radians."""
+def _faces(field: Lookup, vertex_count: int, edges: Ints) -> list[Ints]:
+    """Each face's vertices: as listed, or else from its edges. A file may give neither."""
+    faces = [_face(item, vertex_count) for item in field("faces_vertices").items()]
+    return faces or [_face_of_edges(item, edges) for item in field("faces_edges").items()]
+
+
+def _orders(listed: Field, face_count: int) -> Ints:
+    """(N, 3): two faces and a sign. In a file that lists no faces, their numbers would mean nothing."""
+    triples = [_sized(item, 3, 3) for item in listed.items()] if face_count else []
+    orders = [(f.index(face_count), g.index(face_count), np.sign(side.number())) for f, g, side in triples]
+    return np.array(orders, np.int64).reshape(-1, 3)
+
+
+def _assignments(field: Lookup, count: int) -> Ints:
+    """For each of `count` edges, the place of its letter in ASSIGNMENTS."""
     assignments = np.zeros(count, np.int64)
-    angles = np.zeros(count)
     for place, item in enumerate(_per_edge(field("edges_assignment"), count)):
-        if len(letter := item.text("U").strip().upper() or "U") > 1 or letter not in ASSIGNMENTS:
+        letter = item.text("U").strip().upper() or "U"
+        if len(letter) > 1 or letter not in ASSIGNMENTS:
             raise item.error(f"must be one of {', '.join(ASSIGNMENTS)}")
         assignments[place] = ASSIGNMENTS.index(letter)
-    angles[assignments == VALLEY] = 180
-    angles[assignments == MOUNTAIN] = -180
-    given = field("edges_foldAngle") if field("edges_foldAngle").given else field("edges_foldAngles")
-    for place, item in enumerate(_per_edge(given, count)):
-        angles[place] = item.number(angles[place])
-    return assignments, np.radians(np.clip(angles, -180, 180))
+    return assignments
+
+
+def _angles(field: Lookup, assignments: Ints) -> Floats:
+    """Each edge's angle in radians. A mountain or a valley without one is folded flat."""
+    degrees = np.zeros(len(assignments))
+    degrees[assignments == VALLEY] = 180
+    degrees[assignments == MOUNTAIN] = -180
+    given = field("edges_foldAngle") if field("edges_foldAngle").given else field("edges_foldAngles")  # as in 1.0
+    for place, item in enumerate(_per_edge(given, len(assignments))):
+        degrees[place] = item.number(degrees[place])
+    return np.radians(np.clip(degrees, -180, 180))
 
 
 def write(folded: Diagram, pattern: Floats | None, title: str) -> bytes:
@@ -83,7 +121,7 @@ def write(folded: Diagram, pattern: Floats | None, title: str) -> bytes:
         "frame_unit": "m",
         "edges_vertices": folded.edges.tolist(),
         "edges_assignment": [ASSIGNMENTS[kind] for kind in folded.assignments.tolist()],
-        "edges_foldAngle": np.degrees(folded.angles).round(4).tolist(),
+        "edges_foldAngle": np.degrees(folded.angles).round(ANGLE_DECIMALS).tolist(),
         "faces_vertices": [face.tolist() for face in np.split(mesh.corners, mesh.starts[1:-1])],
     }
     state = {
@@ -93,22 +131,25 @@ def write(folded: Diagram, pattern: Floats | None, title: str) -> bytes:
     }
     if pattern is None:
         return document.dump(top | state)
-    frames = [state | {"frame_parent": 0, "frame_inherit": True}]
-    return document.dump(
-        top | {"frame_classes": ["creasePattern"], "vertices_coords": pattern.tolist(), "file_frames": frames}
-    )
+    flat = {
+        "frame_classes": ["creasePattern"],
+        "vertices_coords": pattern.tolist(),
+        "file_frames": [state | {"frame_parent": 0, "frame_inherit": True}],
+    }
+    return document.dump(top | flat)
 
 
-def _inherited(frames: list[Field], number: int) -> Callable[[str], Field]:
+def _inherited(frames: list[Field], number: int) -> Lookup:
     """Looks a key up in a frame, and then in those that it inherits from."""
-    chain = {number: frames[number]}
+    own = frames[number]
+    chain = {number: own}
     while number and frames[number]["frame_inherit"].flag():
         parent = frames[number]["frame_parent"]
-        if (number := parent.index(len(frames)) if parent.given else 0) in chain:
+        number = parent.index(len(frames)) if parent.given else 0
+        if number in chain:
             raise parent.error("leads round in a circle")
         chain[number] = frames[number]
-    own = list(chain.values())
-    return lambda key: next((frame[key] for frame in own if frame[key].given), own[0][key])
+    return lambda key: next((frame[key] for frame in chain.values() if frame[key].given), own[key])
 
 
 def _sized(field: Field, least: int, most: int) -> list[Field]:
@@ -124,6 +165,7 @@ def _per_edge(field: Field, count: int) -> list[Field]:
 
 
 def _face(field: Field, count: int) -> Ints:
+    """A face's vertices, without any that is repeated at once, as the first may be at the end."""
     ring = [item.index(count) for item in field.items()]
     ring = [vertex for vertex, after in zip(ring, ring[1:] + ring[:1]) if vertex != after]
     if len(set(ring)) < 3:

@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -9,28 +10,37 @@ from ..core.arrays import Array
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 COLOUR_TYPES = {1: 0, 3: 2, 4: 6}  # by the number of channels
+# Rows are filtered this many bytes at a time, so that a large picture is never copied whole.
 BAND_BYTES = 1 << 20
+# The filter that stores each row as its difference from the row above, which turns flat areas into zeros.
+UP_FILTER = 2
 
 
 def encode(pixels: Array) -> bytes:
     """(H, W, channels) of uint8 or uint16, with row 0 at the bottom as in Blender."""
     height, width, channels = pixels.shape
+    # The zeros are the only compression and filter method that there is, and no interlacing.
     header = struct.pack(">IIBBBBB", width, height, 8 * pixels.itemsize, COLOUR_TYPES[channels], 0, 0, 0)
-    packer = zlib.compressobj(1)
-    parts: list[bytes] = []
-    above = np.zeros(width * channels * pixels.itemsize, np.uint8)
-    step = max(1, BAND_BYTES // len(above))
+    packer = zlib.compressobj(zlib.Z_BEST_SPEED)
+    parts = [packer.compress(band.data) for band in _filtered_bands(pixels[::-1])]
+    body = b"".join([*parts, packer.flush()])
+    return SIGNATURE + _chunk(b"IHDR", header) + _chunk(b"IDAT", body) + _chunk(b"IEND", b"")
+
+
+def _filtered_bands(pixels: Array) -> Iterator[Array]:
+    """The bytes of some rows at a time, each row after the number of its filter."""
+    height, width, channels = pixels.shape
+    row_bytes = width * channels * pixels.itemsize
+    step = max(1, BAND_BYTES // row_bytes)
+    above = np.zeros(row_bytes, np.uint8)
     for start in range(0, height, step):
-        band = np.ascontiguousarray(pixels[::-1][start : start + step], pixels.dtype.newbyteorder(">"))
+        band = np.ascontiguousarray(pixels[start : start + step], pixels.dtype.newbyteorder(">"))
         rows = band.reshape(len(band), -1).view(np.uint8)
-        # Filter 2 stores each row as its difference from the row above.
-        filtered = np.full((len(rows), len(above) + 1), 2, np.uint8)
+        filtered = np.full((len(rows), 1 + row_bytes), UP_FILTER, np.uint8)
         np.subtract(rows[0], above, out=filtered[0, 1:])
         np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
         above = rows[-1]
-        parts.append(packer.compress(filtered.data))
-    body = b"".join([*parts, packer.flush()])
-    return SIGNATURE + _chunk(b"IHDR", header) + _chunk(b"IDAT", body) + _chunk(b"IEND", b"")
+        yield filtered
 
 
 def _chunk(kind: bytes, data: bytes) -> bytes:
