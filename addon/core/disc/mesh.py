@@ -74,7 +74,7 @@ class _LooseFaces:
         return self.values[:, 4:6]
 
     def where(self, keep: Bools) -> "_LooseFaces":
-        return _LooseFaces(self.values[keep.repeat(self.sizes)], self.sizes[keep])
+        return _LooseFaces(self.values.compress(keep.repeat(self.sizes), axis=0), self.sizes[keep])
 
     def clipped(self, inside: Floats) -> "_LooseFaces":
         """What is left where `inside`, given at the corners as a share of the picture, is not negative."""
@@ -130,7 +130,7 @@ def _without_repeats(loose: _LooseFaces, vertex: Ints) -> tuple[_LooseFaces, Int
     sizes = np.bincount(face[distinct], minlength=len(loose.sizes))
     is_polygon = sizes >= 3
     keep = distinct & is_polygon[face]
-    return _LooseFaces(loose.values[keep], sizes[is_polygon]), vertex[keep]
+    return _LooseFaces(loose.values.compress(keep, axis=0), sizes[is_polygon]), vertex[keep]
 
 
 def _welded(loose: _LooseFaces, vertex: Ints, picture: Picture) -> DiscMesh:

@@ -53,12 +53,11 @@ def pixel_outlines(projected: Floats, triangles: Ints) -> tuple[Floats, Ints]:
     Each triangle must have a corner beyond the plane.
     """
     vertex = triangles.T.ravel()
-    sizes = np.full(len(triangles.T), 3)
     if (projected[NEAR][vertex] >= 0).all():
         corners = projected[: W + 1].take(vertex, axis=1)
-        return (corners[:W] / corners[W]).T, sizes
+        return (corners[:W] / corners[W]).T, np.full(triangles.shape[1], 3)
     corners = projected[: NEAR + 1].T[vertex]
-    corners, sizes = clip(corners, sizes, corners[:, NEAR], keep_touching=True)
+    corners, sizes = clip(corners, np.full(triangles.shape[1], 3), corners[:, NEAR], keep_touching=True)
     return corners[:, :W] / corners[:, W, None], sizes
 
 
@@ -66,7 +65,7 @@ def pixel_triangles(projected: Floats, triangles: Ints) -> tuple[Floats, Ints]:
     """As `pixel_outlines`, but as (2, 3, N) triangles, with the one that each is part of."""
     xw, yw, w, clearance = gather(projected[: NEAR + 1], triangles)
     if clearance.min(initial=0) >= 0:
-        return np.array([xw / w, yw / w]), np.arange(triangles.shape[1])
+        return np.array([xw / w, yw / w]), np.arange(len(triangles.T))
     # An outline is convex, so it is a fan of triangles around its first corner.
     points, sizes = pixel_outlines(projected, triangles)
     first = offsets(sizes)[:-1]
