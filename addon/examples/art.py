@@ -15,6 +15,8 @@ GOLD = "ffc24a"
 TEAL = "1fb5a3"
 SKY = "6ec3f4"
 PLUM = "7a4b9c"
+# A layer counts this much even where it is clear, so that a clear pixel still has a colour.
+FAINT = 1e-6
 
 
 def rgb(code: str) -> Array:
@@ -40,8 +42,8 @@ class Painting:
     def fill(self, colour: str | Floats, shape: Array | float = -1.0, opacity: float = 1.0) -> None:
         cover = (np.clip(0.5 - (shape + 0 * self.x) / self.pixel, 0, 1) * opacity)[..., None]
         under = self.rgba[..., 3:] * (1 - cover)
-        mixed = (rgb(colour) if isinstance(colour, str) else colour) * (cover + 1e-6) + self.rgba[..., :3] * under
-        self.rgba = np.concatenate([mixed / (cover + under + 1e-6), cover + under], axis=2)
+        mixed = (rgb(colour) if isinstance(colour, str) else colour) * (cover + FAINT) + self.rgba[..., :3] * under
+        self.rgba = np.concatenate([mixed / (cover + under + FAINT), cover + under], axis=2)
 
     def circle(self, x: float, y: float, radius: float) -> Array:
         return np.hypot(self.x - x, self.y - y) - radius

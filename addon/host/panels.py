@@ -14,7 +14,8 @@ from .language import translate, wrap
 from .storage import Versioned, check_writable
 
 # The mean width of a letter, and the room that a box and an icon take, in pixels at UI scale 1.
-LETTER, FRAME = 5.9, 84
+LETTER = 5.9
+FRAME = 84
 _answers = Kept(lambda: Cache[bool](4))
 
 

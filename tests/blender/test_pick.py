@@ -178,10 +178,10 @@ def test_only_what_changed_is_indexed_again():
     still, moving = grid(1, 1, 30, 30), api.add_disc(segments=8)
     top_camera()
     api.pick([(40, 40)] * 2)
-    screen, indexed = picker.shared().screen, picker.shared().screen._layers.next_id
+    screen, indexed = picker.shared().screen, picker.shared().screen._index.grid.next_id
     moving.location.z = 1
     assert names([(40, 40), (62, 62)]) == [moving.name, still.name]
-    assert (picker.shared().screen, screen._layers.next_id - indexed) == (screen, 8)
+    assert (picker.shared().screen, screen._index.grid.next_id - indexed) == (screen, 8)
 
 
 def test_a_folded_sheets_layers_are_listed_front_first():
@@ -251,14 +251,14 @@ def test_many_pixels_at_once_agree_with_the_index_and_with_one_at_a_time(spread,
     }[spread]
     pixels[7] = np.nan
     binned = api.pick(pixels, **look)
-    assert not len(picker.shared().screen._layers)
+    assert not len(picker.shared().screen._index.grid)
     assert len(set(binned.object_index)) > 2
     for row in rng.integers(0, len(pixels), 40):
         alone = api.pick(pixels[row], **look)
         assert (alone.object_index[0], alone.face[0]) == (binned.object_index[row], binned.face[row])
     monkeypatch.setattr(screen, "TESTS", 0)
     indexed = api.pick(pixels, **look)
-    assert len(picker.shared().screen._layers)
+    assert len(picker.shared().screen._index.grid)
     for name in ("object_index", "face", "location", "uv"):
         assert np.allclose(getattr(binned, name), getattr(indexed, name), equal_nan=True)
 

@@ -16,6 +16,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, ranges
 from ..errors import FlatworkError
+from ..messages import Message
 
 MAX_SEGMENTS = 65_536
 MAX_PARTS = 1_024
@@ -47,7 +48,8 @@ class Shape:
         widest = 2 * self.inner * np.sin(pi / self.parts)
         if self.parts > 1 and self.gap >= widest * (1 - GAP_CLEARANCE):
             raise FlatworkError(
-                f"Gaps of {self.gap:.4g} leave nothing of {self.parts} parts. Make them narrower than {widest:.4g}."
+                Message("Gaps of {:.4g} leave nothing of {} parts. ", self.gap, self.parts)
+                + Message("Make them narrower than {:.4g}.", widest)
             )
 
     @property

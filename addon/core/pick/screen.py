@@ -18,7 +18,6 @@ from ..geometry import transform
 from ..grid import Trace
 from . import bins
 from .crossings import Crossings
-from .dynamic import DynamicGrid
 from .patches import PatchIndex
 from .projected import ProjectedMesh
 from .projection import View, barycentric, pixel_triangles
@@ -91,11 +90,6 @@ class Screen:
         self._current: dict[Hashable, tuple[int, Part]] = {}  # by key: the version that is shown, and its part
         self._place = np.empty(0, np.int64)  # per version: its place among the parts shown, or -1
         self._shown = np.empty(0, bool)  # per triangle
-
-    @property
-    def _layers(self) -> DynamicGrid:
-        """The triangles indexed so far, for tests that count them."""
-        return self._index.grid
 
     def show(self, parts: Mapping[Hashable, Part]) -> int:
         """Make these the scene, and count the triangles that had to be projected anew."""

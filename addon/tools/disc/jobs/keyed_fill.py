@@ -19,7 +19,8 @@ from ....host.nodes import SWEEP_TAG
 from ..data.settings import disc_settings
 from . import fill_nodes
 
-FILL, TWIN = "flatwork_disc.fill", "flatwork_fill"
+FILL = "flatwork_disc.fill"
+TWIN = "flatwork_fill"
 TWIN_PATH = f'["{TWIN}"]'
 
 

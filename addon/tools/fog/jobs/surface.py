@@ -15,8 +15,10 @@ from .plane_frame import PlaneFrame
 
 # The child plane clears the tallest obstacle by this share of the plane's size. Coplanar faces render black.
 CLEARANCE = 2e-3
-# On the child: the fingerprint of its mesh; and that it is hidden while it shows no fog.
-SURFACE, RETIRED = f"{TAG}_surface", f"{TAG}_retired"
+# On the child: the fingerprint of its mesh.
+SURFACE = f"{TAG}_surface"
+# On the child: that it is hidden while it shows no fog.
+RETIRED = f"{TAG}_retired"
 # On the plane, with a slot's number: the object's own material that the fog has taken the place of.
 DISPLACED = f"{TAG}_slot_"
 
