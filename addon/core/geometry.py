@@ -1,8 +1,10 @@
 """Vectors, transforms and the mesh value that the tools share."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
@@ -10,6 +12,10 @@ from .arrays import Complexes, Floats, Ints, batches, following, gather, offsets
 
 # A divisor is at least this, so that 0 over 0 is 0 and not NaN. No real length or area is as small.
 TINY = 1e-300
+# Few enough for the processor's cache.
+CORNERS_AT_ONCE = 1 << 15
+# Pairs of boxes that are held at once, which bounds the memory of a sweep.
+PAIRS_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +57,7 @@ class Polygons:
         """(F, 3): each face's normal times its area."""
         result = np.empty((self.face_count, 3))
         axes = np.ascontiguousarray(self.vertices.T)
-        for part in batches(self.sizes, 1 << 15):  # few enough corners for the processor's cache
+        for part in batches(self.sizes, CORNERS_AT_ONCE):
             own = slice(self.starts[part.start], self.starts[part.stop])
             starts = self.starts[part]
             first = gather(axes, self.corners[starts]).repeat(self.sizes[part], axis=1)
@@ -152,25 +158,32 @@ def nearest_on_segments(points: Floats, a: Floats, b: Floats) -> Floats:
 
 def touching_boxes(low: Floats, high: Floats, other_low: Floats, other_high: Floats) -> tuple[Ints, Ints]:
     """Pairs (i, j) where box i of the first set meets box j of the second, by a sweep along the widest axis."""
-    found = [np.empty((2, 0), np.int64)]
+    found: list[Ints] = [np.empty((2, 0), np.int64)]
     if len(low) and len(other_low):
         axis = int(np.ptp(low, axis=0).argmax())
-        sets = (low, high), (other_low, other_high)
-        # Of two boxes that meet, one starts within the other. Each pass finds the pairs of one kind.
-        for flip in (0, 1):
-            a_low, a_high = sets[flip]
-            b_low, b_high = sets[1 - flip]
-            order = np.argsort(b_low[:, axis])
-            first = np.searchsorted(b_low[order, axis], a_low[:, axis], "right" if flip else "left")
-            counts = np.maximum(np.searchsorted(b_low[order, axis], a_high[:, axis], "right") - first, 0)
-            for part in batches(counts, 1 << 20):
-                i, j = ranges(first[part], counts[part])
-                i = i + part.start
-                j = order[j]
-                meet = ((a_low[i] <= b_high[j]) & (b_low[j] <= a_high[i])).all(axis=1)
-                found.append(np.array([j[meet], i[meet]] if flip else [i[meet], j[meet]]))
+        # Of two boxes that meet, one starts within the other. Those that start level are found by the first pass.
+        found += _starting_within((low, high), (other_low, other_high), axis, "left")
+        found += (pairs[::-1] for pairs in _starting_within((other_low, other_high), (low, high), axis, "right"))
     pairs = np.concatenate(found, axis=1)
     return pairs[0], pairs[1]
+
+
+def _starting_within(
+    boxes: tuple[Floats, Floats], others: tuple[Floats, Floats], axis: int, side: Literal["left", "right"]
+) -> Iterator[Ints]:
+    """In batches of (2, N): each box with the others that meet it, and start within it along an axis."""
+    low, high = boxes
+    other_low, other_high = others
+    order = np.argsort(other_low[:, axis])
+    starts = other_low[order, axis]
+    first = starts.searchsorted(low[:, axis], side)
+    counts = np.maximum(starts.searchsorted(high[:, axis], "right") - first, 0)
+    for part in batches(counts, PAIRS_AT_ONCE):
+        i, j = ranges(first[part], counts[part])
+        i += part.start
+        j = order[j]
+        meet = ((low[i] <= other_high[j]) & (other_low[j] <= high[i])).all(axis=1)
+        yield np.array([i[meet], j[meet]])
 
 
 def as_complex(points: Floats) -> Complexes:

@@ -8,6 +8,7 @@ kind of element is read from whichever key gives it. This module only checks and
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -52,7 +53,7 @@ def read(path: Path, frame: int | None = None, metre: float = 1.0) -> Diagram:
 
 
 def _scale(unit: Field, metre: float) -> float:
-    name = unit.text("").strip().lower()
+    name = normalize("NFKC", unit.text("")).strip().rstrip(".").lower()
     return METRES[name] * metre if name in METRES else 1
 
 

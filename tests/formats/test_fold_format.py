@@ -123,3 +123,8 @@ def test_a_damaged_file_is_refused_by_its_key(keys, message, read):
     with pytest.raises(FlatworkError, match=r"^'square\.fold'") as error:
         read(**keys)
     assert message in str(error.value)
+
+
+@pytest.mark.parametrize("typed", ["cm.", " CM", "\uff43\uff4d"])
+def test_a_unit_is_known_however_it_is_typed(typed, read):
+    assert read(frame_unit=typed).mesh.vertices.max() == read(frame_unit="cm").mesh.vertices.max() < 0.1
