@@ -30,12 +30,12 @@ class Shape:
 
 
 @dataclass(frozen=True, eq=False)
-class Skin:
+class Texturing:
     uv_maps: dict[str, Array]  # by name; "" is the one that renders
     material_index: Ints | None  # per face
 
 
-Geometry = tuple[Shape, Skin | None]
+Geometry = tuple[Shape, Texturing | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class Piece:
     instance: int  # counted within the owner; -1 for the owner's own geometry
     matrix: Floats
     shape: Shape
-    skin: Skin | None
+    texturing: Texturing | None
     materials: list[Material | None]
 
     def moved(self, matrix: Floats) -> "Piece":
@@ -56,7 +56,7 @@ class Reader:
     """Reads every mesh each time, which is quick and never stale, and triangulates only those that changed."""
 
     def __init__(self, for_picking: bool = False) -> None:
-        """For picking, a piece has a skin, and an object in Edit Mode is its edit mesh less the hidden faces."""
+        """For picking, a piece has its texturing, and an object in Edit Mode is its edit mesh less the hidden faces."""
         self._for_picking = for_picking
         self._shapes: dict[tuple[bytes, ...], Shape] = {}
         self._previous: dict[tuple[bytes, ...], Shape] = {}
@@ -98,9 +98,9 @@ class Reader:
     def _geometry(self, obj: Object, shared: dict[int, Geometry]) -> Geometry | None:
         """That of an evaluated object. Instances of one mesh share theirs."""
         if obj.type != "MESH":
-            shape, skin = self._convert(obj)
+            shape, texturing = self._convert(obj)
             # Blender lists a curve's faces again, as an instance that is a mesh.
-            return None if len(shape.triangles) else (shape, skin)
+            return None if len(shape.triangles) else (shape, texturing)
         if (key := obj.data.as_pointer()) not in shared:
             shared[key] = self._convert(obj)
         return shared[key]
@@ -110,13 +110,15 @@ class Reader:
             shown = ~meshes.flags(mesh, ".hide_poly", len(mesh.polygons))
             return self._piece(obj, obj, -1, obj.matrix_world, *self._take(mesh, obj.name, shown))
 
-    def _piece(self, owner: Object, obj: Object, number: int, matrix: Any, shape: Shape, skin: Skin | None) -> Piece:
+    def _piece(
+        self, owner: Object, obj: Object, number: int, matrix: Any, shape: Shape, texturing: Texturing | None
+    ) -> Piece:
         matrix = np.array(matrix, np.float64)
         if not np.isfinite(matrix).all():
             raise FlatworkError(Message("The transform of '{}' is NaN or infinite.", owner.name))
-        slots = obj.material_slots if skin else ()
+        slots = obj.material_slots if texturing else ()
         materials = [slot.material and slot.material.original for slot in slots]
-        return Piece(owner, cast(Object, obj.original), number, matrix, shape, skin, materials)
+        return Piece(owner, cast(Object, obj.original), number, matrix, shape, texturing, materials)
 
     def _convert(self, obj: Object) -> Geometry:
         try:
@@ -132,7 +134,7 @@ class Reader:
         key = tuple(b"" if values is None else values.tobytes() for values in (*stored, shown))
         shape = self._shapes.get(key) or self._previous.get(key) or _triangulate(mesh, name, shown)
         self._shapes[key] = shape
-        return shape, _skin(mesh) if self._for_picking else None
+        return shape, _texturing(mesh) if self._for_picking else None
 
 
 def _triangulate(mesh: Mesh, name: str, shown: Array | None) -> Shape:
@@ -146,9 +148,9 @@ def _triangulate(mesh: Mesh, name: str, shown: Array | None) -> Shape:
     return Shape(vertices, meshes.per_corner(mesh, ".corner_vert")[corners], corners, faces, loose)
 
 
-def _skin(mesh: Mesh) -> Skin:
+def _texturing(mesh: Mesh) -> Texturing:
     uv_maps: dict[str, Any] = {layer.name: meshes.values(mesh, layer.name) for layer in mesh.uv_layers}
     if uv_maps:
         uv_maps[""] = uv_maps[next((layer for layer in mesh.uv_layers if layer.active_render), mesh.uv_layers[0]).name]
     index = meshes.values(mesh, "material_index")
-    return Skin(uv_maps, None if index is None else index[:, 0])
+    return Texturing(uv_maps, None if index is None else index[:, 0])

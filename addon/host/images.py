@@ -90,14 +90,18 @@ def pixels(image: Image) -> Array:
     return np.concatenate([np.broadcast_to(values, (height, width, 3)), np.ones_like(values[..., :1])], axis=2)
 
 
+def _is_srgb(image: Image) -> bool:
+    return str(image.colorspace_settings.name) == "sRGB"
+
+
 def linear(image: Image, colours: Array) -> Array:
     """Some of an image's stored colours as a shader gets them."""
-    return to_linear(colours) if not image.is_float and image.colorspace_settings.name == "sRGB" else colours
+    return to_linear(colours) if not image.is_float and _is_srgb(image) else colours
 
 
 def srgb_pixels(image: Image) -> Array:
     """(H, W, 4) floats as an sRGB file with straight alpha would hold them, whatever the image's depth and space."""
-    if image.is_float or image.colorspace_settings.name != "sRGB" or image.alpha_mode == "PREMUL":
+    if image.is_float or not _is_srgb(image) or image.alpha_mode == "PREMUL":
         values = _through_standard_view(image)
     else:
         values = pixels(image)

@@ -27,6 +27,7 @@ class Imprint:
         self._attributes = meshes.attributes(mesh)
         for name, attribute in self._attributes.items():
             # Blender reorders attributes. Those that are all zero are left to `has_more_than`.
+            # The first rows mostly tell already, which saves reading a large one twice.
             if attribute.values[:64].any() or attribute.values.any():
                 self._rest += zlib.crc32(attribute.values.data, zlib.crc32(name.lstrip(".").encode()))
         if obj.vertex_groups:

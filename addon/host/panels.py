@@ -73,9 +73,10 @@ def locked(layout: UILayout, obj: Object, settings: Versioned) -> bool:
     return False
 
 
-def props(layout: UILayout, data: bpy.types.bpy_struct, *names: str) -> UILayout:
+def props(layout: UILayout, data: bpy.types.bpy_struct, *names: str | None) -> UILayout:
+    """A column of properties. A name that is None is left out."""
     column = layout.column()
-    for name in names:
+    for name in filter(None, names):
         column.prop(data, name)
     return column
 

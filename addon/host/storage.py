@@ -21,7 +21,7 @@ from .upgrades import check_version
 
 # Options of a property: one that belongs to the format, and one that offers no keyframe.
 HIDDEN: Any = {"HIDDEN"}
-STILL: Any = set()
+NO_KEYS: Any = set()
 # Blender 4.5 on wants to be told that a path property may start with //.
 RELATIVE_PATH: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 Item = TypeVar("Item")

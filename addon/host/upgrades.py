@@ -1,8 +1,8 @@
 """The format version, and all that reads data of an earlier format as today's.
 
 Nothing is rewritten when a file opens, as it may be linked, or opened where the add-on is not. Old data is read through
-these functions, and is stored in the present format when it is next rebuilt. A new setting needs nothing here if its
-default gives what earlier files showed.
+these functions, and is stored in the present format when it is next rebuilt. A new setting raises the format, but needs
+no function here if its default gives what earlier files showed.
 """
 
 from pathlib import Path

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+import flatwork
 from flatwork import api
 from flatwork.host import animation
 from flatwork.tools.fog.ui import monitor
@@ -249,6 +250,24 @@ def test_a_mirror_that_is_applied_to_a_sheet_laid_flat_never_turns_its_folds_ove
         assert points(applied) == approx(points(twin), abs=1e-4)
     else:
         assert "edited by hand" in applied.flatwork_fold.problem
+
+
+@pytest.mark.parametrize("pause", ["reopened", "disabled"])
+def test_a_scale_across_a_flat_sheet_is_followed_after_a_pause(pause, tmp_path):
+    for name in ("Applied", "Twin"):
+        obj = folded_sheet()
+        obj.name, obj.flatwork_fold.progress, obj.scale = name, 0, (1, 1, 3)
+    bpy.context.view_layer.update()
+    if pause == "reopened":
+        reopen(tmp_path / "a.blend")
+    else:
+        flatwork.unregister()
+        flatwork.register()
+    applied, twin = bpy.data.objects["Applied"], bpy.data.objects["Twin"]
+    chosen(applied)
+    bpy.ops.object.transform_apply()
+    applied.flatwork_fold.progress = twin.flatwork_fold.progress = 1
+    assert points(applied) == approx(points(twin), abs=1e-4)
 
 
 def test_applying_a_scale_leaves_a_duplicate_alone_and_discarding_edits_keeps_the_size():

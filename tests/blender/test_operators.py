@@ -1,11 +1,14 @@
 """Every operator, undone and redone, and called where it was not meant to be."""
 
+import re
 import tempfile
 from pathlib import Path
 
 import bpy
 import pytest
 
+from flatwork import cli, examples
+from support.data import ROOT
 from support.operators import cases, chosen, state, state_of
 from support.scenes import census
 
@@ -113,3 +116,12 @@ def test_it_works_or_refuses_whole_and_leaves_others_data_alone(name, tmp_path):
             assert not any(sign in str(refusal) for sign in ("Traceback", "context is incorrect")), trouble
             assert (state(), census()) == before, trouble
         assert [state_of(obj) | {"collections": 0} for obj in untouchable] == theirs, trouble
+
+
+def test_every_class_of_the_interface_is_registered_and_every_tool_has_its_example():
+    text = "".join(path.read_text("utf-8") for path in (ROOT / "addon").rglob("*.py"))
+    names = re.findall(r"^class (FLATWORK_(?:OT|PT|UL|FH)_\w+)", text, re.MULTILINE)
+    assert len(names) > 30
+    assert [name for name in names if not hasattr(bpy.types, name)] == []
+    tools = {path.parent.name for path in (ROOT / "addon/tools").glob("*/__init__.py")}
+    assert set(cli.TOOLS) == set(examples.BUILDERS) == tools

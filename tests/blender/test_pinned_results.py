@@ -72,7 +72,7 @@ PLANTS = {
     "one fit": ("disc", with_placement(fit="COVER"), ("Contained", "Fan", "Keyed")),
     "no repeat": ("disc", with_placement(repeat=1), ("Polar",)),
     "no pan": ("disc", with_placement(pan=(0, 0)), ("Circle",)),
-    "fewer ribs": ("disc", (shape, "CAP_RIBS", lambda ribs: ribs - 1), ("Parts", "Keyed")),
+    "fewer rungs": ("disc", (shape, "CAP_RUNGS", lambda rungs: rungs - 1), ("Parts", "Keyed")),
     "the first sprite": (
         "disc",
         (mapping, "to_image", lambda real: lambda sprite, *rest: real(replace(sprite, x=0), *rest)),

@@ -101,8 +101,8 @@ def test_data_of_a_newer_format_is_left_alone_with_a_message(folder):
 
 
 def test_a_new_field_counts_in_a_bakes_digest_only_once_it_is_set():
-    later = make_dataclass("Eye", [("dark_range", float, 0.0)], bases=(Eye,), frozen=True)
-    eyes = Eye(1, 2, 3, 4), later(1, 2, 3, 4), later(1, 2, 3, 4, dark_range=5.0)
+    later = make_dataclass("Eye", [("dark_range", float, 0.1)], bases=(Eye,), frozen=True)
+    eyes = Eye(1, 2, 3, 4), later(1, 2, 3, 4, dark_range=float(np.float32(0.1))), later(1, 2, 3, 4, dark_range=5.0)
     old, same, other = (digests.of_eye(eye, (10, 10)) for eye in eyes)
     assert old == same != other
     assert digests.Digests.from_text("[[1, 2], 3, 4, 5]") == digests.Digests([1, 2], 3, 4)

@@ -156,7 +156,7 @@ def test_selected_faces_are_cut_free_and_found_again_after_other_creases():
     flat = sheet_of(3, 2, 3, 2)
     regions = regions_of(flat, np.arange(6) == 2)
     sheet = folded(flat, right_over(2.5, pi / 2, layers="SELECTED", regions=regions))
-    assert (sheet.cut_edges, sheet.area[sheet.last_move.moving].sum()) == (1, approx(0.5))
+    assert (sheet.slit_edges, sheet.area[sheet.last_move.moving].sum()) == (1, approx(0.5))
     assert sheet.pattern.face_origin[faces_in(sheet, regions)].tolist() == [2, 2]
 
 
@@ -239,7 +239,7 @@ def test_a_rigs_bones_carry_its_mesh_to_the_folded_one(seed):
 
 def replayed(replayer, places, made):
     def entry(x):
-        return replay.Entry(str(x), lambda: made.append(x) or right_over(x, 0.1))
+        return replay.ListedStep(str(x), lambda: made.append(x) or right_over(x, 0.1))
 
     return replayer.replay(replayer.start("flat", lambda: sheet_of(10, 1)), [entry(x) for x in places], THICKNESS)
 
@@ -273,6 +273,9 @@ class Rise(Move):
         ideal = start.ideal.copy()
         ideal[:, 2, 3] += share * self.height
         return Pose(ideal, start.offset)
+
+    def carried(self, planned, actual):
+        return self
 
     def layer_order(self, after):
         return LayerOrder(np.array([0]), np.array([1]), np.array([1]))

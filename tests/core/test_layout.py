@@ -36,7 +36,7 @@ def test_imports_run_downward(layer):
                 assert name[0] != "tools" or layer != "tools" or name[1] == module[1], (module, name)
 
 
-@pytest.mark.parametrize("tool", ["disc", "fold", "pick", "fog"])
+@pytest.mark.parametrize("tool", sorted({module[1] for module in MODULES if module[0] == "tools"} - {"__init__"}))
 def test_each_tool_has_the_three_rooms_and_only_a_setting_calls_upward(tool):
     modules = [module for module in MODULES if module[:2] == ("tools", tool) and module[2] != "__init__"]
     assert {module[2] for module in modules} == set(ROOMS)

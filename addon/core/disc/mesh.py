@@ -21,7 +21,7 @@ WELD = 1e-9
 ON_EDGE = 1e-6
 # A face has collapsed if twice its area is within this share of a strip one weld wide and one radius long.
 COLLAPSED = 1e-3
-# Angles (in radians) that agree to this many decimals belong to one rib.
+# Angles (in radians) that agree to this many decimals belong to one rung.
 ANGLE_DECIMALS = 9
 
 
@@ -101,8 +101,8 @@ def whole(shape: Shape, faces: Corners, picture: Picture) -> DiscMesh:
     fill = 1 - shape.cap_angle / np.pi if shape.parts == 1 else 1
     loose = _LooseFaces.of(*sweep(shape, faces, fill), picture)
     # Faces that have collapsed under a cap keep vertices of their own.
-    rib = np.round(faces.angle, ANGLE_DECIMALS).ravel() if shape.round_caps else np.zeros(faces.angle.size)
-    vertex, _ = group(np.column_stack([_on_lattice(loose.positions, shape.radius), rib]))
+    rung = np.round(faces.angle, ANGLE_DECIMALS).ravel() if shape.round_caps else np.zeros(faces.angle.size)
+    vertex, _ = group(np.column_stack([_on_lattice(loose.positions, shape.radius), rung]))
     return _welded(loose, vertex, picture)
 
 

@@ -1,9 +1,9 @@
 """The faces of a disc, and where their corners lie at a given fill.
 
-A disc is a strip of faces between *ribs*, each of which is an inner and an outer corner. A ring may have several
-*parts* with gaps between them, and each part is a strip of its own. It has a rib at each end, and between them one at
+A disc is a strip of faces between *rungs*, each of which is an inner and an outer corner. A ring may have several
+*parts* with gaps between them, and each part is a strip of its own. It has a rung at each end, and between them one at
 every whole segment of the turn, so that rim vertices stay where they are as the fill changes. A round cap is a few more
-ribs at an end, which grow shorter and bulge further along the sweep. In a circle all inner corners are the centre, and
+rungs at an end, which grow shorter and bulge further along the sweep. In a circle all inner corners are the centre, and
 the faces are triangles.
 
 `corners` lays the strips out, and `sweep` clamps them to a fill.
@@ -21,12 +21,12 @@ from ..messages import Message
 MAX_SEGMENTS = 65_536
 MAX_PARTS = 1_024
 # Pairs of corners on a round cap after its base. The tip is an edge, so that a cap is all quads.
-CAP_RIBS = 7
+CAP_RUNGS = 7
 # A rim vertex closer than this to the end of its arc (in radians) would leave a sliver. It covers a 32-bit fill.
 SLIVER = 2e-6
 # Gaps must be this share narrower than those that would leave nothing of a part's inner edge.
 GAP_CLEARANCE = 1e-4
-# The two columns of a rib.
+# The two columns of a rung.
 INNER, OUTER = range(2)
 
 
@@ -96,21 +96,21 @@ class Corners:
 
 
 @dataclass(frozen=True, eq=False)
-class _Ribs:
-    """For each rib of the disc, in the order of the sweep, where it stands in its part."""
+class _Rungs:
+    """For each rung of the disc, in the order of the sweep, where it stands in its part."""
 
     part: Ints
     segment: Ints  # at how many whole segments it lies, unless it is at an end
     end: Ints  # -1 at the part's start, 1 at its end, and 0 between
-    cap_step: Ints  # how many ribs further out it is than the base of its end
+    cap_step: Ints  # how many rungs further out it is than the base of its end
 
 
 def corners(shape: Shape, fill: float = 1.0) -> Corners:
     """The faces of the whole disc, counter-clockwise from +Z, less any rim vertex that `fill` would nearly meet."""
     first, last = _arcs(shape)
-    ribs = _ribs(shape, first[:, INNER], last[:, INNER])  # a gap takes the widest angle at the inner edge
-    at_ribs = _rib_corners(shape, ribs, first[ribs.part], last[ribs.part], fill)
-    return _faces_between(shape, ribs, at_ribs)
+    rungs = _rungs(shape, first[:, INNER], last[:, INNER])  # a gap takes the widest angle at the inner edge
+    at_rungs = _rung_corners(shape, rungs, first[rungs.part], last[rungs.part], fill)
+    return _faces_between(shape, rungs, at_rungs)
 
 
 def _arcs(shape: Shape) -> tuple[Floats, Floats]:
@@ -121,19 +121,19 @@ def _arcs(shape: Shape) -> tuple[Floats, Floats]:
     return bounds[:-1, None] + insets, bounds[1:, None] - insets
 
 
-def _ribs(shape: Shape, first: Floats, last: Floats) -> _Ribs:
-    """The ribs of parts that run between these angles: those of one end, those at whole segments, and the other end."""
+def _rungs(shape: Shape, first: Floats, last: Floats) -> _Rungs:
+    """The rungs of parts between these angles: those of one end, those at whole segments, and the other end."""
     step = tau / shape.segments
     first_segment = np.floor((first + SLIVER) / step).astype(np.int64) + 1
     stop_segment = np.ceil((last - SLIVER) / step).astype(np.int64)
     between = np.maximum(stop_segment - first_segment, 0)
-    in_each_end = CAP_RIBS + 1 if shape.round_caps else 1
+    in_each_end = CAP_RUNGS + 1 if shape.round_caps else 1
 
     # Places count from a part's first whole segment, so those of its starting end are negative.
     part, place = ranges(np.full(shape.parts, -in_each_end), between + 2 * in_each_end)
     before_start = -1 - place
     past_end = place - between[part]
-    return _Ribs(
+    return _Rungs(
         part=part,
         segment=first_segment[part] + place,
         end=np.where(before_start >= 0, -1, np.where(past_end >= 0, 1, 0)),
@@ -141,28 +141,28 @@ def _ribs(shape: Shape, first: Floats, last: Floats) -> _Ribs:
     )
 
 
-def _rib_corners(shape: Shape, ribs: _Ribs, first: Floats, last: Floats, fill: float) -> Corners:
-    """The (R, 2) corners of the ribs, given the limits of their arcs."""
-    end = ribs.end[:, None]
-    at_segment = ribs.segment[:, None] * (tau / shape.segments)
+def _rung_corners(shape: Shape, rungs: _Rungs, first: Floats, last: Floats, fill: float) -> Corners:
+    """The (R, 2) corners of the rungs, given the limits of their arcs."""
+    end = rungs.end[:, None]
+    at_segment = rungs.segment[:, None] * (tau / shape.segments)
     at_segment = np.where(np.abs(at_segment - fill * tau) < SLIVER, fill * tau, at_segment)
     angle = np.where(end < 0, first, np.where(end > 0, last, at_segment))
 
-    # A cap is half of an ellipse, and each of its ribs joins two points at one angle round that from the base.
-    round_cap = ribs.cap_step[:, None] * pi / (2 * CAP_RIBS + 1)
-    half_rib = (shape.radius - shape.inner) / 2 * np.cos(round_cap)
-    radius = np.where(round_cap > 0, shape.middle + half_rib * [-1, 1], [shape.inner, shape.radius])
+    # A cap is half of an ellipse, and each of its rungs joins two points at one angle round that from the base.
+    round_cap = rungs.cap_step[:, None] * pi / (2 * CAP_RUNGS + 1)
+    half_rung = (shape.radius - shape.inner) / 2 * np.cos(round_cap)
+    radius = np.where(round_cap > 0, shape.middle + half_rung * [-1, 1], [shape.inner, shape.radius])
     bulge = shape.cap_depth * np.sin(round_cap) * np.where(end < 0, -1, 1)
     return Corners(angle, radius, bulge.repeat(2, axis=1), first, last)
 
 
-def _faces_between(shape: Shape, ribs: _Ribs, at_ribs: Corners) -> Corners:
-    """A face from each rib to the next of its part."""
-    rib = np.flatnonzero(np.diff(ribs.part) == 0)[:, None]
-    # Each corner of a face, as how many ribs ahead it is, and which of that rib's two.
+def _faces_between(shape: Shape, rungs: _Rungs, at_rungs: Corners) -> Corners:
+    """A face from each rung to the next of its part."""
+    rung = np.flatnonzero(np.diff(rungs.part) == 0)[:, None]
+    # Each corner of a face, as how many rungs ahead it is, and which of that rung's two.
     quad = [(0, INNER), (0, OUTER), (1, OUTER), (1, INNER)]
     ahead, side = np.array(quad if shape.inner else quad[1:]).T
-    faces = {field.name: getattr(at_ribs, field.name)[rib + ahead, side] for field in fields(Corners)}
+    faces = {field.name: getattr(at_rungs, field.name)[rung + ahead, side] for field in fields(Corners)}
     if not shape.inner:
         faces["first"][:, -1] = faces["angle"][:, 0]  # `sweep` puts the centre halfway between this and its angle
     return Corners(**{name: values[:, ::-1] if shape.clockwise else values for name, values in faces.items()})

@@ -8,6 +8,7 @@ In reading order:
 
 - `pattern`, `split`: the unfolded mesh, and splitting its faces along a line.
 - `sheet`, `panels`, `convex`: a pattern with its panels and their pose. Overlaps are tested on a few quads a panel.
+- `tolerances`, `refusals`, `regions`: what counts as the same, what cannot be folded, and a stored selection.
 - `steps`: the kinds of step. Each cuts a sheet and gives a `move`. `replay` makes a list of them.
 - `layer_order`: which of two overlapping panels lies in front.
 - `motion`: the pose part of the way through the steps.

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints, group, marked, offsets
+from ..arrays import Bools, Floats, Ints, group, marked, offsets
 from ..geometry import Polygons, extent, length
 from . import planar
 from .diagram import BORDER, CUT, FLAT, JOIN, MOUNTAIN, UNASSIGNED, VALLEY, Diagram, matching_edges
@@ -61,7 +61,7 @@ def _lies_flat(mesh: Polygons) -> bool:
     return not length(mesh.areas[:, :2]).any() and not ((down[a] != down[b]) & distinct).any()
 
 
-def _same_corners(mesh: Polygons, a: Ints, b: Ints) -> Ints:
+def _same_corners(mesh: Polygons, a: Ints, b: Ints) -> Bools:
     """Which pairs of faces have the same vertices, as a face does that is listed again the other way round."""
     faces = np.split(mesh.corners, mesh.starts[1:-1])
     kinds: dict[frozenset[int], int] = {}

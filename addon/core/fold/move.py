@@ -20,12 +20,18 @@ class Move(ABC):
     def advance(self, start: Pose, share: float) -> Pose:
         """The pose after a share of the move, from 0 to 1."""
 
+    @abstractmethod
     def carried(self, planned: Pose, actual: Pose) -> "Move":
-        """The move for panels that are not yet where it was planned for, as when two steps are made together."""
-        return self
+        """The move for panels that are not yet where it was planned for, as when two steps are made together.
+
+        Whatever it keeps of places in space must go with the panel that they lie on.
+        """
 
     def layer_order(self, after: Sheet) -> LayerOrder:
-        """The order that the move leaves. A kind of move whose order offsets cannot hold, as a cycle, gives its own."""
+        """The order that the move leaves. A kind of move whose order offsets cannot hold, as a cycle, gives its own.
+
+        An export asks the last move. A `Swing` goes by the offsets alone, so after one, such an order is not kept.
+        """
         return order_by_offsets(after)
 
 

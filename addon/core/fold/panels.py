@@ -9,8 +9,8 @@ from . import tolerances
 from .pattern import Pattern
 from .sheet import Pose, Sheet
 
-# A mesh with more flat regions than this is a curved surface.
-MAX_FACETS = 256
+# A mesh with more panels than this is a curved surface.
+MAX_FLAT_PANELS = 256
 
 
 def unfolded(mesh: Polygons, corner_edges: Ints, layers: Floats | None = None) -> Sheet:
@@ -29,7 +29,7 @@ def unfolded(mesh: Polygons, corner_edges: Ints, layers: Floats | None = None) -
         panel = pattern.parts(np.ones(len(pattern.joints[0]), bool))
         normals = np.tile(normal, (panel.max() + 1, 1))
     else:
-        panel, normals = _facets(pattern, tolerance, layers)
+        panel, normals = _flat_panels(pattern, tolerance, layers)
     offset = np.zeros_like(normals)
     offset[panel] = 0 if layers is None else layers
     return Sheet(pattern, panel, normals, offset, Pose.at_rest(offset), tolerance)
@@ -42,8 +42,8 @@ def _main_normal(mesh: Polygons) -> Floats:
     return unit(facing @ mesh.areas) * (1 if facing @ areas >= 0 else -1)
 
 
-def _facets(pattern: Pattern, tolerance: float, layers: Floats | None) -> tuple[Ints, Floats]:
-    """Each face's flat region, and the regions' normals."""
+def _flat_panels(pattern: Pattern, tolerance: float, layers: Floats | None) -> tuple[Ints, Floats]:
+    """Each face's panel, and the panels' normals."""
     mesh = pattern.mesh
     a, b = pattern.neighbours
     face_normals = unit(mesh.areas)
@@ -52,7 +52,7 @@ def _facets(pattern: Pattern, tolerance: float, layers: Floats | None) -> tuple[
         joined &= length(layers[a] - layers[b]) < tolerances.HALF_A_LAYER
     panel = pattern.parts(joined)
     normals = unit(np.array([np.bincount(panel, mesh.areas[:, axis]) for axis in range(3)], float).T)
-    if (len(normals) > MAX_FACETS and layers is None) or _warp(mesh, panel, normals) > tolerances.ON * tolerance:
+    if (len(normals) > MAX_FLAT_PANELS and layers is None) or _warp(mesh, panel, normals) > tolerances.ON * tolerance:
         raise FlatworkError("The mesh is curved, and only flat sheets fold. Flatten it, or separate a flat part of it.")
     return panel, normals
 

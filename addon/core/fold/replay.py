@@ -27,7 +27,7 @@ class Stage:
     problems: tuple[str, ...] = ()  # for each step: why it could not be made, or an empty text
 
 
-class Entry(NamedTuple):
+class ListedStep(NamedTuple):
     """A step in a list. It is loaded only if it has to be made."""
 
     text: str  # differs whenever the step does
@@ -42,34 +42,34 @@ class Replayer:
         """The stage before any step."""
         return self._stages.get(key, lambda: Stage(key, unfolded()))
 
-    def replay(self, start: Stage, entries: Sequence[Entry], thickness: float) -> Stage:
+    def replay(self, start: Stage, steps: Sequence[ListedStep], thickness: float) -> Stage:
         """The stage after all the steps. One that cannot be made is passed over."""
         keys = [start.key]
-        for entry in entries:
-            keys.append(_key_after(keys[-1], entry, thickness))
-        done = len(entries)
+        for listed in steps:
+            keys.append(_key_after(keys[-1], listed, thickness))
+        done = len(steps)
         while done and self._stages.find(keys[done]) is None:
             done -= 1
         stage = self._stages.find(keys[done]) or start
-        for entry in entries[done:]:
-            stage = self.remember(stage, entry, thickness, *_attempt(stage.sheet, entry, thickness))
+        for listed in steps[done:]:
+            stage = self.remember(stage, listed, thickness, *_attempt(stage.sheet, listed, thickness))
         return stage
 
-    def remember(self, before: Stage, entry: Entry, thickness: float, sheet: Sheet, problem: str = "") -> Stage:
+    def remember(self, before: Stage, listed: ListedStep, thickness: float, sheet: Sheet, problem: str = "") -> Stage:
         """Note the result of one more step, which saves `replay` from making it."""
-        stage = Stage(_key_after(before.key, entry, thickness), sheet, (*before.problems, problem))
+        stage = Stage(_key_after(before.key, listed, thickness), sheet, (*before.problems, problem))
         self._stages.put(stage.key, stage)
         return stage
 
 
-def _key_after(key: Hashable, entry: Entry, thickness: float) -> Hashable:
+def _key_after(key: Hashable, listed: ListedStep, thickness: float) -> Hashable:
     # Python gives some different numbers one hash, so it is their text that is hashed.
-    return hash(repr((key, entry.text, thickness)))
+    return hash(repr((key, listed.text, thickness)))
 
 
-def _attempt(sheet: Sheet, entry: Entry, thickness: float) -> tuple[Sheet, str]:
+def _attempt(sheet: Sheet, listed: ListedStep, thickness: float) -> tuple[Sheet, str]:
     try:
-        step = entry.load()
+        step = listed.load()
         return skip(sheet) if step is None else fold(sheet, step, thickness), ""
     except FlatworkError as error:
         return skip(sheet), error.message

@@ -27,7 +27,7 @@ SAME_ANGLE = 1e-3
 # The dead ends that are tried, times the sheet's faces, which a few seconds allow. A small sheet counts as this many.
 PATIENCE = 2_000
 SMALL = 25
-CROSSES = PASSES_THROUGH + " Fold the other way, or take those layers too."
+NO_ORDER = PASSES_THROUGH + " Fold the other way, or take those layers too."
 NO_FLAP = "The selected edges do not set a flap apart. In Edit Mode, select each crease from end to end."
 TOGETHER = (
     "These creases would have to move together, as in a gusset or an origami base. "
@@ -57,9 +57,9 @@ def steps_along(
 ) -> list[EdgesStep]:
     """Steps that fold `chosen` joints by their `angles`. The side with `staying_face` stays, else the larger one."""
     search = _Search(sheet, chosen, angles, insists, staying_face, thickness)
-    steps = search.run(allow_crossing=False)
-    if steps is None and search.met_crossing:
-        steps = search.run(allow_crossing=True)
+    steps = search.run(may_pass_through=False)
+    if steps is None and search.has_passed_through:
+        steps = search.run(may_pass_through=True)
     if steps is None:
         raise _why_not(search.dead_ends[0], chosen)
     return steps
@@ -77,26 +77,26 @@ class _Search:
         self.thickness = thickness
         flat_edges = sheet.pattern.segments(sheet.pattern.joints[0])
         self.planned = _in_carton_order(list(_runs(sheet, flat_edges, chosen, staying_face)), flat_edges)
-        self.met_crossing = False
+        self.has_passed_through = False
         self.dead_ends: list[Attempt] = []
 
-    def run(self, allow_crossing: bool) -> list[EdgesStep] | None:
+    def run(self, may_pass_through: bool) -> list[EdgesStep] | None:
         """The steps, if an order is found. Paper passes through itself in a flat fold only if that is allowed."""
         start = Attempt(self.sheet, [], self.chosen)
         tried: set[bytes] = set()
-        path = [(start, self._onward(start, tried, allow_crossing))]
+        path = [(start, self._onward(start, tried, may_pass_through))]
         self.dead_ends = []
         while path and len(self.dead_ends) <= PATIENCE // max(self.sheet.pattern.mesh.face_count, SMALL):
             if (found := next(path[-1][1], None)) is None:
                 self.dead_ends.append(path.pop()[0])
             elif found.waiting.any():
                 tried.add(found.waiting.tobytes())
-                path.append((found, self._onward(found, tried, allow_crossing)))
+                path.append((found, self._onward(found, tried, may_pass_through)))
             else:
                 return found.steps
         return None
 
-    def _onward(self, now: Attempt, tried: set[bytes], allow_crossing: bool) -> Iterator[Attempt]:
+    def _onward(self, now: Attempt, tried: set[bytes], may_pass_through: bool) -> Iterator[Attempt]:
         """The attempts that have one more run folded."""
         for run in chain(self.planned, _runs_as_folded(now.sheet, now.waiting, self.staying_face)):
             left = now.waiting & ~marked(len(self.chosen), run.joints)
@@ -111,10 +111,10 @@ class _Search:
                 continue
             is_flat = self.insists[run.joints].any() and abs(step.angle) > pi - SAME_ANGLE
             if is_flat and folded.last_move.warning:
-                self.met_crossing = True
-                if not allow_crossing or not self._keeps_senses(folded, left):
+                self.has_passed_through = True
+                if not may_pass_through or not self._keeps_senses(folded, left):
                     now.collision = now.collision or FoldRefused(
-                        CROSSES, folded.edges(folded.pattern.joints[0][run.joints])
+                        NO_ORDER, folded.edges(folded.pattern.joints[0][run.joints])
                     )
                     continue
             yield Attempt(folded, [*now.steps, step], left)

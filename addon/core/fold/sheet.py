@@ -43,7 +43,7 @@ class Sheet:
     pose: Pose
     tolerance: float  # a length: see `tolerances`
     moves: "tuple[Move | None, ...]" = ()  # one for each step so far; None for one that was passed over
-    cut_edges: int = 0  # that the last step slit open
+    slit_edges: int = 0  # that the last step slit open
 
     @property
     def ideal(self) -> Floats:

@@ -4,6 +4,8 @@ If the mesh is as it was built but for one transform, the flat sheet is given th
 replay to where the mesh now is.
 """
 
+from contextlib import suppress
+
 import bpy
 import numpy as np
 from bpy.types import Object
@@ -43,6 +45,14 @@ def after_load(*_: object) -> None:
     """For a transform that was applied where the add-on was not."""
     for obj in bpy.context.scene.objects:
         follow(obj)
+    note_worlds()
+
+
+def note_worlds() -> None:
+    """Take each sheet's transform as it is before any is applied."""
+    for obj in filter(is_folded, bpy.context.scene.objects):
+        with suppress(FlatworkError):
+            _last_world()[obj.session_uid] = world_matrix(obj)
 
 
 def follow(obj: Object) -> None:
@@ -108,5 +118,5 @@ def _carry(obj: Object, to_object: Floats, growth: float) -> None:
     settings.stretch = (np.eye(3) if np.abs(stretch - np.eye(3)).max() < UNSCALED else stretch).ravel().tolist()
     settings.thickness *= growth
     for step in settings.steps:
-        stored_steps.move_points(step, growth, shift)
+        stored_steps.scale_and_shift(step, growth, shift)
     build(obj)

@@ -14,6 +14,11 @@ def register() -> None:
     _registry.settings(bpy.types.Object, "flatwork_fold", settings.FoldSettings)
     changes.listen(_registry, applied.after_update)
     _registry.handler(applied.after_load, "load_post")
+    if isinstance(bpy.data, bpy.types.BlendData):
+        applied.note_worlds()
+    else:  # Blender keeps its data from an add-on while it enables it
+        changes.later(applied.note_worlds)
+        _registry.on_close(changes.cancel, applied.note_worlds)
 
 
 def unregister() -> None:

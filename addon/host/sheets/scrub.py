@@ -76,5 +76,5 @@ def _deciding(obj: Object) -> Hashable:
     blocks = tuple(
         own and own.session_uid for own in (settings.source, settings.back_material, *mesh_of(obj).materials)
     )
-    steps = tuple(stored_steps.entry(step).text for step in settings.steps)
+    steps = tuple(stored_steps.listed(step).text for step in settings.steps)
     return blocks, steps, settings.thickness, settings.solid, settings.editing_flat, settings.fingerprint

@@ -17,9 +17,10 @@ from bpy.props import (
 )
 from bpy.types import Context, Material, Mesh, Object, PropertyGroup
 
+from ...core.fold.steps.line import Layers
 from ..language import OWN_SENSE
 from ..mesh import longest_side
-from ..storage import HIDDEN, STILL, Items, attempt_rebuild, owner_of, templates_property
+from ..storage import HIDDEN, NO_KEYS, Items, attempt_rebuild, owner_of, templates_property
 
 LAYERS = (
     ("ALL", "All", "Fold every layer that the line crosses"),
@@ -59,7 +60,7 @@ def _fold_again(self: PropertyGroup, _: Context) -> None:
 
 
 # Nothing here animates, so nothing offers a keyframe.
-LIVE: dict[str, Any] = {"options": STILL, "update": _fold_again}
+LIVE: dict[str, Any] = {"options": NO_KEYS, "update": _fold_again}
 
 
 class FoldStep(PropertyGroup):
@@ -92,7 +93,7 @@ class FoldStep(PropertyGroup):
         FloatVectorProperty(name="Front", description="Points to the step's front", subtype="XYZ", **LIVE, **OWN_SENSE),
     ]
     angle: Annotated[float, FloatProperty(**ANGLE, **LIVE)]
-    layers: Annotated[str, EnumProperty(name="Layers", description="What folds", items=LAYERS, **LIVE, **OWN_SENSE)]
+    layers: Annotated[Layers, EnumProperty(name="Layers", description="What folds", items=LAYERS, **LIVE, **OWN_SENSE)]
     count: Annotated[int, IntProperty(**COUNT, **LIVE)]
     at: Annotated[
         Sequence[float],
@@ -146,8 +147,9 @@ class FoldSettings(PropertyGroup):
         Items[FoldStep], CollectionProperty(name="Steps", description="The folds, in order", type=FoldStep, **OWN_SENSE)
     ]
     active_step: Annotated[
-        int, IntProperty(name="Step", description="The step whose settings are shown", options=STILL, **OWN_SENSE)
+        int, IntProperty(name="Step", description="The step whose settings are shown", options=NO_KEYS, **OWN_SENSE)
     ]
+    # What the user has set of `thickness` and `progress`, which work their values out from these.
     set_thickness: Annotated[
         float, FloatProperty(description="Below 0 while the default holds", default=-1, options=HIDDEN)
     ]

@@ -74,8 +74,8 @@ def state_of(obj: Object, earlier: State | None = None) -> State:
         with meshes.readable(obj) as mesh:
             start = flat_stage(obj.name, mesh, frame)
     thickness = float(np.float32(number("thickness", settings.thickness)))
-    entries = [stored_steps.entry(step) for step in settings.steps] if settings.source else []
-    return State(frame, start, replayer().replay(start, entries, thickness), thickness)
+    steps = [stored_steps.listed(step) for step in settings.steps] if settings.source else []
+    return State(frame, start, replayer().replay(start, steps, thickness), thickness)
 
 
 def flat_stage(name: str, mesh: Mesh, frame: Frame) -> Stage:

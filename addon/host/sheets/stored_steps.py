@@ -1,7 +1,7 @@
 """Steps of `core.fold` as an object stores them.
 
-A step's field is kept in the property of the same name, which the panel can show. Fields without such a property are
-arrays, and are packed together. So a new kind of step needs no code here.
+A step's field is kept in the property of `FoldStep` that has its name, if there is one, and the panel can then show it.
+Those are texts, numbers and vectors of floats. Any other field is a number or an array, and all are packed together.
 """
 
 from dataclasses import fields, replace
@@ -11,59 +11,65 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.checks import number, point
-from ...core.fold.replay import Entry
+from ...core.errors import FlatworkError
+from ...core.fold.replay import ListedStep
 from ...core.fold.steps import KINDS, Step
 from .. import storage
 from .settings import FoldStep
 
 AnyStep = TypeVar("AnyStep", bound=Step[Any])
-# The names of each kind's fields that have a property.
-SHOWN = {
-    name: [field.name for field in fields(kind) if field.name in FoldStep.__annotations__]
-    for name, kind in KINDS.items()
-}
 
 
 def store(step: Step[Any], stored: FoldStep) -> None:
     values = {field.name: value for field in fields(step) if (value := getattr(step, field.name)) is not None}
     stored.kind = step.kind
-    for name in values.keys() & SHOWN[step.kind]:
-        setattr(stored, name, values[name])
-    if "at" not in values:  # a start for the user who chooses Flap later
+    for name in _shown_fields(step.kind):
+        if name in values:
+            setattr(stored, name, values.pop(name))
+    if getattr(step, "at", None) is None:  # a start for the user who chooses Flap later
         stored.at = stored.b
-    arrays = {name: value for name, value in values.items() if name not in SHOWN[step.kind]}
-    stored.arrays = storage.pack(arrays) if arrays else ""
+    stored.arrays = storage.pack(values) if values else ""
 
 
 def load(stored: FoldStep) -> Step[Any]:
+    if stored.kind not in KINDS:
+        raise FlatworkError("This kind of step is from a newer Flatwork. Update the add-on.")
     shown = {name: _checked(name, value) for name, value in _shown(stored).items()}
-    return KINDS[stored.kind](**shown, **storage.unpack(stored.arrays))
+    packed = {name: values if values.ndim else values.item() for name, values in storage.unpack(stored.arrays).items()}
+    return KINDS[stored.kind](**shown, **packed)
 
 
-def entry(stored: FoldStep) -> Entry:
+def listed(stored: FoldStep) -> ListedStep:
     """The step for a replay."""
     text = repr((stored.kind, stored.mute, _shown(stored), stored.arrays))
-    return Entry(text, lambda: None if stored.mute else load(stored))
+    return ListedStep(text, lambda: None if stored.mute else load(stored))
 
 
 def as_stored(step: AnyStep) -> AnyStep:
     """The step with its numbers rounded to 32 bits, as its properties will round them."""
-    return replace(step, **{name: _rounded(getattr(step, name)) for name in SHOWN[step.kind]})
+    return replace(step, **{name: _rounded(getattr(step, name)) for name in _shown_fields(step.kind)})
 
 
-def move_points(stored: FoldStep, growth: float, shift: Floats) -> None:
-    """Scale a step's points about the origin, and then shift them."""
-    arrays = storage.unpack(stored.arrays)
-    for name in KINDS[stored.kind].points:
-        if name in arrays:
-            arrays[name] = growth * arrays[name] + shift
-        elif name in SHOWN[stored.kind]:
-            setattr(stored, name, growth * np.array(getattr(stored, name)) + shift)
-    stored.arrays = storage.pack(arrays) if arrays else ""
+def scale_and_shift(stored: FoldStep, growth: float, shift: Floats) -> None:
+    """Scale a step's lengths and points about the origin, and then shift the points."""
+    kind = KINDS.get(stored.kind, Step)
+    packed = storage.unpack(stored.arrays)
+    for name in (*kind.points, *kind.lengths):
+        offset = shift if name in kind.points else 0
+        if name in packed:
+            packed[name] = growth * packed[name] + offset
+        elif name in _shown_fields(stored.kind):
+            setattr(stored, name, (growth * np.array(getattr(stored, name)) + offset).tolist())
+    stored.arrays = storage.pack(packed) if packed else ""
+
+
+def _shown_fields(kind: str) -> list[str]:
+    """The names of a kind's fields that have a property."""
+    return [field.name for field in fields(KINDS.get(kind, Step)) if field.name in FoldStep.__annotations__]
 
 
 def _shown(stored: FoldStep) -> dict[str, Any]:
-    values = {name: getattr(stored, name) for name in SHOWN[stored.kind]}
+    values = {name: getattr(stored, name) for name in _shown_fields(stored.kind)}
     return {name: value if isinstance(value, str | int | float) else tuple(value) for name, value in values.items()}
 
 

@@ -2,6 +2,7 @@
 
 All that there are so far turn a flap about one axis, and share the move in `swing`. A kind that moves its panels in
 another way brings its own subclass of `Move`.
+`tests/blender/test_step_kinds.py` adds such a kind, from end to end.
 """
 
 from typing import Any

@@ -30,8 +30,9 @@ class Step(ABC, Generic[OwnCut]):
     """
 
     kind: ClassVar[str]
-    # The fields that hold (..., 3) points, which follow the sheet when a transform is applied to it.
+    # The fields that follow the sheet when a transform is applied to it: (..., 3) points, and lengths.
     points: ClassVar[tuple[str, ...]] = ()
+    lengths: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
     def cut(self, sheet: Sheet, thickness: float) -> OwnCut:
@@ -44,7 +45,7 @@ class Step(ABC, Generic[OwnCut]):
 
 def fold(sheet: Sheet, step: Step[Any], thickness: float) -> Sheet:
     """The sheet after one more step."""
-    cut: Cut = step.cut(replace(sheet, cut_edges=0) if sheet.cut_edges else sheet, thickness)
+    cut: Cut = step.cut(replace(sheet, slit_edges=0) if sheet.slit_edges else sheet, thickness)
     move = step.move(cut, thickness)
     return cut.sheet.moved(move.advance(cut.sheet.pose, 1), move)
 

@@ -141,7 +141,7 @@ def _cut_free(sheet: Sheet, places: Floats, chosen: Bools, selected: Bools) -> t
     start, end = (pattern.mesh.corners[side] for side in pattern.joints)
     parted = (selected[a] != selected[b]) & (np.maximum(places[start, ASIDE], places[end, ASIDE]) > 0)
     pattern, original = pattern.slit(parted)
-    return replace(sheet, pattern=pattern, cut_edges=int(parted.sum())), places[original]
+    return replace(sheet, pattern=pattern, slit_edges=int(parted.sum())), places[original]
 
 
 def _split_only_movers(

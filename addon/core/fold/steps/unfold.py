@@ -17,8 +17,10 @@ class UnfoldStep(Step[HingedFlap]):
 
     def cut(self, sheet: Sheet, thickness: float) -> HingedFlap:
         earlier = sheet.moves[self.opens] if 0 <= self.opens < len(sheet.moves) else None
-        if not isinstance(earlier, Swing):
+        if earlier is None:
             raise FoldRefused("The step to unfold is gone, muted, or cannot be made.")
+        if not isinstance(earlier, Swing):
+            raise FoldRefused("Only a fold about one straight crease can be unfolded.")
         return hinged_flap(sheet, earlier.spans)
 
     def move(self, cut: HingedFlap, thickness: float) -> Swing:

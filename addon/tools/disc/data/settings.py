@@ -1,7 +1,7 @@
 """A disc's settings. They live on its object, and changing one rebuilds it."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, TypeGuard, cast
+from typing import Annotated, Any, Literal, TypeGuard, cast
 
 import bpy
 from bpy.props import (
@@ -19,7 +19,7 @@ from ....core.disc.mapping import Fit, Mapping
 from ....core.disc.shape import MAX_PARTS, MAX_SEGMENTS
 from ....core.errors import FlatworkError
 from ....host.language import OWN_SENSE
-from ....host.storage import HIDDEN, RELATIVE_PATH, STILL, attempt_rebuild, owner_of, templates_property
+from ....host.storage import HIDDEN, NO_KEYS, RELATIVE_PATH, attempt_rebuild, owner_of, templates_property
 
 # Above 0, so that a disc always has faces.
 LEAST_RADIUS = 1e-6
@@ -129,7 +129,7 @@ def _sprite_names(self: "DiscSettings", _: Context, __: str) -> list[str]:
 
 
 # Only the fill animates, so nothing else offers a keyframe.
-LIVE: dict[str, Any] = {"options": STILL, "update": _rebuild}
+LIVE: dict[str, Any] = {"options": NO_KEYS, "update": _rebuild}
 
 
 class DiscSettings(PropertyGroup):
@@ -149,7 +149,7 @@ class DiscSettings(PropertyGroup):
         bool, BoolProperty(description="A photo is turned as its EXIF data says; not so in format 1", options=HIDDEN)
     ]
 
-    shape: Annotated[str, shared("shape", **LIVE)]
+    shape: Annotated[Literal["CIRCLE", "RING", "FAN"], shared("shape", **LIVE)]
     radius: Annotated[float, shared("radius", **LIVE)]
     width: Annotated[float, shared("width", **LIVE)]
     fill: Annotated[float, shared("fill", update=_refill)]
@@ -232,13 +232,16 @@ class DiscSettings(PropertyGroup):
         ),
     ]
     shading: Annotated[
-        str, EnumProperty(name="Shading", description="Whether light changes the colors", items=SHADINGS, **LIVE)
+        Literal["SHADELESS", "LIT"],
+        EnumProperty(name="Shading", description="Whether light changes the colors", items=SHADINGS, **LIVE),
     ]
     alpha_mode: Annotated[
-        str, EnumProperty(name="Alpha", description="How transparency shows", items=ALPHA_MODES, **LIVE)
+        Literal["AUTO", "OPAQUE", "CUTOUT", "BLEND"],
+        EnumProperty(name="Alpha", description="How transparency shows", items=ALPHA_MODES, **LIVE),
     ]
     filtering: Annotated[
-        str, EnumProperty(name="Filtering", description="How pixels are enlarged", items=FILTERS, **LIVE)
+        Literal["LINEAR", "NEAREST"],
+        EnumProperty(name="Filtering", description="How pixels are enlarged", items=FILTERS, **LIVE),
     ]
 
 

@@ -59,7 +59,15 @@ class DiscArguments(AddObjectHelper):
         return add_object_align_init(context, self)
 
     def draw_arguments(self: Any, *placing: str) -> None:
-        names = ("shape", "radius", *["width"] * (self.shape == "RING"), "fill", "start_angle", "clockwise", "segments")
+        names = (
+            "shape",
+            "radius",
+            "width" if self.shape == "RING" else None,
+            "fill",
+            "start_angle",
+            "clockwise",
+            "segments",
+        )
         panels.props(panels.split(self.layout), self, *names, "mapping", "fit", *placing)
 
 

@@ -63,9 +63,19 @@ class FLATWORK_PT_disc_shape(DiscPanel):
             note(layout, message_in(settings, "problem"), "ERROR")
         ring = settings.shape == "RING"
         layout.use_property_decorate = True
-        props(layout, settings, "shape", "radius", *["width"] * ring, "fill", "start_angle", "clockwise", "segments")
+        props(
+            layout,
+            settings,
+            "shape",
+            "radius",
+            "width" if ring else None,
+            "fill",
+            "start_angle",
+            "clockwise",
+            "segments",
+        )
         if ring:
-            props(layout, settings, "parts", *["gap"] * (settings.parts > 1), "round_caps")
+            props(layout, settings, "parts", "gap" if settings.parts > 1 else None, "round_caps")
 
 
 class FLATWORK_PT_disc_image(DiscPanel):

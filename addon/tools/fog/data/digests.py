@@ -76,9 +76,14 @@ def of_timing(keys: Iterable[bytes], fade: int, travel_step: float, turn_step: f
 def _of_later_fields(values: Eye | Rules, fixed: Collection[str]) -> int:
     total = 0
     for field in fields(values):
-        if field.name not in fixed and (value := getattr(values, field.name)) != field.default:
-            total += zlib.crc32(f"{field.name}={value:{'.4g' if isinstance(value, float) else ''}}".encode())
+        if field.name not in fixed and (text := _text(getattr(values, field.name))) != _text(field.default):
+            total += zlib.crc32(f"{field.name}={text}".encode())
     return total
+
+
+def _text(value: object) -> str:
+    """A number to four digits, so that a default is still that after a 32-bit property has held it."""
+    return f"{value:.4g}" if isinstance(value, int | float) else str(value)
 
 
 def _checksum(*arrays: Array) -> int:

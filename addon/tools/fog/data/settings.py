@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from math import pi, tau
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, Literal, cast
 
 import bpy
 from bpy.props import (
@@ -20,7 +20,7 @@ from ....core.fog.texels import MAX_TEXELS
 from ....host import changes
 from ....host.language import OWN_SENSE
 from ....host.mesh import longest_side
-from ....host.storage import HIDDEN, RELATIVE_PATH, STILL, attempt_rebuild, owner_of, templates_property
+from ....host.storage import HIDDEN, NO_KEYS, RELATIVE_PATH, attempt_rebuild, owner_of, templates_property
 
 SIGHTS = (
     ("LEVEL", "Level", "Look horizontally: the walls are the obstacles' cross-section at eye height"),
@@ -32,9 +32,9 @@ SURFACES = (
     ("ABOVE", "Above", "The fog shows on a child plane"),
 )
 AXES = tuple((f"{sign}{axis}", f"{sign}{axis}", f"The object's {sign}{axis} axis") for sign in "+-" for axis in "XYZ")
-# A plane's settings offer no keyframe. Those that a bake reads put it out of date.
+# A setting that a bake reads puts it out of date: a viewer's can be keyed (NOTED), and a plane's cannot (INPUT).
 NOTED: dict[str, Any] = {"update": lambda self, context: changes.touch()}
-INPUT: dict[str, Any] = {"options": STILL, **NOTED}
+INPUT: dict[str, Any] = {"options": NO_KEYS, **NOTED}
 
 
 def _show_again(self: "FogSettings", _: Context) -> None:
@@ -43,7 +43,8 @@ def _show_again(self: "FogSettings", _: Context) -> None:
     attempt_rebuild(owner_of(self), self, refresh)
 
 
-LOOK: dict[str, Any] = {"options": STILL, "update": _show_again}
+# A setting that only changes how the bake shows.
+SHOWN: dict[str, Any] = {"options": NO_KEYS, "update": _show_again}
 
 
 def _is_mesh(_: PropertyGroup, obj: Object) -> bool:
@@ -80,7 +81,7 @@ def _unset() -> Any:
 def _colour(name: str, default: tuple[float, ...]) -> Any:
     description = f"The color and opacity of the fog where the map is {name.lower()}"
     return FloatVectorProperty(
-        name=name, description=description, size=4, default=default, min=0, max=1, subtype="COLOR", **LOOK
+        name=name, description=description, size=4, default=default, min=0, max=1, subtype="COLOR", **SHOWN
     )
 
 
@@ -112,7 +113,8 @@ class FogSettings(PropertyGroup):
         ),
     ]
     sight: Annotated[
-        str, EnumProperty(name="Sight", description="How viewers look", items=SIGHTS, **INPUT, **OWN_SENSE)
+        Literal["LEVEL", "HEIGHT"],
+        EnumProperty(name="Sight", description="How viewers look", items=SIGHTS, **INPUT, **OWN_SENSE),
     ]
     ground: Annotated[
         Object | None,
@@ -185,12 +187,13 @@ class FogSettings(PropertyGroup):
     explored_color: Annotated[Sequence[float], _colour("Explored", (0.02, 0.026, 0.05, 180 / 255))]
     visible_color: Annotated[Sequence[float], _colour("Visible", (1, 1, 1, 0))]
     surface: Annotated[
-        str, EnumProperty(name="Show On", description="Which object shows the fog", items=SURFACES, **LOOK)
+        Literal["AUTO", "PLANE", "ABOVE"],
+        EnumProperty(name="Show On", description="Which object shows the fog", items=SURFACES, **SHOWN),
     ]
     live: Annotated[
         bool,
         BoolProperty(
-            name="Live Preview", description="Show coarse fog that follows every move, until the next bake", **LOOK
+            name="Live Preview", description="Show coarse fog that follows every move, until the next bake", **SHOWN
         ),
     ]
     show_overlay: Annotated[

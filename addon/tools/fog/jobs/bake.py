@@ -26,8 +26,8 @@ from ....host import mesh as meshes
 from ....host.storage import check_writable, put_message, quietly
 from ..data import frame_folder
 from ..data.digests import Digests
-from ..data.record import Record
 from ..data.settings import fog_settings
+from ..data.stored_bake import StoredBake
 from . import diagnosis, display
 from .inputs import Inputs
 from .plane_frame import SAME_SIZE
@@ -60,7 +60,7 @@ class Fog:
 
 
 class _Result(NamedTuple):
-    record: Record
+    stored: StoredBake
     digests: Digests
     warning: str
 
@@ -98,7 +98,7 @@ def bake(plane: Object, frames: object = None, directory: object = None, **given
     first_file = None
     if frames is None:
         with animation.enabled_in_viewports(inputs.concealed()):
-            record, digests, warning = yield from _still(inputs)
+            stored, digests, warning = yield from _still(inputs)
     else:
         first, last = frame_range(frames)
         folder = frame_folder.choose_folder(plane, directory)
@@ -107,17 +107,17 @@ def bake(plane: Object, frames: object = None, directory: object = None, **given
             animation.enabled_in_viewports([*inputs.viewers, *inputs.concealed()]),
             frame_folder.replacing(folder, first, last) as draft,
         ):
-            record, digests, warning = yield from _animated(inputs, first, last, draft)
+            stored, digests, warning = yield from _animated(inputs, first, last, draft)
         first_file = frame_folder.frame_file(folder, 1)
     with quietly():
         settings.live = False
-    warning = joined(warning, display.show(plane, record, first_file))
-    record.store(settings, digests)
+    warning = joined(warning, display.show(plane, stored, first_file))
+    stored.store(settings, digests)
     changes.touch()
     put_message(settings, "warning", warning)
     settings.problem = ""
     assert settings.image is not None
-    return Fog(record.knowledge, settings.image, warning)
+    return Fog(stored.knowledge, settings.image, warning)
 
 
 @contextmanager
@@ -155,7 +155,7 @@ def _still(inputs: Inputs) -> Job[_Result]:
     settings = fog_settings(inputs.obj)
     if not any(eyes):
         raise inputs.no_viewer()
-    earlier = Record.load(settings) if settings.accumulate else None
+    earlier = StoredBake.load(settings) if settings.accumulate else None
     if earlier and earlier.knowledge.first_seen.shape != (texels.rows, texels.columns):
         raise FlatworkError("What is explored was baked at another resolution. Reset the fog, or go back to that one.")
     if earlier and not np.allclose(earlier.knowledge.texels.size, texels.size, rtol=SAME_SIZE):
@@ -167,8 +167,8 @@ def _still(inputs: Inputs) -> Job[_Result]:
     first_seen = np.where(viewers > 0, np.float32(bpy.context.scene.frame_current), np.float32(np.inf))
     if earlier:
         first_seen = np.minimum(first_seen, earlier.knowledge.first_seen)
-    record = Record(Knowledge(texels, viewers, first_seen, inputs.blur), inputs.top())
-    return _Result(record, Digests([inputs.digest(eyes)]), diagnosis.warning(inputs, eyes, seen))
+    stored = StoredBake(Knowledge(texels, viewers, first_seen, inputs.blur), inputs.top())
+    return _Result(stored, Digests([inputs.digest(eyes)]), diagnosis.warning(inputs, eyes, seen))
 
 
 def _animated(inputs: Inputs, first: int, last: int, folder: Path) -> Job[_Result]:
@@ -197,8 +197,8 @@ def _animated(inputs: Inputs, first: int, last: int, folder: Path) -> Job[_Resul
             frame_folder.write_frame(folder, file_number, film.shown, film.explored)
     if warning is None:
         raise inputs.no_viewer()
-    record = Record(film.knowledge, top, (first, last), settings.fade)
-    return _Result(record, Digests(moments, first, inputs.timing_digest()), warning)
+    stored = StoredBake(film.knowledge, top, (first, last), settings.fade)
+    return _Result(stored, Digests(moments, first, inputs.timing_digest()), warning)
 
 
 def _eyes_before(inputs: Inputs, frame: int, share: float) -> Eyes:

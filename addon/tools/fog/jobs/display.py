@@ -16,8 +16,8 @@ from ....formats import exr, png
 from ....host import changes, images, scene, upgrades
 from ....host import mesh as meshes
 from ....host.storage import check_writable, message_in, owner_of, portable, put_message
-from ..data.record import Record
 from ..data.settings import FogSettings, fog_settings, has_fog_settings
+from ..data.stored_bake import StoredBake
 from . import material as materials
 from . import surface
 from .material import TAG, Showing
@@ -48,8 +48,8 @@ def refresh(obj: Object) -> None:
     if settings.live:
         if settings.preview:
             settings.preview[STALE] = True  # the next redraw draws it again
-    elif record := Record.load(settings):
-        put_message(settings, "warning", show(obj, record) or message_in(settings, "warning"))
+    elif stored := StoredBake.load(settings):
+        put_message(settings, "warning", show(obj, stored) or message_in(settings, "warning"))
     else:
         clear(obj)
 
@@ -72,11 +72,11 @@ def preview(obj: Object, knowledge: Knowledge, top: float) -> None:
     surface.carry(obj, plane, top)
 
 
-def show(obj: Object, record: Record, first_file: Path | None = None) -> str:
+def show(obj: Object, stored: StoredBake, first_file: Path | None = None) -> str:
     """Put a bake on its plane. `first_file` is that of a newly written sequence. Returns what to tell of hand edits."""
     settings = fog_settings(obj)
     plane = PlaneFrame.of(obj)
-    knowledge = record.knowledge
+    knowledge = stored.knowledge
     was = _showing(settings)
     data = png.encode(compose(knowledge.visible, knowledge.explored, palette_of(settings, srgb=True)))
     notes = [_pack(obj, "image", f"{obj.name} Fog", data, ".png")]
@@ -88,15 +88,15 @@ def show(obj: Object, record: Record, first_file: Path | None = None) -> str:
         sequence.filepath = portable(first_file)
         sequence.colorspace_settings.is_data = True
         sequence.reload()
-    if record.frames:
-        animated = settings.first_seen, settings.sequence, record.frames, record.fade, palette_of(settings)
+    if stored.frames:
+        animated = settings.first_seen, settings.sequence, stored.frames, stored.fade, palette_of(settings)
         notes.append(_dress(obj, was, Showing(settings.image, *animated)))
     else:
         notes.append(_dress(obj, was, Showing(settings.image)))
         _drop(settings, "first_seen", "sequence")
     _drop(settings, "preview")
     with meshes.object_mode(obj):
-        surface.carry(obj, plane, record.top)
+        surface.carry(obj, plane, stored.top)
     return joined(*notes)
 
 
@@ -119,8 +119,8 @@ def _showing(settings: FogSettings) -> Showing:
     found = Showing(settings.preview or settings.image, settings.first_seen, settings.sequence)
     if not material:
         return found
-    if upgrades.fog_numbers(material, TAG) is None and not settings.preview and (record := Record.load(settings)):
-        return replace(found, frames=record.frames, fade=record.fade)
+    if upgrades.fog_numbers(material, TAG) is None and not settings.preview and (stored := StoredBake.load(settings)):
+        return replace(found, frames=stored.frames, fade=stored.fade)
     return found.as_in(material)
 
 

@@ -10,7 +10,7 @@ from ....formats import document, exr, files, png
 from ....host import images
 from ....host.storage import png_path
 from ....host.upgrades import FORMAT
-from ..data.record import Record
+from ..data.stored_bake import StoredBake
 from .plane_frame import PlaneFrame
 
 
@@ -20,9 +20,9 @@ def export_fog(plane: Object, path: str | PathLike[str]) -> list[Path]:
     NAME.png has visible in red and explored in green. NAME_first_seen.exr has frame numbers. NAME_viewers.png counts
     the viewers that see each texel. NAME.json has the transform from the world to their UVs.
     """
-    record = Record.required(plane)
+    stored = StoredBake.required(plane)
     frame = PlaneFrame.of(plane)
-    knowledge = record.knowledge
+    knowledge = stored.knowledge
     base, first_seen, viewers, sidecar = engine_files(png_path(path))
     about = {
         "version": FORMAT,
@@ -31,7 +31,7 @@ def export_fog(plane: Object, path: str | PathLike[str]) -> list[Path]:
         "size": frame.size,
         "world_to_uv": (frame.from_world[:2] / np.array(frame.size)[:, None]).tolist(),
         "uv_origin": "bottom left",
-        "frames": record.frames,
+        "frames": stored.frames,
         "fog": base.name,
         "channels": {"red": "visible", "green": "explored"},
         "first_seen": first_seen.name,

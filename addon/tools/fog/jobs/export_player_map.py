@@ -21,8 +21,8 @@ from ....host.alphas import Alphas
 from ....host.mesh import mesh_of
 from ....host.shading import Points, Shading
 from ....host.storage import png_path, resolve
-from ..data.record import Record
 from ..data.settings import fog_settings
+from ..data.stored_bake import StoredBake
 from .display import palette_of
 from .material import TAG, UV_MAP
 from .plane_frame import PlaneFrame
@@ -49,7 +49,7 @@ def picture_of(obj: Object) -> ShaderNodeTexImage:
 
 def export_player_map(plane: Object, path: str | PathLike[str]) -> Path:
     """Write the plane's picture with the fog applied, at the picture's own size, as a PNG. Returns its path."""
-    knowledge = Record.required(plane).knowledge
+    knowledge = StoredBake.required(plane).knowledge
     target = png_path(path)
     node = picture_of(plane)
     image = cast(Image, node.image)

@@ -1,10 +1,11 @@
 """What one bake works from: its settings, and the scene as it is at each moment."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Collection, Object
 
 from ....core.arrays import Bools, Floats
 from ....core.checks import LONGEST, choice, number, whole
@@ -22,34 +23,49 @@ from ....host import mesh as meshes
 from ....host.evaluated import Piece, Reader
 from ....host.scene import ancestry, objects_in
 from ..data import digests
-from ..data.settings import fog_settings, obstacle_settings, viewer_settings
+from ..data.settings import FogSettings, fog_settings, obstacle_settings, viewer_settings
 from .plane_frame import FLAT, PlaneFrame
 from .surface import is_fog_surface
 from .viewers import eye_of, is_viewer, scene_viewers
 
+Value = TypeVar("Value")
 NOTHING = Spans.none()
 # On an object: a digest of the visibility keys that Flatwork wrote, so that any others count as the user's.
 UNIT_TAG = "flatwork_fog_keys"
 
 
+@dataclass(frozen=True)
+class Overrides:
+    """The arguments of `bake_fog`, not yet checked. One that is None comes from the plane's settings."""
+
+    obstacles: Collection | Sequence[Object] | None = None
+    viewers: Collection | Sequence[Object] | None = None
+    resolution: int | None = None
+    blur: float | None = None
+    reveal: float | None = None
+    weld: float | None = None
+    sight: str | None = None
+    ground: Object | None = None
+    target_height: float | None = None
+    team: int | None = None
+
+
 class Inputs:
-    def __init__(self, obj: Object, reader: Reader | None = None, **given: Any) -> None:
-        """`given` holds the arguments of `bake_fog`. One that is None comes from the plane."""
+    def __init__(self, obj: Object, reader: Reader | None = None, **overrides: Any) -> None:
+        given = Overrides(**overrides)
         self.obj = obj
         self.plane = PlaneFrame.of(obj)
-
-        def setting(name: str) -> Any:
-            return getattr(fog_settings(obj), name) if given.get(name) is None else given[name]
-
-        self.rules = _rules(self.plane, setting)
-        self.blur = number("blur", setting("blur"), 0, LONGEST)
-        self.team = whole("team", setting("team"), 0)
-        ground = setting("ground") if self.rules.sight == "HEIGHT" else None
+        settings = fog_settings(obj)
+        self.rules = _rules(self.plane, given, settings)
+        self.blur = number("blur", _either(given.blur, settings.blur), 0, LONGEST)
+        self.team = whole("team", _either(given.team, settings.team), 0)
+        ground = _either(given.ground, settings.ground) if self.rules.sight == "HEIGHT" else None
         self.ground = None if ground is None else meshes.require_mesh(ground, "ground")
 
-        self._viewers_are_given = given.get("viewers") is not None
-        self.viewers = objects_in("viewers", given["viewers"]) if self._viewers_are_given else scene_viewers()
-        listed = [] if setting("obstacles") is None else objects_in("obstacles", setting("obstacles"))
+        self._viewers_are_given = given.viewers is not None
+        self.viewers = objects_in("viewers", given.viewers) if self._viewers_are_given else scene_viewers()
+        obstacles = _either(given.obstacles, settings.obstacles)
+        listed = [] if obstacles is None else objects_in("obstacles", obstacles)
         self.obstacles = [own for own in listed if own not in (obj, self.ground) and not is_fog_surface(own)]
         self._body = _bodies(self.viewers, self.obstacles)
 
@@ -179,13 +195,19 @@ class Inputs:
         return FlatworkError(Message("There is no viewer on team {}. Add a viewer, or switch one on.", self.team))
 
 
-def _rules(plane: PlaneFrame, setting: Callable[[str], Any]) -> Rules:
+def _either(given: Value | None, setting: Value) -> Value:
+    return setting if given is None else given
+
+
+def _rules(plane: PlaneFrame, given: Overrides, settings: FogSettings) -> Rules:
     return Rules(
-        texels=Texels.over(plane.size, whole("resolution", setting("resolution"), 1, MAX_TEXELS)),
-        reveal=number("reveal", setting("reveal"), 0, LONGEST),
-        weld=number("weld", setting("weld"), 0, LONGEST),
-        sight=choice("sight", setting("sight"), ("LEVEL", "HEIGHT")),
-        target_height=number("target_height", setting("target_height")),
+        texels=Texels.over(
+            plane.size, whole("resolution", _either(given.resolution, settings.resolution), 1, MAX_TEXELS)
+        ),
+        reveal=number("reveal", _either(given.reveal, settings.reveal), 0, LONGEST),
+        weld=number("weld", _either(given.weld, settings.weld), 0, LONGEST),
+        sight=choice("sight", _either(given.sight, settings.sight), ("LEVEL", "HEIGHT")),
+        target_height=number("target_height", _either(given.target_height, settings.target_height)),
     )
 
 

@@ -64,7 +64,15 @@ def eye_of(obj: Object, plane: PlaneFrame) -> Eye:
         sign, axis = settings.forward
         forward = matrix[:2, "XYZ".index(axis)] * (1 if sign == "+" else -1)
         heading = atan2(forward[1], forward[0])
-    values = (x, y, z + settings.eye_height, settings.sight_range, heading, settings.cone, settings.eye_height)
-    if not all(map(isfinite, values)):
+    eye = Eye(
+        x,
+        y,
+        z + settings.eye_height,
+        sight_range=settings.sight_range,
+        heading=heading,
+        cone=settings.cone,
+        height=settings.eye_height,
+    )
+    if not all(map(isfinite, vars(eye).values())):
         raise FlatworkError(Message("The viewer '{}' has a place or setting that is NaN or infinite.", obj.name))
-    return Eye(*values)
+    return eye

@@ -15,8 +15,8 @@ from ....core.fog.texels import coverage
 from ....host import animation, changes, storage, views
 from ....host.caches import Kept
 from ....host.evaluated import Reader
-from ..data.record import Record
 from ..data.settings import fog_settings, has_fog_settings
+from ..data.stored_bake import StoredBake
 from ..jobs import display
 from ..jobs.inputs import Inputs
 from ..jobs.placement import plane_of
@@ -79,7 +79,7 @@ def _compare(plane: Object, inputs: Inputs, known: Status) -> None:
     eyes = inputs.eyes()
     inputs.read()
     digest = inputs.digest(eyes)
-    frames = Record.digests(settings)
+    frames = StoredBake.digests(settings)
     frame = bpy.context.scene.frame_current
     known.out_of_date = bool(frames) and not frames.match(frame, digest, inputs.timing_digest())
     if settings.show_overlay:
@@ -121,7 +121,7 @@ def _preview(plane: Object, reader: Reader) -> None:
     inputs.read()
     viewers = coverage(list(inputs.seen(eyes)), texels)
     known = viewers > 0
-    if settings.accumulate and (baked := Record.load(settings)):
+    if settings.accumulate and (baked := StoredBake.load(settings)):
         rows, columns = (
             (np.arange(new) + 0.5) * old / new for new, old in zip(known.shape, baked.knowledge.viewers.shape)
         )

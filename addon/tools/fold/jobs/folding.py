@@ -56,14 +56,14 @@ def fold(
     With `gesture="CREASE"` the crease runs through a and b, and what lies to its right moves, seen from the side that
     `normal` points to. With "DRAG", a is carried onto b. A positive `angle` is a valley fold.
     """
-    with _adding(obj) as before:
+    with adding(obj) as before:
         shown = meshes.flags(mesh_of(obj), ".select_poly", len(mesh_of(obj).polygons))
         selection = selected_faces(obj, before, shown) if shown.any() else None
         step = stored_steps.as_stored(line_step(before, selection, a, b, gesture, angle, layers, count, at, normal))
         after = steps.fold(before.sheet, step, before.thickness)
 
         anchored = step.anchored(before.sheet, after)
-        state, paper = _record(obj, before, [anchored], known=after if anchored is step else None)
+        state, paper = _store_and_build(obj, before, [anchored], known=after if anchored is step else None)
         if selection is None or selection.all():
             meshes.select_faces(mesh_of(obj), np.full(paper.mesh.face_count, selection is not None))
         else:
@@ -77,7 +77,7 @@ def fold_along_edges(obj: Object, *, angle: float | None = None, together: bool 
     The side with the active face stays, else the larger side. Without an `angle`, an edge turns by the one that it was
     imported with, else by 90 degrees. With `together` the steps share a time slot.
     """
-    with _adding(obj) as before:
+    with adding(obj) as before:
         settings = fold_settings(obj)
         chosen, active_face = _selected_joints(obj, before)
         if not chosen.any():
@@ -86,7 +86,7 @@ def fold_along_edges(obj: Object, *, angle: float | None = None, together: bool 
         found = runs.steps_along(before.sheet, chosen, angles, insists, active_face, before.thickness)
         if len(settings.steps) + len(found) > MAX_STEPS:
             raise FlatworkError(Message("These edges would pass the limit of {:,} steps.", MAX_STEPS))
-        _, paper = _record(obj, before, found, together)
+        _, paper = _store_and_build(obj, before, found, together)
         meshes.select_faces(mesh_of(obj), np.zeros(paper.mesh.face_count, bool))
 
 
@@ -121,16 +121,20 @@ def _angles(source: Mesh, pattern: Pattern, angle: float | None) -> tuple[Floats
 
 def unfold(obj: Object, step: int = -1) -> None:
     """Add a step that opens an earlier one and leaves its crease. `step` indexes `obj.flatwork_fold.steps`."""
-    with _adding(obj) as before:
+    with adding(obj) as before:
         if not (count := len(before.sheet.moves)):
             raise FlatworkError(Message("'{}' has no fold to open.", obj.name))
-        opening = UnfoldStep(whole("step", step, -count, count - 1) % count)
-        steps.fold(before.sheet, opening, before.thickness)
-        _record(obj, before, [opening])
+        add_step(obj, before, UnfoldStep(whole("step", step, -count, count - 1) % count))
+
+
+def add_step(obj: Object, before: State, step: Step[Any]) -> None:
+    """The plain way to add a step. It is made first, so that a refusal comes before any change."""
+    step = stored_steps.as_stored(step)
+    _store_and_build(obj, before, [step], known=steps.fold(before.sheet, step, before.thickness))
 
 
 @contextmanager
-def _adding(obj: Object) -> Iterator[State]:
+def adding(obj: Object) -> Iterator[State]:
     """The sheet as it is before new steps."""
     with meshes.object_mode(foldable(obj)), quietly():
         if edited(obj):
@@ -138,7 +142,7 @@ def _adding(obj: Object) -> Iterator[State]:
         yield state_of(obj)
 
 
-def _record(
+def _store_and_build(
     obj: Object, before: State, added: Sequence[Step[Any]], together: bool = False, known: Sheet | None = None
 ) -> tuple[State, Paper]:
     """Store steps and build the result. `known` is that of a single step, where it has been worked out already."""
@@ -148,7 +152,7 @@ def _record(
         stored_steps.store(step, stored := settings.steps.add())
         stored.together = together and place > 0
         if known:
-            replayer().remember(before.end, stored_steps.entry(stored), before.thickness, known)
+            replayer().remember(before.end, stored_steps.listed(stored), before.thickness, known)
     settings.active_step = len(settings.steps) - 1
     settings.progress = len(settings.steps)
     return build(obj, before)

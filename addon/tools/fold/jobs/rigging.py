@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Armature, Collection, Object
 from mathutils import Matrix
 
-from ....core.arrays import Floats
+from ....core.arrays import Floats, Ints
 from ....core.checks import whole
 from ....core.errors import FlatworkError
 from ....core.fold.motion import shares
@@ -28,7 +28,7 @@ MAX_KEYS = 20_000_000
 # A bone's location and its rotation as a quaternion.
 CURVES_PER_BONE = 7
 # A value that changes by less than this from key to key stands still.
-STILL = 1e-10
+UNCHANGED = 1e-10
 
 
 def is_rig(obj: Object | None) -> bool:
@@ -102,20 +102,26 @@ def _add_bones(armature: Object, rig: Rig, names: list[str]) -> None:
 
 
 def _add_keys(armature: Object, rig: Rig, names: list[str], motion: Floats) -> None:
+    """`motion` is (frames, bones, 4, 4), in the sheet's frame. A bone is keyed relative to its parent."""
     curves = animation.own_curves(armature)
-    frames = np.arange(1, len(motion) + 1)
     for name, own, head, parent in zip(names, motion.swapaxes(0, 1), rig.heads, rig.parents):
         local = own if parent < 0 else np.linalg.inv(motion[:, parent]) @ own
-        rotations = np.array([Matrix(matrix).to_quaternion() for matrix in local[:, :3, :3].tolist()])
-        rotations[1:] *= np.cumprod(np.where((rotations[1:] * rotations[:-1]).sum(axis=1) < 0, -1, 1))[
-            :, None
-        ]  # the short way
-        for path, values in (("location", transform(local, head) - head), ("rotation_quaternion", rotations)):
+        for path, values in (("location", transform(local, head) - head), ("rotation_quaternion", _quaternions(local))):
+            data_path = f'pose.bones["{name}"].{path}'
             for index, column in enumerate(values.T):
-                # A key between two equal ones says nothing.
-                needed = np.concatenate(
-                    [[True], np.abs(np.diff(column, 2)) + np.abs(np.diff(column))[1:] > STILL, [True]]
-                )
-                animation.add_curve(
-                    curves, f'pose.bones["{name}"].{path}', index, frames[needed], column[needed], animation.LINEAR
-                )
+                keyed = _needing_keys(column)
+                animation.add_curve(curves, data_path, index, keyed + 1, column[keyed], animation.LINEAR)
+
+
+def _quaternions(matrices: Floats) -> Floats:
+    """A quaternion and its negative are one rotation. Each is that nearer to the last, lest a bone spin."""
+    quaternions = np.array([Matrix(matrix).to_quaternion() for matrix in matrices[:, :3, :3].tolist()])
+    flips = np.where((quaternions[1:] * quaternions[:-1]).sum(axis=1) < 0, -1, 1)
+    quaternions[1:] *= np.cumprod(flips)[:, None]
+    return quaternions
+
+
+def _needing_keys(values: Floats) -> Ints:
+    """The first and the last of a curve's values, and those that are not between two equal ones."""
+    changes = np.abs(np.diff(values, 2)) + np.abs(np.diff(values))[1:] > UNCHANGED
+    return np.flatnonzero(np.concatenate([[True], changes, [True]]))

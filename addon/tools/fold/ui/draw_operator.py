@@ -66,7 +66,7 @@ class FLATWORK_OT_fold(ModalOperator):
             self.layers = "SELECTED"
             sheet = self._fold(obj)
         self.warn(sheet.last_move.warning)
-        return Message("Folded, cutting {} edges free.", sheet.cut_edges) if sheet.cut_edges else None
+        return Message("Folded, cutting {} edges free.", sheet.slit_edges) if sheet.slit_edges else None
 
     def _fold(self, obj: Object) -> Sheet:
         a, b = (self.b, self.a) if self.flip else (self.a, self.b)
@@ -154,5 +154,7 @@ class FoldTool(bpy.types.WorkSpaceTool):
     @staticmethod
     def draw_settings(context: Context, layout: UILayout, tool: bpy.types.WorkSpaceTool) -> None:
         options = tool.operator_properties("flatwork.fold")
-        for name in ("gesture", "angle", "layers", *["count"] * (options.layers == "TOP")):
+        for name in ("gesture", "angle", "layers"):
             layout.prop(options, name)
+        if options.layers == "TOP":
+            layout.prop(options, "count")

@@ -64,7 +64,10 @@ class FLATWORK_OT_remove_fold_step(HistoryOperator):
         Frame.of(obj)  # refuses a scale of 0 while the step is still there
         settings.steps.remove(index)
         for step in settings.steps:
-            step.opens = -1 if step.opens == index else step.opens - (step.opens > index)
+            if step.opens == index:
+                step.opens = -1
+            elif step.opens > index:
+                step.opens -= 1
         settings.active_step = max(0, min(index, len(settings.steps) - 1))
         build(obj)
 

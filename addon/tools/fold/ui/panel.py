@@ -28,19 +28,30 @@ class FLATWORK_UL_fold_steps(bpy.types.UIList):
         row = layout.row(align=True)
         row.alert = bool(item.problem)
         row.active = not item.mute
-        kind = (
-            Message("Unfold {}", item.opens + 1)
-            if item.kind == "UNFOLD"
-            else "Valley"
-            if item.angle >= 0
-            else "Mountain"
-        )
-        row.label(text=f"{index + 1}  {translate(kind)}", icon="ERROR" if item.problem or item.warning else "NONE")
-        if item.kind != "UNFOLD":
+        icon_name = "ERROR" if item.problem or item.warning else "NONE"
+        row.label(text=f"{index + 1}  {translate(title(item))}", icon=icon_name)
+        if "angle" in _settings_of(item):
             row.prop(item, "angle", text="", emboss=False)
-        chain = "BLANK1" if not index else "LINKED" if item.together else "UNLINKED"
-        row.prop(item, "together", text="", icon=chain, emboss=False)
+        chain = "LINKED" if item.together else "UNLINKED"
+        row.prop(item, "together", text="", icon=chain if index else "BLANK1", emboss=False)
         row.prop(item, "mute", text="", icon="HIDE_ON" if item.mute else "HIDE_OFF", emboss=False)
+
+
+def title(step: FoldStep) -> str:
+    """What a step is called in the list."""
+    if step.kind == "UNFOLD":
+        return Message("Unfold {}", step.opens + 1)
+    if step.kind in ("LINE", "EDGES"):
+        return "Valley" if step.angle >= 0 else "Mountain"
+    return UILayout.enum_item_name(step, "kind", step.kind)
+
+
+def _settings_of(step: FoldStep) -> list[str]:
+    """The properties that the panel shows of a step."""
+    if step.kind == "LINE":
+        of_layers = {"TOP": ["count"], "FLAP": ["at"]}.get(step.layers, [])
+        return ["angle", "layers", *of_layers, "a", "b"]
+    return {"EDGES": ["angle"]}.get(step.kind, [])
 
 
 class FLATWORK_PT_fold(Panel):
@@ -72,7 +83,14 @@ class FLATWORK_PT_fold(Panel):
         elif fold_settings(obj).problem:
             note(layout, message_in(fold_settings(obj), "problem"), "ERROR")
         if obj and obj.type == "MESH":
-            props(layout, fold_settings(obj), "thickness", "solid", "back_material", *["progress"] * is_folded(obj))
+            props(
+                layout,
+                fold_settings(obj),
+                "thickness",
+                "solid",
+                "back_material",
+                "progress" if is_folded(obj) else None,
+            )
         example_button(layout, "FOLD")
 
 
@@ -96,10 +114,7 @@ class FLATWORK_PT_fold_steps(Panel):
             step = settings.steps[settings.active_step]
             if step.problem or step.warning:
                 note(layout, message_in(step, "problem") or message_in(step, "warning"), "ERROR")
-            if step.kind != "UNFOLD":
-                props(layout, step, "angle")
-            if step.kind == "LINE":
-                props(layout, step, "layers", *{"TOP": ["count"], "FLAP": ["at"]}.get(step.layers, []), "a", "b")
+            props(layout, step, *_settings_of(step))
 
 
 def draw_mesh_menu(menu: Menu, _: object) -> None:

@@ -6,7 +6,7 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty
 from bpy.types import PropertyGroup
 
-from ....host.storage import STILL, Items
+from ....host.storage import NO_KEYS, Items
 
 
 class PickEntry(PropertyGroup):
@@ -28,16 +28,18 @@ class PickSettings(PropertyGroup):
             min=0,
             max=1,
             subtype="FACTOR",
-            options=STILL,
+            options=NO_KEYS,
         ),
     ]
     backfaces: Annotated[
-        bool, BoolProperty(name="Back Faces", description="Hit faces that look away", default=True, options=STILL)
+        bool, BoolProperty(name="Back Faces", description="Hit faces that look away", default=True, options=NO_KEYS)
     ]
     show_grid: Annotated[
         bool,
         BoolProperty(
-            name="Show Index Grid", description="While picking, draw the index and each stage of a query", options=STILL
+            name="Show Index Grid",
+            description="While picking, draw the index and each stage of a query",
+            options=NO_KEYS,
         ),
     ]
     fixed_grid: Annotated[
@@ -45,13 +47,13 @@ class PickSettings(PropertyGroup):
         BoolProperty(
             name="Fixed Size",
             description="While the grid is shown, pick through one of a size that you choose",
-            options=STILL,
+            options=NO_KEYS,
         ),
     ]
     grid_size: Annotated[
         int,
         IntProperty(
-            name="Cells", description="Columns and rows of the grid", default=16, min=4, max=256, options=STILL
+            name="Cells", description="Columns and rows of the grid", default=16, min=4, max=256, options=NO_KEYS
         ),
     ]
     stack: Annotated[

@@ -16,7 +16,7 @@ from ....host.shading import Points, Shading
 
 def uv_at(piece: Piece, triangle: Ints, weights: Floats, name: str = "") -> Floats:
     """(N, 2) UVs at (3, N) weights of triangles' corners, or NaN if it has no UV map."""
-    maps = piece.skin.uv_maps if piece.skin else {}
+    maps = piece.texturing.uv_maps if piece.texturing else {}
     if not maps:
         return np.full((len(triangle), 2), np.nan)
     pairs = maps.get(name, maps[""]).view(np.complex64)[:, 0]  # a pair is quicker to fetch as one number
@@ -25,7 +25,7 @@ def uv_at(piece: Piece, triangle: Ints, weights: Floats, name: str = "") -> Floa
 
 
 def slots_at(piece: Piece, triangle: Ints) -> Ints:
-    index = piece.skin.material_index if piece.skin else None
+    index = piece.texturing.material_index if piece.texturing else None
     slots = np.zeros(len(triangle), np.int64) if index is None else index[piece.shape.faces[triangle]]
     return np.clip(slots, 0, max(len(piece.materials) - 1, 0))
 

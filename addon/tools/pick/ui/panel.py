@@ -40,7 +40,7 @@ class FLATWORK_PT_pick_options(Panel):
     def fill(self, layout: UILayout, context: Context) -> None:
         settings = pick_settings()
         props(layout, settings, "alpha", "backfaces", "show_grid")
-        props(layout, settings, "fixed_grid", *["grid_size"] * settings.fixed_grid).active = settings.show_grid
+        props(layout, settings, "fixed_grid", "grid_size" if settings.fixed_grid else None).active = settings.show_grid
 
 
 class FLATWORK_PT_pick_bulk(Panel):

@@ -16,7 +16,7 @@ from .settings import FogSettings, fog_settings
 
 
 @dataclass(frozen=True, eq=False)
-class Record:
+class StoredBake:
     knowledge: Knowledge
     top: float  # the height of the tallest obstacle
     frames: tuple[int, int] | None = None
@@ -34,17 +34,17 @@ class Record:
         return Digests.from_text(settings.digests) if settings.bake else None
 
     @staticmethod
-    def load(settings: FogSettings) -> "Record | None":
+    def load(settings: FogSettings) -> "StoredBake | None":
         if not (arrays := storage.unpack(settings.bake)):
             return None
         frames = tuple(arrays["frames"].tolist()) or None
-        return Record(Knowledge.from_arrays(arrays), float(arrays["top"]), frames, int(arrays["fade"]))
+        return StoredBake(Knowledge.from_arrays(arrays), float(arrays["top"]), frames, int(arrays["fade"]))
 
     @staticmethod
-    def required(plane: Object) -> "Record":
+    def required(plane: Object) -> "StoredBake":
         """The bake of a plane that must have one."""
         settings = fog_settings(meshes.require_mesh(plane, "fog plane"))
         check_version(plane.name, settings.version)
-        if record := Record.load(settings):
-            return record
+        if stored := StoredBake.load(settings):
+            return stored
         raise FlatworkError(Message("'{}' has no fog yet. Bake it first.", plane.name))
