@@ -45,7 +45,7 @@ def fold() -> Iterator[Row]:
     time, _, peak = ours(lambda: setattr(obj.flatwork_fold, "progress", next(values)), 10)
     obj.flatwork_fold.progress, obj.flatwork_fold.thickness = 1, 0
     agree(np.isclose(*(np.sort(positions(mesh), axis=0) for mesh in (obj.data, expected)), atol=1e-5).mean())
-    yield Row("scrubbing `progress` on that sheet", "that bmesh fold", time, theirs, 25, peak)
+    yield Row("scrubbing `progress` on that sheet", "that bmesh fold", time, theirs, 15, peak)
 
 
 def discs() -> Iterator[Row]:

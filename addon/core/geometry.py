@@ -8,14 +8,12 @@ from typing import Literal
 
 import numpy as np
 
-from .arrays import Complexes, Floats, Ints, batches, following, gather, offsets, owners, ranges
+from .arrays import Complexes, Floats, Ints, batches, following, gather, items, offsets, owners
 
 # A divisor is at least this, so that 0 over 0 is 0 and not NaN. No real length or area is as small.
 TINY = 1e-300
-# Few enough for the processor's cache.
-CORNERS_AT_ONCE = 1 << 15
-# Pairs of boxes that are held at once, which bounds the memory of a sweep.
-PAIRS_AT_ONCE = 1 << 20
+# Corners, or pairs of boxes, in one pass: few enough for the processor's cache.
+BATCH = 1 << 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +55,7 @@ class Polygons:
         """(F, 3): each face's normal times its area."""
         result = np.empty((self.face_count, 3))
         axes = np.ascontiguousarray(self.vertices.T)
-        for part in batches(self.sizes, CORNERS_AT_ONCE):
+        for part in batches(self.sizes, BATCH):
             own = slice(self.starts[part.start], self.starts[part.stop])
             starts = self.starts[part]
             first = gather(axes, self.corners[starts]).repeat(self.sizes[part], axis=1)
@@ -175,13 +173,18 @@ def _starting_within(
     low, high = boxes
     other_low, other_high = others
     order = np.argsort(other_low[:, axis])
-    starts = other_low[order, axis]
-    first = starts.searchsorted(low[:, axis], side)
-    counts = np.maximum(starts.searchsorted(high[:, axis], "right") - first, 0)
-    for part in batches(counts, PAIRS_AT_ONCE):
-        i, j = ranges(first[part], counts[part])
-        i += part.start
-        j = order[j]
+    first = other_low[order, axis].searchsorted(low[:, axis], side)
+    counts = np.maximum(other_low[order, axis].searchsorted(high[:, axis], "right") - first, 0)
+    # Most of these pairs lie apart across the sweep, and one more axis tells that in a fraction of the time.
+    across = (axis + 1) % low.shape[1]
+    sorted_low, sorted_high = other_low[order, across], other_high[order, across]
+    for part in batches(counts, BATCH):
+        place = items(first[part], counts[part])
+        near = low[part, across].repeat(counts[part]) <= gather(sorted_high, place)
+        near &= gather(sorted_low, place) <= high[part, across].repeat(counts[part])
+        kept = np.flatnonzero(near)
+        i = part.start + counts[part].cumsum().searchsorted(kept, "right")
+        j = order[place[kept]]
         meet = ((low[i] <= other_high[j]) & (other_low[j] <= high[i])).all(axis=1)
         yield np.array([i[meet], j[meet]])
 
