@@ -173,8 +173,9 @@ def _starting_within(
     low, high = boxes
     other_low, other_high = others
     order = np.argsort(other_low[:, axis])
-    first = other_low[order, axis].searchsorted(low[:, axis], side)
-    counts = np.maximum(other_low[order, axis].searchsorted(high[:, axis], "right") - first, 0)
+    starts = other_low[order, axis]
+    first = starts.searchsorted(low[:, axis], side)
+    counts = np.maximum(starts.searchsorted(high[:, axis], "right") - first, 0)
     # Most of these pairs lie apart across the sweep, and one more axis tells that in a fraction of the time.
     across = (axis + 1) % low.shape[1]
     sorted_low, sorted_high = other_low[order, across], other_high[order, across]

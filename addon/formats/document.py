@@ -11,13 +11,12 @@ from typing import Any, cast
 
 import numpy as np
 
+from ..core.checks import LONGEST
 from ..core.errors import FlatworkError
 from . import files
 
 # Levels of nesting. Python's parser recurses, so a far deeper file would exhaust its stack.
 MAX_DEPTH = 64
-# Blender's coordinates are 32-bit floats, and their squares must fit too.
-MAX_NUMBER = 1e15
 # An error quotes this many characters of a value.
 QUOTED = 40
 
@@ -66,8 +65,8 @@ class Field:
             result = float(self._of(str | int | float, "a number"))
         except (ValueError, OverflowError):
             raise self.error(f"must be a number, not {self._shown}") from None
-        if not math.isfinite(result) or abs(result) > MAX_NUMBER:
-            raise self.error(f"must be a finite number within {MAX_NUMBER:g}, not {self._shown}")
+        if not math.isfinite(result) or abs(result) > LONGEST:
+            raise self.error(f"must be a finite number within {LONGEST:g}, not {self._shown}")
         return result
 
     def index(self, count: int) -> int:

@@ -9,9 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Bools, Complexes, Floats, Ints, components, group, marked, offsets
-from ..geometry import as_complex, cross2, length, touching_boxes
+from ..geometry import TINY, as_complex, cross2, length, touching_boxes
 from ..grid import Grid, Outlines
-from .tolerances import TINY
 from .walls import Walls
 
 # In roundings. Points of a cross-section this close may be meant as one, as where a vertex lies on another face's edge:

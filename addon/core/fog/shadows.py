@@ -16,10 +16,10 @@ from math import pi
 import numpy as np
 
 from ..arrays import Complexes, Floats, Ints, batches, items
-from ..geometry import as_complex
+from ..geometry import TINY, as_complex
 from .scanlines import Rows, inside, left_of
 from .texels import Spans, Texels
-from .tolerances import ANGLE_SLACK, TEXEL_SLACK, TINY
+from .tolerances import ANGLE_SLACK, TEXEL_SLACK
 
 # Texels in one pass: few enough to stay in the processor's cache.
 TEXELS_AT_ONCE = 1 << 15

@@ -18,6 +18,3 @@ TEXEL_SLACK = 1e-6
 
 # In radians: a little more than the error of an angle of up to 2 pi that was kept in 32 bits.
 ANGLE_SLACK = 1e-6
-
-# A divisor that may be zero is raised to this, which changes no other quotient.
-TINY = 1e-300

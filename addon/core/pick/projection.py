@@ -12,12 +12,11 @@ import numpy as np
 
 from ..arrays import Floats, Ints, gather, offsets, ranges
 from ..clipping import clip
+from ..geometry import TINY
 
 # The rows of `View.matrix`, and so of projected points: the homogeneous pixel, the clearance of the near plane and of
 # the far plane, which is negative for what they cut off, and the depth along the view's axis.
 XW, YW, W, NEAR, FAR, DEPTH = range(6)
-# Added to a sum of areas before dividing by it, since a triangle seen edge-on has none. It changes no other sum.
-LEAST_AREA = 1e-300
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +84,7 @@ def barycentric(projected: Floats, triangles: Ints, pixel_x: Floats, pixel_y: Fl
     areas = np.array(edge_functions(xw, yw))
     winding = areas.sum(axis=0)
     weights = np.abs(areas)
-    weights *= 1 / (weights.sum(axis=0) + LEAST_AREA)
+    weights *= 1 / (weights.sum(axis=0) + TINY)
     return weights, winding
 
 

@@ -58,7 +58,7 @@ def assign(obj: Object, image: Image | None, look: Look) -> None:
     # The user may have given it another disc's material, which stays until a setting asks for a change.
     is_unchanged = settings.look == wanted and bool(images.image_node(old)) == bool(image)
     settings.look = wanted
-    if old and (TAG not in old or is_unchanged or _is_made_from(old, image, look)):
+    if old and (TAG not in old or is_unchanged or (Look.of(old) == look and made_for(old) == image)):
         return
 
     shown_before = old and made_for(old)
@@ -81,10 +81,6 @@ def outdated(obj: Object) -> bool:
     slots = mesh_of(obj).materials
     shown = slots[0].get(IMAGE) if slots and slots[0] else None
     return bool(shown) and stand_ins.is_untouched(shown) and source_of(disc_settings(obj)).image != shown
-
-
-def _is_made_from(material: Material, image: Image | None, look: Look) -> bool:
-    return TAG in material and Look.of(material) == look and made_for(material) == image
 
 
 def _shared(image: Image | None, look: Look) -> Material:

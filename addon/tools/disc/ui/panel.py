@@ -49,7 +49,7 @@ class FLATWORK_PT_disc_shape(DiscPanel):
 
     def fill(self, layout: UILayout, context: Context) -> None:
         obj = active_object(context)
-        settings = disc_settings(active_object(context))
+        settings = disc_settings(obj)
         if locked(layout, obj, settings):
             return
         by_hand = (

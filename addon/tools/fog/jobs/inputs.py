@@ -154,13 +154,13 @@ class Inputs:
 
     def seen(self, eyes: Eyes) -> Iterator[Spans]:
         """What each viewer sees among the obstacles as last read."""
+        sights = [eye and self.sight(viewer) for viewer, eye in zip(self.viewers, eyes)]
         asked: dict[Sight, list[Eye]] = {}
-        for viewer, eye in zip(self.viewers, eyes):
-            if eye:
-                asked.setdefault(self.sight(viewer), []).append(eye)
+        for sight, eye in zip(sights, eyes):
+            if sight and eye:
+                asked.setdefault(sight, []).append(eye)
         # Eyes among the same obstacles are worked out together.
         answers = {sight: sight.seen(own) for sight, own in asked.items()}
-        sights = [eye and self.sight(viewer) for viewer, eye in zip(self.viewers, eyes)]
         return (next(answers[sight]) if sight else NOTHING for sight in sights)
 
     def top(self) -> float:

@@ -9,6 +9,7 @@ from bpy.types import Object
 from ....core.checks import LONGEST, number, point, whole
 from ....core.errors import FlatworkError
 from ....core.fog.shadows import Eye
+from ....core.fog.tolerances import ANGLE_SLACK
 from ....core.messages import Message
 from ....host import animation, scene
 from ..data.settings import viewer_settings
@@ -16,7 +17,7 @@ from .plane_frame import PlaneFrame
 
 ENABLED = "flatwork_viewer.enabled"
 # A cone this wide is a whole turn, which its 32-bit property cannot hold exactly.
-ALL_ROUND = tau - 1e-6
+ALL_ROUND = tau - ANGLE_SLACK
 
 
 def add_viewer(
