@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints, batches, extremes, group, owners, ranges
 from ..clipping import clip
-from ..geometry import TINY, basis, cross, cross2, dot, length, lerp, touching_boxes, unit
+from ..geometry import basis, cross, cross2, dot, length, lerp, nearest_on_segments, touching_boxes, unit
 from ..segments import straightened
 from . import tolerances
 from .pattern import Pattern
@@ -148,11 +148,11 @@ def _separates(own: Floats, other: Floats, tolerance: float) -> Bools:
 
 def distances(quads: Floats, point: Floats) -> Floats:
     """How far a point is from each of (N, 4, 3) convex quads."""
-    along = np.roll(quads, -1, axis=1) - quads
+    ahead = np.roll(quads, -1, axis=1)
+    along = ahead - quads
     to_point = point - quads
     normal = unit(normals(quads))
-    share = np.clip(dot(to_point, along) / np.maximum(dot(along, along), TINY), 0, 1)
-    to_edges = length(to_point - along * share[..., None])
+    to_edges = length(point - nearest_on_segments(point, quads, ahead))
     collapsed = length(along) <= COLLAPSED * length(along).max(axis=1, keepdims=True)
     over = ((dot(np.cross(along, to_point), normal[:, None]) >= 0) | collapsed).all(axis=1)
     return np.where(over, np.abs(dot(to_point[:, 0], normal)), to_edges.min(axis=1))
