@@ -6,6 +6,7 @@ from .tools.disc.jobs.create import add_disc, add_discs
 from .tools.fog.jobs.bake import bake_fog
 from .tools.fog.jobs.export_for_engines import export_fog
 from .tools.fog.jobs.export_player_map import export_player_map
+from .tools.fog.jobs.export_uvtt import export_uvtt
 from .tools.fog.jobs.import_uvtt import import_uvtt
 from .tools.fog.jobs.viewers import add_viewer
 from .tools.fog.jobs.visibility_keys import hide_until_seen
@@ -27,6 +28,7 @@ __all__ = [
     "export_fog",
     "export_fold",
     "export_player_map",
+    "export_uvtt",
     "fold",
     "fold_along_edges",
     "hide_until_seen",

@@ -21,6 +21,7 @@ FOG_EXAMPLES = """examples:
   flatwork fog level.blend --output textures
   flatwork fog level.blend --frames 1 48 --json
   flatwork fog tower.dd2vtt --viewer 5.5 6.5 --range 8 --player-map
+  flatwork fog level.blend --uvtt --square 1.5
   blender level.blend -c flatwork fog --team 1"""
 INTERRUPTED = 130
 BAR = 30  # letters
@@ -61,7 +62,13 @@ def parser() -> argparse.ArgumentParser:
     fog.add_argument(
         "file", type=Path, nargs="?", help="a .blend, .dd2vtt, .uvtt or .df2vtt (default: Blender's open file)"
     )
-    fog.add_argument("--player-map", action="store_true", help="also write the map's picture with the fog applied")
+    fog.add_argument("--player-map", action="store_true", help="also write the map from above with the fog applied")
+    table = fog.add_argument_group("for a virtual tabletop").add_argument
+    table("--uvtt", dest="tabletop", action="store_true", help="also write the level as a Universal VTT map")
+    table(
+        "--square", type=float, default=1.0, metavar="LENGTH", help="the side of a grid square (default: %(default)s)"
+    )
+    table("--pixels-per-square", type=int, default=100, metavar="N", help="in its picture (default: %(default)s)")
     when = fog.add_mutually_exclusive_group()
     when.add_argument("--frame", type=int, help="the frame to bake (default: the file's current one)")
     when.add_argument("--frames", type=int, nargs=2, metavar=("FIRST", "LAST"), help="bake an animation")

@@ -1,4 +1,4 @@
-"""Print the tables of docs/performance.md. Arguments choose parts: pick, fog, fold, disc, growth."""
+"""Print the tables of docs/performance.md. Arguments choose parts: pick, fog, level, fold, disc, growth."""
 
 import os
 import sys
@@ -6,6 +6,7 @@ import sys
 import bpy
 import fog_rows
 import growth
+import level_rows
 import mesh_rows
 import pick_rows
 from measure import HEADER
@@ -15,6 +16,7 @@ import flatwork
 GROUPS = {
     "pick": (pick_rows.index, pick_rows.changes, pick_rows.scene),
     "fog": (fog_rows.boxes, fog_rows.terrain, fog_rows.animation),
+    "level": (level_rows.lamps, level_rows.materials),
     "fold": (mesh_rows.fold,),
     "disc": (mesh_rows.discs,),
     "growth": (lambda: [""], growth.rows),

@@ -41,7 +41,8 @@ class FLATWORK_OT_add_example(Operator):
         if views.in_viewport(context):
             views.frame_selected(context.area)
         scene.select_only([chief])
-        return Message("Added '{}'.", collection.name) + views.show_textures(context)
+        show = views.show_materials if self.tool == "FOG" else views.show_textures
+        return Message("Added '{}'.", collection.name) + show(context)
 
 
 def register() -> None:

@@ -97,6 +97,26 @@ def gradient(start: str, end: str) -> Image:
     return art.image("Gradient")
 
 
+def bricks() -> Image:
+    """Four courses of two, which repeat."""
+    art = Painting(128, 128)
+    course = np.floor(2 * art.y).astype(int)
+    along = art.x + course % 2 / 2
+    shade = np.random.default_rng(2).random((4, 2))[course, np.floor(along).astype(int) % 2]
+    art.fill("4c4a63")
+    art.fill(
+        blend("77759a", "9b98b8", shade), np.maximum(np.abs(along % 1 - 0.5) - 0.47, np.abs(art.y % 0.5 - 0.25) - 0.22)
+    )
+    return art.image("Bricks")
+
+
+def staves() -> Image:
+    art = Painting(192, 64)
+    art.fill(blend("9a5630", "c27a45", np.floor(2 * art.x) % 3 / 2))
+    art.fill("4c4a63", np.abs(np.abs(art.y) - 0.5) - 0.09)
+    return art.image("Staves")
+
+
 def flagstones(columns: int, rows: int) -> Image:
     art = Painting(64 * columns, 64 * rows)
     x, y = art.x * rows / 2, art.y * rows / 2

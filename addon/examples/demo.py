@@ -12,18 +12,19 @@ from ..core.jobs import Job
 from ..formats import files
 from ..host import scene as scenes
 from ..host.nodes import Graph
-from . import BUILDERS, art
+from . import BUILDERS, art, fog
 from .stage import building_in, paint, rectangle, shape
 
-# How wide a view each flat example needs. The folded one is seen in perspective instead.
-WIDTHS = {"disc": 12.4, "pick": 12.0, "fog": 16.6}
+# How wide a view each flat example needs. The others are seen in perspective, through a lens of this length.
+WIDTHS = {"disc": 12.4, "pick": 12.0}
+LENSES = {"fold": 62, "fog": 36}
 
 
 def write_demo(tools: Sequence[str], folder: Path, width: int, overwrite: bool) -> Job[list[Path]]:
-    """Write a .blend and a PNG for each tool. It replaces the open file."""
+    """Write a .blend and a PNG for each tool, and the fog's folder of frames. It replaces the open file."""
     whole("The width", width, 16, 16_384)
     paths = [folder / f"{tool}{suffix}" for tool in tools for suffix in (".blend", ".png")]
-    files.check_free(paths, overwrite)
+    files.check_free([*paths, *(folder.glob("fog_*_fog") if "fog" in tools else ())], overwrite)
     with files.drafting(folder) as draft:
         for done, tool in enumerate(tools):
             yield done / len(tools)
@@ -33,9 +34,9 @@ def write_demo(tools: Sequence[str], folder: Path, width: int, overwrite: bool) 
             _set_stage(tool, width)
             scenes.select_only([chief])
             blend = str(draft / f"{tool}.blend")
-            bpy.ops.wm.save_as_mainfile(filepath=blend, copy=True, compress=True, relative_remap=False)
             bpy.ops.render.render()
             bpy.data.images["Render Result"].save_render(str(draft / f"{tool}.png"))
+            bpy.ops.wm.save_as_mainfile(filepath=blend, copy=True, compress=True, relative_remap=False)
     return paths
 
 
@@ -59,8 +60,8 @@ def _set_stage(tool: str, width: int) -> None:
     else:
         camera.location = (0, -14.4, 15.6)
         camera.rotation_euler = (radians(44), 0, 0)
-        camera.data.lens = 62
-        table = shape("Table", [rectangle(-30, -30, 30, 30)], paint("272f5c"))
+        camera.data.lens = LENSES[tool]
+        table = shape("Table", [rectangle(-30, -30, 30, 30)], paint("272f5c" if tool == "fold" else art.INK))
         table.location.z = -0.012
         table.hide_select = True
         sun: Any = scenes.add_object("Sun", bpy.data.lights.new("Sun", "SUN"))
@@ -69,6 +70,9 @@ def _set_stage(tool: str, width: int) -> None:
         sun.data.angle = radians(12)
         sky = (0.55, 0.55, 0.6, 1)
         scene.cycles.samples = 48
+    if tool == "fog":
+        scene.frame_start, scene.frame_end = fog.FRAMES
+        scene.frame_set(fog.PICTURED)
     if bpy.app.version < (5, 0):
         scene.world.use_nodes = True
     graph = Graph(scene.world.node_tree)
@@ -76,6 +80,7 @@ def _set_stage(tool: str, width: int) -> None:
     for screen in bpy.data.screens:
         for space in (area.spaces.active for area in screen.areas if area.type == "VIEW_3D"):
             view: Any = space
+            view.shading.type = "MATERIAL" if tool == "fog" else "SOLID"
             view.shading.color_type = "TEXTURE"
             view.region_3d.view_perspective = "CAMERA"
             view.show_region_ui = True

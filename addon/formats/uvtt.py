@@ -1,16 +1,19 @@
 """Universal VTT maps (.dd2vtt, .uvtt, .df2vtt). A square is one unit, and the map's top left corner is (0, height)."""
 
+import base64
 from dataclasses import dataclass
+from math import atan2, tau
 from pathlib import Path
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, group
 from . import document, embedded
 from .document import Field
 
 SUFFIXES = (".dd2vtt", ".uvtt", ".df2vtt")
 DEFAULT_REACH = 5  # in squares, of a light that gives no range
+DIGITS = 6  # of the numbers that are written
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,3 +108,58 @@ def _colour(field: Field) -> tuple[float, ...]:
     if len(channels) not in (3, 4):
         raise field.error("must be a colour as AARRGGBB")
     return tuple(channel / 255 for channel in channels[-3:])
+
+
+def dump(level: Map, pixels_per_square: int, dark: bool) -> bytes:
+    """MapTool wants format 0.2 or 0.3 and every field of a light, and Foundry each list, even an empty one."""
+
+    def place(point: Floats) -> dict[str, float]:
+        return {"x": round(float(point[0]), DIGITS), "y": round(level.size[1] - float(point[1]), DIGITS)}
+
+    def portal(own: Portal) -> dict[str, object]:
+        x, y = own.ends[1] - own.ends[0]
+        about = {"rotation": round(atan2(-y, x) % tau, DIGITS), "closed": own.closed, "freestanding": False}
+        return {"position": place(own.ends.mean(axis=0)), "bounds": list(map(place, own.ends)), **about}
+
+    def light(own: Light) -> dict[str, object]:
+        colour = bytes(round(255 * min(max(channel, 0), 1)) for channel in (1, *own.colour)).hex()
+        about = {"range": round(own.reach, DIGITS), "intensity": round(own.intensity, DIGITS), "color": colour}
+        return {"position": place(own.place), **about, "shadows": True}
+
+    columns, rows = map(round, level.size)
+    content = {
+        "format": 0.3,
+        "resolution": {
+            "map_origin": {"x": 0, "y": 0},
+            "map_size": {"x": columns, "y": rows},
+            "pixels_per_grid": pixels_per_square,
+        },
+        "line_of_sight": [list(map(place, line)) for line in _polylines(level.walls)],
+        "objects_line_of_sight": [list(map(place, line)) for line in _polylines(level.objects)],
+        "portals": list(map(portal, level.portals)),
+        "environment": {"baked_lighting": False, "ambient_light": "ff000000" if dark else "ffffffff"},
+        "lights": list(map(light, level.lights)),
+        "image": base64.b64encode(level.picture[0]).decode() if level.picture else "",
+    }
+    return document.dump(content)
+
+
+def _polylines(segments: Floats) -> list[Floats]:
+    """Segments joined end to end, each once. A loop ends where it starts, which MapTool needs to fill an object."""
+    points = segments.reshape(-1, 2).round(DIGITS)
+    node, first = group(points)
+    neighbours: list[list[int]] = [[] for _ in first]
+    for start, end in dict.fromkeys((min(pair), max(pair)) for pair in node.reshape(-1, 2).tolist()):
+        if start != end:
+            neighbours[start].append(end)
+            neighbours[end].append(start)
+    lines: list[Floats] = []
+    # From the loose ends first, so that an open line is not begun in its middle.
+    for start in sorted(range(len(first)), key=lambda own: len(neighbours[own]) % 2 == 0):
+        while neighbours[start]:
+            line = [start]
+            while neighbours[line[-1]]:
+                line.append(neighbours[line[-1]].pop())
+                neighbours[line[-1]].remove(line[-2])
+            lines.append(points[first[line]])
+    return lines

@@ -10,14 +10,17 @@ from bpy.types import Material, NodeSocket
 ROLE = "flatwork_role"
 # On the node group that plays a disc's keyed fill, which places every vertex anew: that group's version.
 SWEEP_TAG = "flatwork_sweep"
+# On a material's node that shows fog on it: "cover" for the group before the output, and "helper" for what feeds that.
+FOG_NODE = "flatwork_fog_node"
 
 
 class Graph:
-    """Fills a node tree, which it first empties. An input is a socket to link or a value to set."""
+    """Fills a node tree, which it first empties unless told to `keep` it. An input is a socket to link or a value."""
 
-    def __init__(self, tree: Any) -> None:
+    def __init__(self, tree: Any, keep: bool = False) -> None:
         self.tree = tree
-        tree.nodes.clear()
+        if not keep:
+            tree.nodes.clear()
 
     def node(self, kind: str, inputs: dict[Any, Any] | None = None, **settings: Any) -> Any:
         node = self.tree.nodes.new(kind)

@@ -45,11 +45,10 @@ class Registry:
         handle = bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage)
         self.on_close(bpy.types.SpaceView3D.draw_handler_remove, handle, "WINDOW")
 
-    def toolbar(self, tool: type) -> None:
-        """Add a toolbar tool in Object Mode and in mesh Edit Mode."""
+    def toolbar(self, tool: type, modes: Iterable[str] = ("OBJECT", "EDIT_MESH")) -> None:
         if bpy.app.background:
             return
-        for mode in ("OBJECT", "EDIT_MESH"):
+        for mode in modes:
             in_mode: Any = type(
                 f"{tool.__name__}_{mode}", (tool,), {"bl_context_mode": mode, "bl_space_type": "VIEW_3D"}
             )

@@ -129,6 +129,12 @@ def world_matrix(obj: Object) -> Floats:
     return matrix
 
 
+def named(names: Iterable[str]) -> list[Object]:
+    """Those of the objects that are still there."""
+    wanted = set(names)
+    return [obj for obj in bpy.data.objects if obj.name in wanted] if wanted else []
+
+
 def by_name(collection: Any, name: str | None, kind: str) -> Any:
     """The data-block that an argument names, or None for an empty name."""
     if name and name not in collection:

@@ -17,6 +17,7 @@ from ..core.arrays import Floats
 from ..core.geometry import extent, length
 from ..core.pick.sampling import filtered
 from .alphas import LUMINANCE, Alphas
+from .nodes import FOG_NODE
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,8 @@ class Shading:
     def _out_of(self, socket: Any) -> Floats:
         """The value at an output."""
         node = socket.node
+        if node.get(FOG_NODE) == "cover":  # fog changes no opacity
+            return self.into(node.inputs[0])
         if node.mute:
             passed = (link.from_socket for link in node.internal_links if link.to_socket == socket)
             return self.into(source) if (source := next(passed, None)) else self._filled(0)

@@ -1,16 +1,19 @@
 """3D viewports and the pointer in them."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
-from bpy.types import Area, Context, Event, Region, UILayout
+from bpy.types import Area, Camera, Context, Event, Object, Region, UILayout
 
 from ..core.arrays import Floats
+from ..core.errors import FlatworkError
 from ..core.geometry import unit
+from ..core.messages import Message
 from ..core.pick.projection import View
 from .language import translate
+from .scene import world_matrix
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,23 @@ def region_view(region: Region) -> View:
     return View(np.array(data.view_matrix, float), np.array(data.window_matrix, float), (region.width, region.height))
 
 
+def camera_view(camera: Object, size: tuple[float, float]) -> View:
+    """Through a camera as it now is, for a frame of some pixels."""
+    matrix = world_matrix(camera)
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    now = camera.evaluated_get(depsgraph)
+    if cast(Camera, now.data).type not in ("PERSP", "ORTHO") or not np.linalg.det(matrix):
+        raise FlatworkError(
+            Message("'{}' must be a perspective or orthographic camera, with a scale above 0.", camera.name)
+        )
+    matrix[:3, :3] = unit(matrix[:3, :3].T).T  # Blender ignores a camera's scale
+    render = bpy.context.scene.render
+    projection = now.calc_matrix_camera(
+        depsgraph, x=round(size[0]), y=round(size[1]), scale_x=render.pixel_aspect_x, scale_y=render.pixel_aspect_y
+    )
+    return View(np.linalg.inv(matrix), np.array(projection, float), size)
+
+
 def pointer(context: Context, event: Event, region: Region | None = None) -> Pointer | None:
     """Where the mouse is: in `region` if one is given, else in the viewport under it, unless a panel is in between."""
     x, y = event.mouse_x, event.mouse_y
@@ -65,13 +85,25 @@ def redraw() -> None:
 
 def show_textures(context: Context) -> str:
     """Solid shading hides textures: switch the viewport to Texture colour, and say so if that was needed."""
-    areas = context.screen.areas if context.screen else []
-    here = [context.area] if in_viewport(context) else areas
-    shadings: list[Any] = [area.spaces.active.shading for area in here if area.type == "VIEW_3D"]  # pyright: ignore
-    plain = [shading for shading in shadings if shading.type == "SOLID" and shading.color_type != "TEXTURE"]
+    plain = [shading for shading in _shadings(context) if shading.type == "SOLID" and shading.color_type != "TEXTURE"]
     for shading in plain:
         shading.color_type = "TEXTURE"
     return " The viewport now shows Texture color." if plain else ""
+
+
+def show_materials(context: Context) -> str:
+    """The same for what only nodes show: switch to Material Preview."""
+    plain = [shading for shading in _shadings(context) if shading.type in ("SOLID", "WIREFRAME")]
+    for shading in plain:
+        shading.type = "MATERIAL"
+    return " The viewport now shows Material Preview." if plain else ""
+
+
+def _shadings(context: Context) -> list[Any]:
+    """That of the viewport in use, or else those of all."""
+    areas = context.screen.areas if context.screen else []
+    here = [context.area] if in_viewport(context) else areas
+    return [area.spaces.active.shading for area in here if area.type == "VIEW_3D"]  # pyright: ignore
 
 
 def show_keys(context: Context, keys: tuple[tuple[str, str], ...]) -> None:

@@ -153,7 +153,9 @@ def test_the_demo_writes_a_scene_and_its_picture(tool, folder, capsys):
     assert cli.main(["demo", "--tool", tool, "--output", str(made)]) == 1
     assert "exists" in capsys.readouterr().err
     bpy.ops.wm.open_mainfile(filepath=str(made / f"{tool}.blend"))
-    assert all(image.packed_file for image in bpy.data.images if image.source != "VIEWER")
+    beside = [Path(bpy.path.abspath(image.filepath)) for image in bpy.data.images if image.source == "SEQUENCE"]
+    assert [(file.is_file(), file.parent.parent) for file in beside] == [(True, made)] * 2 * (tool == "fog")
+    assert all(image.packed_file for image in bpy.data.images if image.source not in ("VIEWER", "SEQUENCE"))
 
 
 def test_the_installed_command_runs_all_four_tools(folder):

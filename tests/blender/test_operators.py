@@ -49,7 +49,8 @@ def empty_scene(obj, _):
 
 
 def in_mode(mode):
-    return lambda obj, _: bpy.ops.object.mode_set(mode=mode if obj.type == "MESH" else "EDIT") and None
+    modes = {"MESH": mode, "CAMERA": "OBJECT"}
+    return lambda obj, _: bpy.ops.object.mode_set(mode=modes.get(obj.type, "EDIT")) and None
 
 
 def linked(obj, folder):

@@ -82,7 +82,7 @@ def test_disabling_with_a_tool_in_hand_leaves_nothing_in_the_window():
     yield from user.take_tool("flatwork.pick_tool")
     yield from user.press("flatwork.pick")
     yield from user.move(user.place((0, 0, 1)))
-    for switch, count in ((bpy.ops.preferences.addon_disable, 0), (bpy.ops.preferences.addon_enable, 4)):
+    for switch, count in ((bpy.ops.preferences.addon_disable, 0), (bpy.ops.preferences.addon_enable, 5)):
         with user.viewport():
             switch(module=MODULE)
         yield from user.move(user.place((0, 0.5, 1)))

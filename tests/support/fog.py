@@ -29,3 +29,16 @@ def key(obj, path, values, interpolation="LINEAR"):
     for curve in animation.curves_of(obj.animation_data):
         for point in curve.keyframe_points if curve.data_path == path else ():
             point.interpolation = interpolation
+
+
+def lamp(place, reach):
+    obj = bpy.data.objects.new("Lamp", None)
+    bpy.context.collection.objects.link(obj)
+    obj.location, obj.flatwork_lamp.enabled, obj.flatwork_lamp.light_range = place, True, reach
+    return obj
+
+
+def region(ring, effect="NONE", filled=False):
+    obj = mesh_object(ring, [range(len(ring))] * filled, [(n, (n + 1) % len(ring)) for n in range(len(ring))])
+    obj.flatwork_region.effect, obj.hide_render = effect, True
+    return obj

@@ -80,6 +80,20 @@ def level():
     chosen(wall, unit, floor)
 
 
+def watched_level():
+    level()
+    bpy.context.scene.flatwork_fog.plane = bpy.context.object
+    chosen(top_camera())
+
+
+def abandoned_level():
+    level()
+    floor = bpy.context.object
+    floor.flatwork_fog.surface = "OBJECTS"
+    bpy.data.objects.remove(floor)
+    chosen(grid())
+
+
 def cases(folder):
     """By operator: what builds its scene, its arguments, and other ones for Adjust Last Operation."""
     saved(folder / "a.png", PICTURE)
@@ -110,6 +124,10 @@ def cases(folder):
         "import_uvtt": (disc, {"filepath": saved(folder / "a.uvtt", MAP_FILE)}, {}),
         "export_fog": (level, {"filepath": str(folder / "fog.png")}, {}),
         "export_player_map": (level, {"filepath": str(folder / "players.png")}, {}),
+        "export_uvtt": (level, {"filepath": str(folder / "level.dd2vtt"), "pixels_per_square": 4}, {}),
+        "draw_region": (level, {"at": (6, 0, 0)}, {"effect": "EXPLORE"}),
+        "make_camera_viewer": (watched_level, {}, {}),
+        "remove_leftover_fog": (abandoned_level, {}, {}),
         "add_example": (disc, {"tool": "PICK"}, {"tool": "FOG"}),
     }
 
@@ -126,6 +144,12 @@ def state_of(obj):
         "materials": [slot.material and slot.material.name for slot in obj.material_slots],
         "collections": sorted(collection.name for collection in obj.users_collection),
         "frames": action and tuple(action.frame_range),
+        "nodes": [
+            len(slot.material.node_tree.nodes)
+            for slot in obj.material_slots
+            if slot.material and slot.material.node_tree
+        ],
+        "viewer": obj.flatwork_viewer.enabled,
         "disc": (obj.flatwork_disc.version, obj.flatwork_disc.radius),
         "fold": (fold.version, bool(fold.source), [step.angle for step in fold.steps]),
         "fog": (fog.version, bool(fog.bake), fog.image and zlib.crc32(fog.image.packed_file.data)),

@@ -5,6 +5,7 @@ vertices of both kinds gives one wall. Two triangles cut their shared edge at th
 watertight piece close into loops. A loose edge or a flat piece has no cross-section, and stands as walls of any height.
 """
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -25,6 +26,17 @@ ABOVE = 2
 
 class Obstacles(Mesh):
     """A mesh that can be cut into walls."""
+
+    def __init__(self, meshes: list[tuple[Floats, Ints, Ints]], rounding: float, is_cover: Bools | None = None) -> None:
+        """Sight never enters an object that `is_cover`."""
+        super().__init__(meshes, rounding)
+        self._is_cover = np.zeros(len(meshes), bool) if is_cover is None else is_cover
+
+    def shut_at_cover(self, walls: Walls) -> Walls:
+        """Some of its walls, of which those of cover now only block."""
+        if not self._is_cover.any():
+            return walls
+        return replace(walls, solid=walls.solid & ~self._is_cover[self.object_of_piece[walls.piece]])
 
     def lines(self) -> Walls:
         """The loose edges, which stand as walls of any height."""

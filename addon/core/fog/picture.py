@@ -5,15 +5,16 @@ smoothstep of its distance to the nearest unseen one. That comes from a separabl
 looks no further than the blur. A colour depends on just two bytes, so it is looked up in a table of all their pairs.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array, Bools, run_starts
 from ..colour import to_srgb
-from .texels import Texels
+from .texels import Spans, Texels
 
 Colour = tuple[float, float, float, float]
 # Texels in one pass, to keep temporary arrays small.
@@ -23,6 +24,19 @@ LARGEST_TABLE = 1 << 18
 # As an alpha, and well under the 1 / 255 that a byte can show. A clear colour counts for this much in a mix, so that it
 # shows where nothing else does, as in Solid shading.
 LEAST_WEIGHT = 1e-4
+# The heat map's sRGB bytes, for no viewer, one, and so on. The last is for that many or more. They run from dark to
+# light, so that they can be told apart without colour vision.
+HEAT = np.array(
+    [
+        (0, 0, 0, 215),
+        (70, 50, 200, 185),
+        (0, 160, 190, 185),
+        (70, 210, 90, 185),
+        (255, 225, 40, 185),
+        (255,) * 3 + (200,),
+    ],
+    np.uint8,
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +48,14 @@ class Palette:
     visible: Colour
 
 
+class Areas(NamedTuple):
+    """In square world units."""
+
+    visible: float
+    explored: float
+    by_viewers: list[float]  # seen by one, by two and so on, for each colour of the heat map
+
+
 @dataclass(frozen=True, eq=False)
 class Knowledge:
     """What a team sees and has seen."""
@@ -42,19 +64,42 @@ class Knowledge:
     viewers: Array  # (H, W): how many see each texel now
     first_seen: Array  # (H, W): a frame number, or infinity
     blur: float
+    shown: Spans = field(default_factory=Spans.none)  # what a region makes visible, with or without a viewer
+
+    @cached_property
+    def is_visible(self) -> Bools:
+        """(H, W)."""
+        seen = self.viewers > 0
+        return seen | self.shown.mask(self.texels) if len(self.shown.start) else seen
+
+    @cached_property
+    def is_explored(self) -> Bools:
+        """(H, W). It is the very same array as `is_visible` where the two are equal, as in most stills."""
+        known = self.first_seen < np.inf
+        return self.is_visible if np.array_equal(known, self.is_visible) else known
 
     @cached_property
     def visible(self) -> Array:
         """(H, W), from 0 to 255."""
-        return soften(self.viewers > 0, self.texels.across(self.blur))
+        return soften(self.is_visible, self.texels.across(self.blur))
 
     @cached_property
     def explored(self) -> Array:
         """(H, W), from 0 to 255."""
-        known = self.first_seen < np.inf
-        if np.array_equal(known, self.viewers > 0):  # as in most stills
+        if self.is_explored is self.is_visible:
             return self.visible
-        return soften(known, self.texels.across(self.blur))
+        return soften(self.is_explored, self.texels.across(self.blur))
+
+    def areas(self, on_map: Bools | None = None) -> Areas:
+        """Those of the texels, or only of the ones `on_map`."""
+
+        def area(mask: Bools) -> float:
+            return np.count_nonzero(mask if on_map is None else mask & on_map) * float(self.texels.step.prod())
+
+        most = min(int(self.viewers.max()), len(HEAT) - 1)
+        at_least = [area(self.viewers > fewer) for fewer in range(most)]
+        by_viewers = [own - more for own, more in zip(at_least, [*at_least[1:], 0])]
+        return Areas(area(self.is_visible), area(self.is_explored), by_viewers)
 
     def arrays(self) -> dict[str, Array]:
         """All of it, with each image as the lengths and values of its runs. The keys are part of the stored format."""
@@ -64,6 +109,8 @@ class Knowledge:
             "shape": np.array([texels.columns, texels.rows]),
             "blur": np.array(self.blur),
         }
+        if self.shown.size:
+            result["shown"] = np.array([self.shown.start, self.shown.stop])
         for name, image in (("viewers", self.viewers), ("first_seen", self.first_seen)):
             starts = run_starts(image.ravel())
             result[f"{name}_runs"] = np.diff(starts, append=image.size).astype(np.int32)
@@ -78,7 +125,8 @@ class Knowledge:
         def image(name: str) -> Array:
             return np.repeat(arrays[name], arrays[f"{name}_runs"]).reshape(texels.shape)
 
-        return Knowledge(texels, image("viewers"), image("first_seen"), float(arrays["blur"]))
+        shown = Spans(*arrays["shown"]) if "shown" in arrays else Spans.none()
+        return Knowledge(texels, image("viewers"), image("first_seen"), float(arrays["blur"]), shown)
 
 
 def blur_margin(radius: float) -> int:
@@ -141,6 +189,11 @@ def compose(visible: Array, explored: Array, palette: Palette) -> Array:
         part = slice(start, start + TEXELS_AT_ONCE)
         result[part] = table.take(visible.ravel()[part].astype(np.uint16) << 8 | explored.ravel()[part])
     return result.view(np.uint8).reshape(*visible.shape, 4)
+
+
+def heat_map(viewers: Array) -> Array:
+    """(H, W, 4) sRGB bytes with straight alpha, for how many viewers see each texel."""
+    return HEAT[np.minimum(viewers, len(HEAT) - 1)]
 
 
 def _colour_table(palette: Palette) -> Array:

@@ -79,6 +79,12 @@ class Storey:
         """Told by object and not by piece, so that a hollow one has air in it."""
         return is_within(self._section.loops, self._obstacles.object_of_piece, x, y)
 
+    @property
+    def solid_outlines(self) -> Walls:
+        """Closed outlines around all that is solid, with the object of each in place of its piece."""
+        loops = self._section.loops
+        return replace(loops, piece=self._obstacles.object_of_piece[loops.piece])
+
     @cached_property
     def from_outside(self) -> Plan:
         return self._plan(self._seamless, solids.exposed_lids(self._obstacles, self._section), from_outside=True)

@@ -42,6 +42,8 @@ class Eye:
     heading: float = 0.0
     cone: float = 2 * pi
     height: float = 0.0  # above its feet
+    dark_range: float = 0.0  # how far it sees without light
+    lens: tuple[float, ...] = ()  # a camera's 16 numbers (`lens.py`)
 
     @property
     def place(self) -> Floats:
@@ -86,6 +88,11 @@ class Canvas:
         start = self.texels.first_from(left + rows.eye_x, axis=0)
         stop = self.texels.first_after(right + rows.eye_x, axis=0)
         return Spans(rows.first_texel + start, rows.first_texel + stop)
+
+    def in_range(self) -> Spans:
+        """All that is within range of the first eye."""
+        rows = self.rows(-self.reach[:1], self.reach[:1])
+        return Spans.union([self.spans(rows, -rows.half_chord, rows.half_chord)])
 
     def by_eye(self, spans: Spans) -> list[Spans]:
         """Sorted spans, as each eye's own."""

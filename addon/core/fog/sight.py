@@ -19,7 +19,8 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from . import height, level, rays
+from . import height, lens, level, rays
+from .bins import hidden_points
 from .boxes import boxes_around
 from .floors import Floors, ground_at, surfaces_at
 from .ground import Ground
@@ -28,6 +29,7 @@ from .plan import Plan, Storey
 from .shadows import Canvas, Eye
 from .texels import Spans, Texels
 from .tolerances import ON_SURFACE
+from .volumes import ShadowVolumes
 from .walls import Walls, simplified
 
 # Eyes and eye heights whose answers are kept.
@@ -46,6 +48,8 @@ class Rules:
     reveal: float  # how far level sight goes into a solid
     weld: float  # the widest gap between walls that level sight does not pass
     target_height: float  # how far above the ground sight in 3D looks
+    dark: bool = False  # whether only what is lit can be seen
+    storey_height: float = 0.0  # 0 for a plane that takes in all heights
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,8 +119,29 @@ class Sight:
             if self._in_3d and result[number]:
                 x, y, z = points[number]
                 target = np.array([x, y, max(z, self._target_z(floors, x, y))])
-                triangles = self._triangles_between(eye.place, target, blocks)
-                result[number] = not rays.crosses_triangle(eye.place, target, triangles, rounding)
+                start = lens.ray_start(eye, target)
+                is_hidden = rays.crosses_triangle(
+                    start, target, self._triangles_between(start, target, blocks), rounding
+                )
+                result[number] = not is_hidden and lens.in_frame(eye, target[None])[0]
+        return result
+
+    def reaches(self, eye: Eye, points: Floats) -> Bools:
+        """Which of many (N, 3) points an eye sees in 3D, just where they are."""
+        result = rays.in_field(eye, points[:, :2]) & lens.in_frame(eye, points)
+        if not result.any():
+            return result
+        eye = self._off_walls(eye)
+        rounding = self.obstacles.rounding
+        if lens.is_parallel(eye):
+            result[result] = ~lens.hidden_in_parallel(
+                eye, points[result], self._triangles_around(eye, np.inf), rounding
+            )
+        else:
+            volumes = ShadowVolumes.cast_by(self._triangles_around(eye, eye.sight_range), eye, rounding)
+            result[result] = ~hidden_points(points[result] - eye.place, volumes, rounding)
+        for number in np.flatnonzero(result) if len(self._lines.ends) else ():
+            result[number] = not rays.crosses_wall(eye.place[:2], points[number, :2], self._lines.ends, rounding)
         return result
 
     def is_ground_covered(self, eye: Eye) -> bool:
@@ -158,9 +183,14 @@ class Sight:
         canvas = Canvas(self.rules.texels, [eye])
         floors = self._floors.for_eye(eye)
         surface = floors or self.ground
+        if lens.is_parallel(eye):
+            (field,) = level.seen(canvas, self._lines, self.obstacles.rounding)
+            return self._in_frame(eye, field, surface)
         lowest, highest = surface.height_range if surface else (0, 0)
         band = self._band(min(eye.z, lowest + target_height), max(eye.z, highest + target_height))
         field = self._before_walls(canvas, band.walls)
+        if eye.lens:
+            field = self._in_frame(eye, field, surface)
         triangles = band.triangles[boxes_around(band.boxes, eye.x, eye.y, eye.sight_range)]
         if self.ground:
             # Ridges answer only for targets over the terrain itself, and floors raise the targets.
@@ -176,6 +206,27 @@ class Sight:
         heights = surface.heights if surface else None
         return height.seen(canvas, field, triangles, heights, target_height, self.obstacles.rounding)
 
+    def _in_frame(self, eye: Eye, field: Spans, surface: Ground | None) -> Spans:
+        """The texels of a field whose targets a camera has in its frame. An orthographic one casts shadows too."""
+        rounding = self.obstacles.rounding
+        texel = field.indices()
+        shows = np.zeros(len(texel), bool)
+        for start in range(0, len(texel), height.TARGETS_AT_ONCE):
+            part = slice(start, start + height.TARGETS_AT_ONCE)
+            ground_z = surface.heights[texel[part]] if surface else np.zeros(len(texel[part]))
+            targets = np.column_stack([self.rules.texels.centres(texel[part]), ground_z + self.rules.target_height])
+            framed = lens.in_frame(eye, targets)
+            if lens.is_parallel(eye):
+                triangles = self._triangles_around(eye, np.inf)
+                framed[framed] = ~lens.hidden_in_parallel(eye, targets[framed], triangles, rounding)
+            shows[part] = framed
+        return Spans.of(texel[shows])
+
+    def _triangles_around(self, eye: Eye, radius: float) -> Floats:
+        """The corners of those of the obstacles and of the ground."""
+        meshes = [self.obstacles, *([self.ground.mesh] if self.ground else [])]
+        return np.concatenate([mesh.corners[mesh.triangles_around(eye.x, eye.y, radius)] for mesh in meshes])
+
     def _before_walls(self, canvas: Canvas, upright: Walls) -> Spans:
         """The field of view of one eye in 3D, less what upright pieces and loose edges hide."""
         rounding = self.obstacles.rounding
@@ -183,7 +234,7 @@ class Sight:
         if not len(self._lines.ends):
             return field
         (before_lines,) = level.seen(canvas, self._lines, rounding)
-        return field.intersection(before_lines)
+        return field.within(before_lines)
 
     @cached_property
     def _lines(self) -> Walls:

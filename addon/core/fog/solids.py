@@ -52,8 +52,8 @@ def section_at(obstacles: Obstacles, height: float) -> Section:
     lidded = judged_chains.take(judged_chains.solid)
     only_blocking = [standing, chains.take(beside_loop), judged_chains.take(~judged_chains.solid)]
     return Section(
-        sealed=Walls.join([watertight, judged_loops, *only_blocking]),
-        lidded=lidded,
+        sealed=obstacles.shut_at_cover(Walls.join([watertight, judged_loops, *only_blocking])),
+        lidded=obstacles.shut_at_cover(lidded),
         lids=lids.take(np.isin(lids.piece, lidded.piece)),
         loops=Walls.join([watertight, loops.take(is_filled)]),
     )

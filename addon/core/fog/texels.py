@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Bools, Floats, Ints, batches, items
+from ..arrays import Array, Bools, Floats, Ints, batches, items, ranges
 
 MAX_TEXELS = 16_384
 MAX_FRAMES = 100_000
@@ -99,6 +99,11 @@ class Spans:
         return Spans(first, last + 1)
 
     @staticmethod
+    def of_mask(mask: Bools) -> "Spans":
+        bounds = np.flatnonzero(np.diff(mask.ravel(), prepend=False, append=False))
+        return Spans(bounds[::2], bounds[1::2])
+
+    @staticmethod
     def union(parts: list["Spans"]) -> "Spans":
         parts = parts or [Spans.none()]
         start = np.concatenate([part.start for part in parts])
@@ -127,7 +132,17 @@ class Spans:
         return Spans.between(starts, stops)
 
     def intersection(self, other: "Spans") -> "Spans":
-        return self.without(self.without(other))
+        return self.within(Spans.union([other]))
+
+    def within(self, other: "Spans") -> "Spans":
+        """The intersection with tidy spans, of which it touches only those that meet one of its own."""
+        first = other.stop.searchsorted(self.start, "right")
+        own, met = ranges(first, other.start.searchsorted(self.stop) - first)
+        return Spans(np.maximum(self.start[own], other.start[met]), np.minimum(self.stop[own], other.stop[met]))
+
+    @property
+    def size(self) -> int:
+        return int((self.stop - self.start).sum())
 
     def indices(self) -> Ints:
         return items(self.start, self.stop - self.start)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from math import dist, pi
 
+from .lens import turn_between
 from .shadows import Eye
 
 # A viewer that is still far apart after this many halvings of a frame has jumped.
@@ -31,7 +32,8 @@ class Pace:
             return True
         # An edge of the cone swings with the heading, and by half of any change in the cone.
         swing = abs((old.heading - new.heading + pi) % (2 * pi) - pi) + abs(old.cone - new.cone) / 2
-        travel = dist((old.x, old.y, old.z, old.sight_range), (new.x, new.y, new.z, new.sight_range))
+        swing += turn_between(old, new)
+        travel = dist(*((eye.x, eye.y, eye.z, eye.sight_range, eye.dark_range) for eye in (old, new)))
         return swing > self.turn or travel > self.travel
 
 

@@ -16,5 +16,10 @@ EDGE_ON = 1e-6
 # In texels. A shape is widened by this, so that a centre exactly on its edge is not lost to 64-bit arithmetic.
 TEXEL_SLACK = 1e-6
 
+# As shares of a storey's height: how far under its plane its own floor reaches, and how far over the next plane the top
+# of one of its walls may end.
+SLAB = 0.05
+FLUSH = 1e-3
+
 # In radians: a little more than the error of an angle of up to 2 pi that was kept in 32 bits.
 ANGLE_SLACK = 1e-6

@@ -69,6 +69,11 @@ def of_mesh(vertices: Floats, triangles: Ints, edges: Ints, size: tuple[float, f
     return _checksum(vertices / (max(size) * GRAIN), triangles, edges)
 
 
+def of_role(role: str, digest: int) -> int:
+    """For a lamp's eye, or the mesh of a prop or a region, which must count otherwise than a viewer's or a wall's."""
+    return zlib.crc32(f"{role} {digest}".encode())
+
+
 def of_timing(keys: Iterable[bytes], fade: int, travel_step: float, turn_step: float) -> int:
     return sum(map(zlib.crc32, [*keys, f"{fade} {travel_step:.3g} {turn_step:.3g}".encode()]))
 
@@ -83,6 +88,8 @@ def _of_later_fields(values: Eye | Rules, fixed: Collection[str]) -> int:
 
 def _text(value: object) -> str:
     """A number to four digits, so that a default is still that after a 32-bit property has held it."""
+    if isinstance(value, tuple):
+        return " ".join(f"{own + ODD_OFFSET * GRAIN:.4f}" for own in value)
     return f"{value:.4g}" if isinstance(value, int | float) else str(value)
 
 

@@ -5,6 +5,7 @@ frames that another file plays or that were retouched: it takes the next free na
 """
 
 import os
+import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,27 +15,37 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Image, Object
 
 from ....core.arrays import Array
 from ....core.errors import FlatworkError
 from ....core.messages import Message
 from ....formats import document, files, png
 from ....host import upgrades
+from ....host.caches import Kept
 from ....host.storage import is_foreign, resolve
 from ....host.upgrades import FORMAT, check_version
 from .settings import fog_settings, has_fog_settings
 
 MANIFEST = "flatwork_fog.json"
+# How the names of frames start: the fog's own, and the maps for the level's surfaces.
+FOG = "fog_"
+LEVEL = "level_"
+# During a save: the paths that images had before it.
+_moved = Kept(dict[Image, str])
 
 
-def frame_file(folder: Path, number: int) -> Path:
+def frame_file(folder: Path, number: int, kind: str = FOG) -> Path:
     """Frames count from 1. Blender asks for number 0 before the sequence starts."""
-    return folder / f"fog_{number:04d}.png"
+    return folder / f"{kind}{number:04d}.png"
 
 
 def write_frame(folder: Path, number: int, visible: Array, explored: Array) -> None:
     files.write({frame_file(folder, number): png.encode(np.stack([visible, explored, np.zeros_like(visible)], axis=2))})
+
+
+def write_level_frame(folder: Path, number: int, maps: Array) -> None:
+    files.write({frame_file(folder, number, LEVEL): png.encode(maps)})
 
 
 def folder_of(obj: Object) -> Path | None:
@@ -84,19 +95,45 @@ def replacing(folder: Path, first: int, last: int) -> Iterator[Path]:
             "played_by": [_name_from(folder, bpy.data.filepath)] * bpy.data.is_saved,
         }
         files.write({draft / MANIFEST: document.dump(about)})
-    trim(folder, last - first + 1)
+        has_level = bool(_frames(draft, LEVEL))
+    trim(folder, last - first + 1, has_level)
 
 
-def trim(folder: Path, frames: int) -> None:
-    """Delete what is left of a longer bake."""
-    for number, file in _frames(folder).items():
-        if number > frames:
+def trim(folder: Path, frames: int, has_level: bool) -> None:
+    """Delete what is left of a longer bake, or of one for the level's surfaces."""
+    for kind, last in ((FOG, frames), (LEVEL, frames if has_level else -1)):
+        for file in (file for number, file in _frames(folder, kind).items() if number > last):
             with suppress(OSError):
                 file.unlink()
 
 
+def before_save(blend: str, *_: object) -> None:
+    """Frames in Blender's temporary folder, as the example's are in a new file, would be gone when Blender quits.
+
+    They are copied beside the file that is being saved. Blender then leaves their path as it is, since it has no
+    earlier file to count it from.
+    """
+    for obj in bpy.data.objects if blend and not bpy.data.is_saved else ():
+        if (folder := folder_of(obj)) and folder.parent == resolve(bpy.app.tempdir) and folder.is_dir():
+            stem = files.safe_name(f"{Path(blend).stem} {obj.name}", "_fog")
+            names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
+            name = next(own for own in names if not os.path.lexists(Path(blend).with_name(own)))
+            shutil.copytree(folder, Path(blend).with_name(name))
+            for image in filter(None, (fog_settings(obj).sequence, fog_settings(obj).level_frames)):
+                _moved()[image] = image.filepath_raw
+                image.filepath_raw = f"//{name}/{Path(image.filepath_raw).name}"
+
+
+def after_failed_save(*_: object) -> None:
+    """If the open file is still unsaved, as it also is after Save Copy, it goes on with its temporary frames."""
+    for image, path in () if bpy.data.is_saved else _moved().items():
+        image.filepath_raw = path
+    _moved().clear()
+
+
 def after_save(blend: str, *_: object) -> None:
     """Note in each folder that the file just saved plays it, which after Save As the one before it does too."""
+    after_failed_save()
     for folder in set(filter(None, map(folder_of, bpy.data.objects))):
         about = _manifest(folder)
         if about.get("version") in range(1, FORMAT + 1) and Path(blend) not in _players(folder, about):
@@ -143,13 +180,14 @@ def _name_from(folder: Path, blend: str | Path) -> str:
         return Path(blend).as_posix()
 
 
-def _frames(folder: Path) -> dict[int, Path]:
-    found = (file for file in folder.glob("fog_*.png") if file.stem[4:].isdecimal())
-    return {int(file.stem[4:]): file for file in found if file == frame_file(folder, int(file.stem[4:]))}
+def _frames(folder: Path, kind: str = FOG) -> dict[int, Path]:
+    endings = {file: file.stem.removeprefix(kind) for file in folder.glob(f"{kind}*.png")}
+    numbers = {file: int(ending) for file, ending in endings.items() if ending.isdecimal()}
+    return {number: file for file, number in numbers.items() if file == frame_file(folder, number, kind)}
 
 
 def _checksum(folder: Path) -> int:
     total = 0
-    for _, file in sorted(_frames(folder).items()):
+    for _, file in (*sorted(_frames(folder).items()), *sorted(_frames(folder, LEVEL).items())):
         total = zlib.crc32(files.read(file), total)
     return total

@@ -1,7 +1,7 @@
-"""The settings of a fog plane, a viewer and an obstacle."""
+"""The settings of a fog plane, and the scene's choice of one."""
 
 from collections.abc import Callable, Sequence
-from math import pi, tau
+from math import pi
 from typing import Annotated, Any, Literal, cast
 
 import bpy
@@ -14,13 +14,13 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Collection, Context, Image, Material, Object, PropertyGroup
+from bpy.types import Collection, Context, Image, Material, NodeTree, Object, PropertyGroup
 
 from ....core.fog.texels import MAX_TEXELS
-from ....host import changes
 from ....host.language import OWN_SENSE
 from ....host.mesh import longest_side
 from ....host.storage import HIDDEN, NO_KEYS, RELATIVE_PATH, attempt_rebuild, owner_of, templates_property
+from .roles import INPUT, NOTED
 
 SIGHTS = (
     ("LEVEL", "Level", "Look horizontally: the walls are the obstacles' cross-section at eye height"),
@@ -30,11 +30,8 @@ SURFACES = (
     ("AUTO", "Automatic", "Above the plane if it has a material of its own, else on the plane"),
     ("PLANE", "The Plane", "The fog becomes the plane's material"),
     ("ABOVE", "Above", "The fog shows on a child plane"),
+    ("OBJECTS", "The Level", "The fog shows on floors, walls and props themselves, right from any camera"),
 )
-AXES = tuple((f"{sign}{axis}", f"{sign}{axis}", f"The object's {sign}{axis} axis") for sign in "+-" for axis in "XYZ")
-# A setting that a bake reads puts it out of date: a viewer's can be keyed (NOTED), and a plane's cannot (INPUT).
-NOTED: dict[str, Any] = {"update": lambda self, context: changes.touch()}
-INPUT: dict[str, Any] = {"options": NO_KEYS, **NOTED}
 
 
 def _show_again(self: "FogSettings", _: Context) -> None:
@@ -45,6 +42,12 @@ def _show_again(self: "FogSettings", _: Context) -> None:
 
 # A setting that only changes how the bake shows.
 SHOWN: dict[str, Any] = {"options": NO_KEYS, "update": _show_again}
+
+
+def _choose(_: PropertyGroup, __: Context) -> None:
+    from ..jobs.covering import show_chosen  # which reads these settings
+
+    show_chosen()
 
 
 def _is_mesh(_: PropertyGroup, obj: Object) -> bool:
@@ -76,6 +79,10 @@ def _length(key: str, name: str, description: str, share: Callable[["FogSettings
 
 def _unset() -> Any:
     return FloatProperty(description="Below 0 while the default holds", default=-1, options=HIDDEN)
+
+
+def _kept(description: str, kind: Any) -> Any:
+    return PointerProperty(description=description, type=kind, options=HIDDEN)
 
 
 def _colour(name: str, default: tuple[float, ...]) -> Any:
@@ -132,6 +139,28 @@ class FogSettings(PropertyGroup):
             name="Target Height", description="Of the points looked at, above the ground", subtype="DISTANCE", **INPUT
         ),
     ]
+    use_scatter: Annotated[
+        bool,
+        BoolProperty(
+            name="Scatter Blocks",
+            description="What the plane or the ground scatters on itself, such as trees, is among the obstacles",
+            **INPUT,
+        ),
+    ]
+    storey_height: Annotated[
+        float,
+        FloatProperty(
+            name="Storey Height",
+            description="Only eyes, lamps and surfaces from the plane up to here belong to it. 0 takes in all heights",
+            min=0,
+            subtype="DISTANCE",
+            **INPUT,
+        ),
+    ]
+    dark: Annotated[
+        bool,
+        BoolProperty(name="Darkness", description="Viewers see only what a lamp lights, or by dark vision", **INPUT),
+    ]
     blur: Annotated[
         float, _length("set_blur", "Blur", "How far the edge softens, inward", lambda self: 3 / self.resolution)
     ]
@@ -187,8 +216,22 @@ class FogSettings(PropertyGroup):
     explored_color: Annotated[Sequence[float], _colour("Explored", (0.02, 0.026, 0.05, 180 / 255))]
     visible_color: Annotated[Sequence[float], _colour("Visible", (1, 1, 1, 0))]
     surface: Annotated[
-        Literal["AUTO", "PLANE", "ABOVE"],
-        EnumProperty(name="Show On", description="Which object shows the fog", items=SURFACES, **SHOWN),
+        Literal["AUTO", "PLANE", "ABOVE", "OBJECTS"],
+        EnumProperty(name="Show On", description="Which objects show the fog", items=SURFACES, **SHOWN),
+    ]
+    covers: Annotated[
+        Collection | None,
+        PointerProperty(
+            name="Covers",
+            description="The objects whose materials show the fog. By default the plane, its ground and its obstacles",
+            type=bpy.types.Collection,
+            update=_show_again,
+            **OWN_SENSE,
+        ),
+    ]
+    heat_map: Annotated[
+        bool,
+        BoolProperty(name="Heat Map", description="Show how many viewers see each spot, in the fog's place", **SHOWN),
     ]
     live: Annotated[
         bool,
@@ -221,78 +264,26 @@ class FogSettings(PropertyGroup):
     material: Annotated[
         Material | None, PointerProperty(description="The material that shows the fog", type=bpy.types.Material)
     ]
+    areas: Annotated[str, StringProperty(description="Those that the last bake saw, as JSON", options=HIDDEN)]
+    level_maps: Annotated[Image | None, _kept("A still bake as the level's surfaces show it", bpy.types.Image)]
+    level_frames: Annotated[Image | None, _kept("The same for an animated bake", bpy.types.Image)]
+    level_guide: Annotated[Image | None, _kept("Which surfaces are tops and props", bpy.types.Image)]
+    level_nodes: Annotated[NodeTree | None, _kept("The group that looks the fog up by position", bpy.types.NodeTree)]
     set_blur: Annotated[float, _unset()]
     set_reveal: Annotated[float, _unset()]
     set_weld: Annotated[float, _unset()]
     set_travel_step: Annotated[float, _unset()]
 
 
-def _forward(self: "ViewerSettings") -> int:
-    default = "-Z" if owner_of(self).type == "CAMERA" else "+Y"
-    return self.set_forward if self.set_forward >= 0 else [axis[0] for axis in AXES].index(default)
-
-
-def _set_forward(self: "ViewerSettings", value: int) -> None:
-    self.set_forward = value
-
-
-class ViewerSettings(PropertyGroup):
-    enabled: Annotated[
-        bool, BoolProperty(name="Viewer", description="This object clears the fog", **NOTED, **OWN_SENSE)
-    ]
-    sight_range: Annotated[
-        float,
-        FloatProperty(
-            name="Range", description="How far it sees, in the plane", default=10, min=0, subtype="DISTANCE", **NOTED
-        ),
-    ]
-    cone: Annotated[
-        float,
-        FloatProperty(
-            name="Cone",
-            description="The whole angle that it sees",
-            default=tau,
-            min=0,
-            max=tau,
-            step=100,
-            subtype="ANGLE",
-            **NOTED,
-            **OWN_SENSE,
-        ),
-    ]
-    eye_height: Annotated[
-        float,
-        FloatProperty(
-            name="Eye Height", description="Above the object's origin", default=0.5, subtype="DISTANCE", **NOTED
-        ),
-    ]
-    team: Annotated[int, IntProperty(name="Team", description="It clears the fog of this team", min=0, **NOTED)]
-    forward: Annotated[
-        str,
-        EnumProperty(
-            name="Forward", description="Where the cone points", items=AXES, get=_forward, set=_set_forward, **INPUT
-        ),
-    ]
-    set_forward: Annotated[int, IntProperty(description="Below 0 while the default holds", default=-1, options=HIDDEN)]
-
-
-class ObstacleSettings(PropertyGroup):
-    blocks_sight: Annotated[
-        bool,
-        BoolProperty(
-            name="Blocks Sight",
-            description="Off for an open door or a window, with its children",
-            default=True,
-            **NOTED,
-        ),
-    ]
-
-
 class FogSceneSettings(PropertyGroup):
     plane: Annotated[
         Object | None,
         PointerProperty(
-            name="Plane", description="The flat mesh that the fog covers", type=bpy.types.Object, poll=_is_mesh
+            name="Plane",
+            description="The flat mesh that the fog covers",
+            type=bpy.types.Object,
+            poll=_is_mesh,
+            update=_choose,
         ),
     ]
 
@@ -306,16 +297,8 @@ def has_fog_settings(obj: Object) -> bool:
     return obj.is_property_set("flatwork_fog")
 
 
-def viewer_settings(obj: Object) -> ViewerSettings:
-    return cast(Any, obj).flatwork_viewer
-
-
-def obstacle_settings(obj: Object) -> ObstacleSettings:
-    return cast(Any, obj).flatwork_obstacle
-
-
 def fog_scene_settings() -> FogSceneSettings:
     return cast(Any, bpy.context.scene).flatwork_fog
 
 
-CLASSES = (FogSettings, ViewerSettings, ObstacleSettings, FogSceneSettings)
+CLASSES = (FogSettings, FogSceneSettings)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
@@ -15,9 +15,10 @@ from bpy.types import Collection, Image, Object
 from ....core.arrays import Array
 from ....core.checks import floats, number, whole
 from ....core.errors import FlatworkError
-from ....core.fog.film import Film
-from ....core.fog.picture import Knowledge
-from ....core.fog.texels import MAX_FRAMES, Spans, coverage
+from ....core.fog.film import Film, at_once
+from ....core.fog.picture import Areas, Knowledge
+from ....core.fog.relief import ReliefFilm
+from ....core.fog.texels import MAX_FRAMES, Spans
 from ....core.fog.timeline import Eyes, Pace, between
 from ....core.jobs import Job, finish, within
 from ....core.messages import joined
@@ -28,9 +29,10 @@ from ..data import frame_folder
 from ..data.digests import Digests
 from ..data.settings import fog_settings
 from ..data.stored_bake import StoredBake
-from . import diagnosis, display
+from . import covering, diagnosis, display
+from .display import Pictures
 from .inputs import Inputs
-from .plane_frame import SAME_SIZE
+from .plane_frame import SAME_SIZE, on_mesh
 
 LAST_FRAME = 1_048_574  # Blender's
 
@@ -42,6 +44,7 @@ class Fog:
     _knowledge: Knowledge
     image: Image
     warning: str  # what may not have been meant, such as there being no obstacle; else empty
+    _areas: Areas
 
     @cached_property
     def visible(self) -> Array:
@@ -58,11 +61,26 @@ class Fog:
         """A frame number, or infinity."""
         return self._knowledge.first_seen
 
+    @property
+    def viewers(self) -> Array:
+        """How many see each texel."""
+        return self._knowledge.viewers
+
+    @property
+    def visible_area(self) -> float:
+        """In square world units."""
+        return self._areas.visible
+
+    @property
+    def explored_area(self) -> float:
+        return self._areas.explored
+
 
 class _Result(NamedTuple):
     stored: StoredBake
     digests: Digests
     warning: str
+    pictures: Pictures
 
 
 def bake_fog(
@@ -95,29 +113,34 @@ def bake(plane: Object, frames: object = None, directory: object = None, **given
     settings = fog_settings(meshes.require_mesh(plane, "fog plane"))
     check_writable(plane, settings)
     inputs = Inputs(plane, **given)
-    first_file = None
+    obstacles = () if given.get("obstacles") is None else tuple(obj.name for obj in inputs.obstacles)
+    ground = inputs.ground.name if inputs.ground and given.get("ground") else ""
+    if settings.surface == "OBJECTS":
+        covering.covered_objects(plane)  # it refuses if there are none
     if frames is None:
         with animation.enabled_in_viewports(inputs.concealed()):
-            stored, digests, warning = yield from _still(inputs)
+            stored, digests, warning, pictures = yield from _still(inputs)
     else:
         first, last = frame_range(frames)
         folder = frame_folder.choose_folder(plane, directory)
         with (
             keeping_frame(),
-            animation.enabled_in_viewports([*inputs.viewers, *inputs.concealed()]),
+            animation.enabled_in_viewports([*inputs.viewers, *inputs.lamps, *inputs.concealed()]),
             frame_folder.replacing(folder, first, last) as draft,
         ):
-            stored, digests, warning = yield from _animated(inputs, first, last, draft)
-        first_file = frame_folder.frame_file(folder, 1)
+            stored, digests, warning, pictures = yield from _animated(inputs, first, last, draft)
+        pictures = replace(pictures, folder=folder)
+    stored = replace(stored, obstacles=obstacles, ground=ground)
     with quietly():
         settings.live = False
-    warning = joined(warning, display.show(plane, stored, first_file))
-    stored.store(settings, digests)
+    warning = joined(warning, display.show(plane, stored, pictures))
+    areas = stored.knowledge.areas(on_mesh(plane, inputs.plane, inputs.rules.texels))
+    stored.store(settings, digests, areas)
     changes.touch()
     put_message(settings, "warning", warning)
     settings.problem = ""
     assert settings.image is not None
-    return Fog(stored.knowledge, settings.image, warning)
+    return Fog(stored.knowledge, settings.image, warning, areas)
 
 
 @contextmanager
@@ -153,7 +176,7 @@ def _still(inputs: Inputs) -> Job[_Result]:
     eyes = inputs.eyes()
     texels = inputs.rules.texels
     settings = fog_settings(inputs.obj)
-    if not any(eyes):
+    if not any(eyes) and not any(inputs.party()):
         raise inputs.no_viewer()
     earlier = StoredBake.load(settings) if settings.accumulate else None
     if earlier and earlier.knowledge.first_seen.shape != (texels.rows, texels.columns):
@@ -163,12 +186,11 @@ def _still(inputs: Inputs) -> Job[_Result]:
             "What is explored was baked at another size of the plane. Reset the fog, or undo the scaling."
         )
     seen = yield from look(inputs, eyes)
-    viewers = coverage(seen, texels)
-    first_seen = np.where(viewers > 0, np.float32(bpy.context.scene.frame_current), np.float32(np.inf))
-    if earlier:
-        first_seen = np.minimum(first_seen, earlier.knowledge.first_seen)
-    stored = StoredBake(Knowledge(texels, viewers, first_seen, inputs.blur), inputs.top())
-    return _Result(stored, Digests([inputs.digest(eyes)]), diagnosis.warning(inputs, eyes, seen))
+    known_before = earlier.knowledge.first_seen if earlier else None
+    knowledge = at_once(texels, inputs.blur, bpy.context.scene.frame_current, seen, inputs.marks, known_before)
+    pictures = Pictures.of_still(inputs.relief(), knowledge) if settings.surface == "OBJECTS" else Pictures()
+    warning = diagnosis.warning(inputs, eyes, seen)
+    return _Result(StoredBake(knowledge, inputs.top()), Digests([inputs.digest(eyes)]), warning, pictures)
 
 
 def _animated(inputs: Inputs, first: int, last: int, folder: Path) -> Job[_Result]:
@@ -177,28 +199,38 @@ def _animated(inputs: Inputs, first: int, last: int, folder: Path) -> Job[_Resul
     settings = fog_settings(inputs.obj)
     pace = Pace(number("travel_step", settings.travel_step), number("turn_step", settings.turn_step))
     film = Film(inputs.rules.texels, inputs.blur, settings.fade)
+    on_level = ReliefFilm(settings.fade)
     top = 0.0
-    warning = None  # until a viewer is on. It is kept only if every frame with a viewer has one
+    has_viewer = False
+    warning = None  # until a viewer is on the storey. It is kept only if every frame with one there has one
     before: Eyes | None = None
     moments: list[int] = []
     for done, frame in enumerate(range(first, last + 1)):
         progress = done / (last - first + 1)
         bpy.context.scene.frame_set(frame)
         eyes = inputs.eyes()
+        has_viewer = has_viewer or any(inputs.party())
         seen = yield from within(look(inputs, eyes), progress, progress)
+        marks = inputs.marks
+        relief = inputs.relief() if settings.surface == "OBJECTS" else None
         top = max(top, inputs.top())
         moments.append(inputs.digest(eyes))
         if any(eyes) and warning != "":
             warning = diagnosis.warning(inputs, eyes, seen)
         poses = between(partial(_eyes_before, inputs, frame), before, eyes, pace) if before else ()
-        film.advance(frame, seen, (yield from within(_seen_in_passing(inputs, poses, seen), progress, progress)))
+        passed = yield from within(_seen_in_passing(inputs, poses, seen), progress, progress)
+        film.advance(frame, seen, passed, marks)
         before = eyes
+        maps = relief and on_level.advance(relief, film.knowledge)
         for file_number in (done + 1,) if done else (0, 1):
             frame_folder.write_frame(folder, file_number, film.shown, film.explored)
-    if warning is None:
+            if maps is not None:
+                frame_folder.write_level_frame(folder, file_number, maps)
+    if not has_viewer:
         raise inputs.no_viewer()
     stored = StoredBake(film.knowledge, top, (first, last), settings.fade)
-    return _Result(stored, Digests(moments, first, inputs.timing_digest()), warning)
+    pictures = Pictures(ever_seen=film.ever_seen, guide=on_level.guide)
+    return _Result(stored, Digests(moments, first, inputs.timing_digest()), warning or "", pictures)
 
 
 def _eyes_before(inputs: Inputs, frame: int, share: float) -> Eyes:

@@ -16,13 +16,16 @@ from ....formats import files, uvtt
 from ....host import animation
 from ....host.scene import by_name
 from ..data import frame_folder
-from ..data.settings import fog_scene_settings, fog_settings, has_fog_settings, viewer_settings
+from ..data.roles import viewer_settings
+from ..data.settings import fog_scene_settings, fog_settings, has_fog_settings
 from .bake import bake, frame_range
 from .export_for_engines import engine_files, export_fog
-from .export_player_map import export_player_map, picture_of
+from .export_player_map import export_player_map, is_rendered
+from .export_uvtt import squares_of, write_uvtt
 from .import_uvtt import import_uvtt
 from .inputs import Inputs
 from .placement import fitted_viewer, plane_of
+from .plane_frame import PlaneFrame
 from .viewers import scene_viewers
 
 # A plane whose normal has less of Z than this stands upright.
@@ -86,6 +89,9 @@ def write_textures(
     spots: list[list[float]] | None,
     sight_range: float | None,
     player_map: bool,
+    tabletop: bool,
+    square: float,
+    pixels_per_square: int,
     overwrite: bool,
     **given: Any,
 ) -> Job[dict[str, Any]]:
@@ -93,12 +99,17 @@ def write_textures(
     given["obstacles"] = by_name(bpy.data.collections, given["obstacles"], "collection")
     given["ground"] = by_name(bpy.data.objects, given["ground"], "object")
     masks, overlay, players, film = (f"{name}_{end}" for end in ("fog.png", "overlay.png", "players.png", "frames"))
+    table = f"{name}{uvtt.SUFFIXES[0]}"
     paths = [*engine_files(folder / masks), folder / overlay, *[folder / players] * player_map]
-    files.check_free([*paths, *((folder / film).glob("*fog*") if frames else ())], overwrite)
+    paths += [folder / table] * tabletop
+    old_frames = [file for pattern in ("*fog*", f"{frame_folder.LEVEL}*") for file in (folder / film).glob(pattern)]
+    files.check_free([*paths, *(old_frames if frames else ())], overwrite)
     if frames:
         frame_folder.check_format(folder / film)
     if player_map:
-        picture_of(plane)
+        is_rendered(Inputs(plane, **given))  # it refuses a plane with nothing to show
+    if tabletop:
+        squares_of(PlaneFrame.of(plane), square, pixels_per_square)
     if frame is not None:
         bpy.context.scene.frame_set(frame_range((frame, frame))[0])
     if spots:
@@ -113,8 +124,10 @@ def write_textures(
         files.write({draft / overlay: bytes(fog.image.packed_file.data)})
         if player_map:
             export_player_map(plane, draft / players)
+        if tabletop:
+            write_uvtt(Inputs(plane, **given), draft / table, square, pixels_per_square)
     if frames:
-        frame_folder.trim(folder / film, frames[1] - frames[0] + 1)
+        frame_folder.trim(folder / film, frames[1] - frames[0] + 1, fog_settings(plane).surface == "OBJECTS")
     height, width = fog.first_seen.shape
     return {
         "folder": folder,
@@ -125,5 +138,7 @@ def write_textures(
         "frames": frames,
         "visible": np.count_nonzero(fog.visible) / (width * height),
         "explored": np.count_nonzero(fog.first_seen < np.inf) / (width * height),
+        "visible_area": fog.visible_area,
+        "explored_area": fog.explored_area,
         "warning": fog.warning,
     }

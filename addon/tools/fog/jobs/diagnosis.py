@@ -1,7 +1,9 @@
 """Telling the user of a bake that is probably not what they meant."""
 
 import bpy
+from bpy.types import Object
 
+from ....core.fog.shadows import Eye
 from ....core.fog.texels import Spans
 from ....core.fog.timeline import Eyes
 from ....core.messages import Message
@@ -13,17 +15,24 @@ def warning(inputs: Inputs, eyes: Eyes, seen: list[Spans]) -> str:
     depsgraph = bpy.context.evaluated_depsgraph_get()
     if absent := [obj.name for obj in inputs.obstacles if not obj.evaluated_get(depsgraph).is_evaluated]:
         return Message("'{}' is disabled in viewports or not in the view layer, so it blocks nothing.", absent[0])
-    if not any(len(spans.start) for spans in seen):
+    if not any(eyes):  # the party is on another storey
+        return ""
+    if not any(len(spans.start) for spans in seen) and not (inputs.rules.dark or len(inputs.marks.hidden.start)):
         return "No viewer sees any of the plane. Check that they stand on it, and that nothing covers it."
     if inputs.is_empty:
         return "There are no obstacles, so nothing blocks sight."
-    looking = [(viewer, eye) for viewer, eye in zip(inputs.viewers, eyes) if eye]
+    looking = [(viewer, eye) for viewer, eye in zip(inputs.viewers, eyes) if eye and not eye.lens]
     if inputs.rules.sight == "HEIGHT":
         for viewer, eye in looking:
-            if inputs.sight(viewer).is_ground_covered(eye):
+            if inputs.sight(viewer, eye).is_ground_covered(eye):
                 return Message(
                     "An obstacle hides the ground under '{}'. If it is a floor, stand the viewer on it.", viewer.name
                 )
-    elif looking and not any(len(inputs.sight(viewer).plan(eye).walls.ends) for viewer, eye in looking):
+    elif looking and not any(_meets_something(inputs, viewer, eye) for viewer, eye in looking):
         return "No obstacle is at eye height, so nothing blocks sight. Change the viewers' Eye Height."
     return ""
+
+
+def _meets_something(inputs: Inputs, viewer: Object, eye: Eye) -> bool:
+    """Whether a level look is cut by any obstacle, or starts in cover."""
+    return len(inputs.sight(viewer, eye).plan(eye).walls.ends) > 0 or bool(inputs.scenery.cover.around(eye))

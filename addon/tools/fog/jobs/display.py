@@ -1,35 +1,56 @@
 """Showing a bake: its images and its material."""
 
-import zlib
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-import bpy
 import numpy as np
-from bpy.types import Image, Object
+from bpy.types import Object
 from mathutils import Color
 
-from ....core.fog.picture import Knowledge, Palette, compose
-from ....core.messages import Message, joined
+from ....core.arrays import Array
+from ....core.cache import Cache
+from ....core.fog.picture import Knowledge, Palette, compose, heat_map
+from ....core.fog.relief import Guide, Relief
+from ....core.messages import joined
 from ....formats import exr, png
 from ....host import changes, images, scene, upgrades
 from ....host import mesh as meshes
-from ....host.storage import check_writable, message_in, owner_of, portable, put_message
-from ..data.settings import FogSettings, fog_settings, has_fog_settings
+from ....host.caches import Kept
+from ....host.storage import check_writable, message_in, put_message
+from ..data.frame_folder import LEVEL, frame_file
+from ..data.settings import FogSettings, fog_settings
 from ..data.stored_bake import StoredBake
+from . import covering, fog_images, surface
 from . import material as materials
-from . import surface
+from .inputs import Inputs
+from .level_nodes import HEIGHTS, OnLevel
 from .material import TAG, Showing
 from .plane_frame import PlaneFrame
 
 # In the first-seen image, since a shader cannot work with infinity.
 NEVER = 1e9
-IMAGES = ("image", "first_seen", "sequence", "preview")
-# On a packed image: the checksum of the file that Flatwork put in it.
-CHECKSUM = f"{TAG}_checksum"
+LEVEL_IMAGES = ("level_maps", "level_frames", "level_guide")
+IMAGES = ("image", "first_seen", "sequence", "preview", *LEVEL_IMAGES)
 # On the preview: it has the colours from before a change.
 STALE = f"{TAG}_stale"
+BAKE_AGAIN = "Bake the animation again for the tops of walls and for props."
+# The files of the last guides, which stay the same while no obstacle moves.
+_guides = Kept(lambda: Cache[bytes](2))
+
+
+@dataclass(frozen=True, eq=False)
+class Pictures:
+    """What a new bake has for showing, beside what is stored."""
+
+    folder: Path | None = None  # of an animation's frames
+    ever_seen: Array | None = None  # an animation's frame numbers
+    guide: Guide | None = None  # for the level's surfaces
+    maps: Array | None = None  # a still's, for those
+
+    @staticmethod
+    def of_still(relief: Relief, knowledge: Knowledge) -> "Pictures":
+        return Pictures(guide=relief.guide, maps=relief.pixels(knowledge))
 
 
 def palette_of(settings: FogSettings, srgb: bool = False) -> Palette:
@@ -49,7 +70,8 @@ def refresh(obj: Object) -> None:
         if settings.preview:
             settings.preview[STALE] = True  # the next redraw draws it again
     elif stored := StoredBake.load(settings):
-        put_message(settings, "warning", show(obj, stored) or message_in(settings, "warning"))
+        earlier = message_in(settings, "warning")
+        put_message(settings, "warning", show(obj, stored) or ("" if earlier == BAKE_AGAIN else earlier))
     else:
         clear(obj)
 
@@ -58,59 +80,135 @@ def lacks_preview(settings: FogSettings) -> bool:
     return not settings.preview or STALE in settings.preview
 
 
-def preview(obj: Object, knowledge: Knowledge, top: float) -> None:
-    """Show a passing picture in the bake's place. The bake itself stays as it is."""
+def preview(obj: Object, knowledge: Knowledge, top: float) -> str:
+    """Show a passing picture, or the heat map, in the bake's place. The bake itself stays as it is."""
     settings = fog_settings(obj)
-    plane = PlaneFrame.of(obj)
-    old = _own(obj, "preview")
-    data = png.encode(compose(knowledge.visible, knowledge.explored, palette_of(settings, srgb=True)))
+    stored = StoredBake.load(settings)
+    objects = covering.covered_objects(obj, stored.given if stored else ()) if settings.surface == "OBJECTS" else None
+    return _preview(obj, knowledge, top, objects)
+
+
+def _preview(obj: Object, knowledge: Knowledge, top: float, covered: list[Object] | None) -> str:
+    settings = fog_settings(obj)
+    old = fog_images.own(obj, "preview")
+    data = png.encode(heat_map(knowledge.viewers) if settings.heat_map else _coloured(knowledge, settings))
     was = None if old else _showing(settings)
-    settings.preview = images.packed(f"{obj.name} Fog Preview", data, ".png", old)
-    settings.preview.pop(STALE, None)
-    if was:
-        _dress(obj, was, Showing(settings.preview))
-    surface.carry(obj, plane, top)
+    picture = settings.preview = images.packed(f"{obj.name} Fog Preview", data, ".png", old)
+    picture.pop(STALE, None)
+    if was or not settings.material:
+        _dress(obj, was or Showing(None), Showing(picture))
+    return _place(obj, top, covered, OnLevel(picture, *_lengths(knowledge, settings)))
 
 
-def show(obj: Object, stored: StoredBake, first_file: Path | None = None) -> str:
-    """Put a bake on its plane. `first_file` is that of a newly written sequence. Returns what to tell of hand edits."""
+def show(obj: Object, stored: StoredBake, fresh: Pictures | None = None) -> str:
+    """Put a bake where the plane's settings say. Returns what to tell, as of hand edits."""
     settings = fog_settings(obj)
-    plane = PlaneFrame.of(obj)
-    knowledge = stored.knowledge
+    PlaneFrame.of(obj)  # like the next two steps, it refuses before anything is changed
+    covered = covering.covered_objects(obj, stored.given) if settings.surface == "OBJECTS" else None
+    if covered and not (fresh or stored.frames or settings.level_maps):
+        fresh = _from_scene(obj, stored)
+
     was = _showing(settings)
-    data = png.encode(compose(knowledge.visible, knowledge.explored, palette_of(settings, srgb=True)))
-    notes = [_pack(obj, "image", f"{obj.name} Fog", data, ".png")]
-    if first_file:
-        data = exr.encode(np.minimum(knowledge.first_seen, NEVER))
-        notes.append(_pack(obj, "first_seen", f"{obj.name} First Seen", data, ".exr"))
-        sequence = settings.sequence = _own(obj, "sequence") or bpy.data.images.new(f"{obj.name} Fog Frames", 1, 1)
-        sequence.source = "SEQUENCE"
-        sequence.filepath = portable(first_file)
-        sequence.colorspace_settings.is_data = True
-        sequence.reload()
+    notes = [fog_images.pack(obj, "image", "Fog", png.encode(_coloured(stored.knowledge, settings)))]
+    if fresh:
+        notes += _pack_fresh(obj, fresh)
     if stored.frames:
         animated = settings.first_seen, settings.sequence, stored.frames, stored.fade, palette_of(settings)
         notes.append(_dress(obj, was, Showing(settings.image, *animated)))
     else:
         notes.append(_dress(obj, was, Showing(settings.image)))
-        _drop(settings, "first_seen", "sequence")
-    _drop(settings, "preview")
-    with meshes.object_mode(obj):
-        surface.carry(obj, plane, stored.top)
+    passing = settings.preview
+    settings.preview = None
+    if settings.heat_map:
+        notes.append(_preview(obj, stored.knowledge, stored.top, covered))
+    else:
+        notes.append(_place(obj, stored.top, covered, _on_level(stored, settings)))
+        notes.append(BAKE_AGAIN if covered and not settings.level_guide else "")
+    scene.release(passing)
+    fog_images.drop(settings, *_outdated(stored, fresh))
     return joined(*notes)
 
 
-def clear(obj: Object) -> None:
-    """Take the fog off a plane. A material that the user has edited is kept for the next bake."""
+def _coloured(knowledge: Knowledge, settings: FogSettings) -> Array:
+    return compose(knowledge.visible, knowledge.explored, palette_of(settings, srgb=True))
+
+
+def _from_scene(obj: Object, stored: StoredBake) -> Pictures:
+    """For a still that was baked for another surface: its maps, on the obstacles as they now are."""
+    inputs = Inputs.like(obj, stored)
+    return Pictures.of_still(inputs.relief(), stored.knowledge)
+
+
+def _pack_fresh(obj: Object, fresh: Pictures) -> list[str]:
+    settings = fog_settings(obj)
+    notes: list[str] = []
+    if fresh.folder and fresh.ever_seen is not None:
+        data = exr.encode(np.minimum(fresh.ever_seen, NEVER))
+        notes.append(fog_images.pack(obj, "first_seen", "First Seen", data, ".exr"))
+        fog_images.open_sequence(obj, "sequence", "Fog Frames", frame_file(fresh.folder, 1))
+    if fresh.guide is None:
+        return notes
+    notes.append(
+        fog_images.pack(obj, "level_guide", "Fog Guide", _guides().get(fresh.guide, partial(_encoded, fresh.guide)))
+    )
+    assert settings.level_guide is not None
+    settings.level_guide[HEIGHTS] = fresh.guide.heights
+    if fresh.folder:
+        fog_images.open_sequence(obj, "level_frames", "Fog Level Frames", frame_file(fresh.folder, 1, LEVEL))
+    elif fresh.maps is not None:
+        notes.append(fog_images.pack(obj, "level_maps", "Fog Level", png.encode(fresh.maps)))
+    maps = settings.level_frames if fresh.folder else settings.level_maps
+    if maps.alpha_mode != "CHANNEL_PACKED":
+        maps.alpha_mode = "CHANNEL_PACKED"
+    return notes
+
+
+def _encoded(guide: Guide) -> bytes:
+    return png.encode(guide.pixels())
+
+
+def _outdated(stored: StoredBake, fresh: Pictures | None) -> tuple[str, ...]:
+    """The images of an earlier bake that this one has no use for. They can go once no node has them."""
+    other_kind = ("level_maps",) if stored.frames else ("first_seen", "sequence", "level_frames")
+    return (*other_kind, *(LEVEL_IMAGES if fresh and not fresh.guide else ()))
+
+
+def _lengths(knowledge: Knowledge, settings: FogSettings) -> tuple[float, float, float]:
+    return float(knowledge.texels.step.max()), knowledge.blur, settings.storey_height
+
+
+def _on_level(stored: StoredBake, settings: FogSettings) -> OnLevel | None:
+    """An animation that was baked for another surface has only its plain frames."""
+    image = (settings.level_frames or settings.sequence) if stored.frames else settings.level_maps
+    lengths = _lengths(stored.knowledge, settings)
+    return image and OnLevel(image, *lengths, palette_of(settings), settings.level_guide, stored.frames)
+
+
+def _place(obj: Object, top: float, covered: list[Object] | None, shown: OnLevel | None) -> str:
+    """On the level's `covered` objects, or else on the plane or above it."""
+    with meshes.object_mode(obj):
+        if covered and shown:
+            surface.remove(obj)
+            return covering.cover(obj, covered, shown)
+        note = covering.uncover(obj)
+        surface.carry(obj, PlaneFrame.of(obj), top)
+        return note
+
+
+def clear(obj: Object) -> str:
+    """Take the fog off a plane and its level. A material that the user has edited is kept for the next bake."""
     settings = fog_settings(obj)
     with meshes.object_mode(obj):
         surface.remove(obj)
+        note = covering.uncover(obj)
     was = _showing(settings)
-    if (material := _own(obj, "material")) and (material.users > 1 or not materials.is_untouched(material, was)):
+    material = fog_images.own(obj, "material")
+    if material and (material.users > 1 or not materials.is_untouched(material, was)):
         materials.change(material, was, Showing(None))
     else:
-        _drop(settings, "material")
-    _drop(settings, *IMAGES)
+        fog_images.drop(settings, "material")
+    fog_images.drop(settings, *IMAGES)
+    return note
 
 
 def _showing(settings: FogSettings) -> Showing:
@@ -126,54 +224,12 @@ def _showing(settings: FogSettings) -> Showing:
 
 def _dress(obj: Object, was: Showing, showing: Showing) -> str:
     settings = fog_settings(obj)
+    if not settings.material and settings.surface == "OBJECTS":
+        return ""
     if not settings.material:
         settings.material = materials.make(f"{obj.name} Fog", showing)
         return ""
-    if not _own(obj, "material"):
+    if not fog_images.own(obj, "material"):
         settings.material = settings.material.copy()
         settings.material.name = f"{obj.name} Fog"
     return materials.change(settings.material, was, showing)
-
-
-def _pack(obj: Object, setting: str, name: str, data: bytes, suffix: str) -> str:
-    """Put a file in one of the plane's images. One that has been painted on is set aside, which it tells."""
-    image = _own(obj, setting)
-    note = ""
-    if image and _is_painted(image):
-        _set_aside(image)
-        note = Message("What was painted on the fog is kept in the image '{}'.", image.name)
-        image = None
-    image = images.packed(name, data, suffix, image, colour=suffix == ".png")
-    image[CHECKSUM] = f"{zlib.crc32(data):x}"
-    setattr(fog_settings(obj), setting, image)
-    return note
-
-
-def _is_painted(image: Image) -> bool:
-    if not image.packed_file or CHECKSUM not in image:
-        return image.is_dirty
-    return image.is_dirty or image[CHECKSUM] != f"{zlib.crc32(image.packed_file.data):x}"
-
-
-def _set_aside(image: Image) -> None:
-    if image.is_dirty:
-        image.pack()
-    image.name = f"{image.name} Painted"
-    image.use_fake_user = True
-
-
-def _own(obj: Object, name: str) -> Any:
-    """The plane's data-block, unless it came with a duplicate and so is another plane's too."""
-    block = getattr(fog_settings(obj), name)
-    others = [other for other in bpy.data.objects if other != obj and has_fog_settings(other)]
-    shared = block and (block.library or any(getattr(fog_settings(other), name) == block for other in others))
-    return None if shared else block
-
-
-def _drop(settings: FogSettings, *names: str) -> None:
-    for name in names:
-        block = getattr(settings, name)
-        if block and name == "image" and _own(owner_of(settings), name) and _is_painted(block):
-            _set_aside(block)
-        setattr(settings, name, None)
-        scene.release(block)

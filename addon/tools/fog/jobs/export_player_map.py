@@ -1,17 +1,21 @@
 """Writing the map's picture with the fog applied, for players."""
 
+from contextlib import nullcontext
+from math import ceil
 from os import PathLike
 from pathlib import Path
 from typing import Any, cast
 
+import bpy
 import numpy as np
 from bpy.types import Image, Object, ShaderNodeTexImage
 
 from ....core.arrays import Array, Floats
 from ....core.colour import sample
 from ....core.errors import FlatworkError
-from ....core.fog.picture import Knowledge, Palette, compose
+from ....core.fog.picture import Knowledge, compose
 from ....core.fog.secrets import Secrets
+from ....core.fog.texels import Texels
 from ....core.geometry import transform
 from ....core.messages import Message
 from ....formats import files, png
@@ -23,41 +27,63 @@ from ....host.shading import Points, Shading
 from ....host.storage import png_path, resolve
 from ..data.settings import fog_settings
 from ..data.stored_bake import StoredBake
+from . import top_view
+from .bake import keeping_frame
 from .display import palette_of
+from .inputs import Inputs
 from .material import TAG, UV_MAP
 from .plane_frame import PlaneFrame
 from .surface import displaced
 
 ROWS_AT_ONCE = 128
+# A level from above has a whole number of pixels for each texel, and at least this many along its longer side.
+USUAL_PIXELS = 1024
 # The picture lies evenly if one affine map puts each corner within this share of the plane of where it is.
 EVEN = 1e-3
 # Where nothing shows, a colour is divided by this and not by its alpha of 0.
 LEAST_ALPHA = 1e-9
 
 
-def picture_of(obj: Object) -> ShaderNodeTexImage:
+def picture_of(obj: Object) -> ShaderNodeTexImage | None:
     """The node of the image that a plane shows under its fog."""
     materials = (
         *(slot.material for slot in obj.material_slots),
         *getattr(mesh_of(obj), "materials", ()),
         *displaced(obj),
     )
-    if node := next((node for m in materials if m and TAG not in m and (node := images.image_node(m))), None):
-        return node
-    raise FlatworkError(Message("'{}' has no picture. Give it a material with an image texture.", obj.name))
+    return next((node for m in materials if m and TAG not in m and (node := images.image_node(m))), None)
+
+
+def is_rendered(inputs: Inputs) -> bool:
+    """Whether a player map is the level from above, and not the plane's picture. It refuses if there is neither."""
+    obj = inputs.obj
+    has_picture = picture_of(obj) is not None
+    if fog_settings(obj).surface == "OBJECTS" or not has_picture:
+        inputs.read()
+        if inputs.has_height:
+            return True
+    if not has_picture:
+        raise FlatworkError(Message("'{}' has no picture. Give it a material with an image texture.", obj.name))
+    return False
 
 
 def export_player_map(plane: Object, path: str | PathLike[str]) -> Path:
-    """Write the plane's picture with the fog applied, at the picture's own size, as a PNG. Returns its path."""
-    knowledge = StoredBake.required(plane).knowledge
+    """Write the map with the fog applied, as a PNG, and return its path.
+
+    That is the plane's picture, at its own size, or else the level from above, at the fog's.
+    """
+    stored = StoredBake.required(plane)
     target = png_path(path)
-    node = picture_of(plane)
-    image = cast(Image, node.image)
-    if image.filepath and resolve(image.filepath, image.library) == target:
-        raise FlatworkError(Message("'{}' is the map's own picture. Choose another name.", target.name))
-    width, height = images.size(image)
-    fog = _FogLayer(knowledge, palette_of(fog_settings(plane), srgb=True), _picture_to_fog(plane, node))
-    picture = images.srgb_pixels(image)
+    with keeping_frame() if stored.frames else nullcontext():
+        if stored.frames:
+            bpy.context.scene.frame_set(stored.frames[1])
+        has_level = fog_settings(plane).surface == "OBJECTS" or not picture_of(plane)
+        if has_level and is_rendered(inputs := Inputs.like(plane, stored)):
+            images.check_not_shown(target)
+            picture, fog = _from_above(inputs, stored.knowledge)
+        else:
+            picture, fog = _own_picture(plane, stored.knowledge, target)
+    height, width, _ = picture.shape
     result = np.empty((height, width, 4), np.uint8)
     u = (np.arange(width) + 0.5) / width
     v = (np.arange(height)[:, None] + 0.5) / height
@@ -68,14 +94,36 @@ def export_player_map(plane: Object, path: str | PathLike[str]) -> Path:
     return target
 
 
+def _from_above(inputs: Inputs, knowledge: Knowledge) -> tuple[Array, "_FogLayer"]:
+    texels = knowledge.texels
+    scale = ceil(max(USUAL_PIXELS / max(texels.shape), top_view.FEWEST_PIXELS / min(texels.shape)))
+    view = top_view.render(inputs, np.zeros(2), Texels(texels.size, scale * texels.columns, scale * texels.rows))
+    maps = inputs.relief().pixels(knowledge)
+    # Where the level is cut open, its tops are the roofs that are gone.
+    visible, explored = np.moveaxis(np.maximum(maps[..., :2], 0 if view.is_cut_open else maps[..., 2:]), 2, 0)
+    picture = np.pad(view.pixels / np.float32(255), ((0, 0), (0, 0), (0, 1)), constant_values=1)
+    return picture, _FogLayer(visible, explored, inputs.obj, np.eye(2, 3).tolist())
+
+
+def _own_picture(plane: Object, knowledge: Knowledge, target: Path) -> tuple[Array, "_FogLayer"]:
+    node = cast(ShaderNodeTexImage, picture_of(plane))
+    image = cast(Image, node.image)
+    if image.filepath and resolve(image.filepath, image.library) == target:
+        raise FlatworkError(Message("'{}' is the map's own picture. Choose another name.", target.name))
+    images.size(image)  # it refuses one that cannot be read
+    fog = _FogLayer(knowledge.visible, knowledge.explored, plane, _picture_to_fog(plane, node))
+    return images.srgb_pixels(image), fog
+
+
 class _FogLayer:
     """The fog as it lies on the picture, which may be finer than it."""
 
-    def __init__(self, knowledge: Knowledge, palette: Palette, to_fog: list[list[float]]) -> None:
+    def __init__(self, visible: Array, explored: Array, plane: Object, to_fog: list[list[float]]) -> None:
+        palette = palette_of(fog_settings(plane), srgb=True)
         nothing = np.zeros((1, 1), np.uint8)
-        self._colours = compose(knowledge.visible, knowledge.explored, palette)
+        self._colours = compose(visible, explored, palette)
         self._unexplored = compose(nothing, nothing, palette)[0, 0]
-        self._secrets = Secrets(knowledge.first_seen < np.inf)
+        self._secrets = Secrets(explored > 0)
         self._to_fog = to_fog
 
     def at(self, u: Floats, v: Floats) -> Array:

@@ -21,7 +21,8 @@ from ....host import images, scene
 from ....host import mesh as meshes
 from ....host.nodes import MaterialGraph
 from ....host.storage import resolve
-from ..data.settings import fog_scene_settings, fog_settings, obstacle_settings
+from ..data.roles import lamp_settings, obstacle_settings
+from ..data.settings import fog_scene_settings, fog_settings
 from .viewers import add_viewer
 
 # Map editors leave gaps of 1/256 square between walls that should meet.
@@ -36,8 +37,11 @@ LIGHT_HEIGHT = 1.0
 WATTS_PER_SQUARE = 4.0
 
 
-def import_uvtt(path: str | PathLike[str]) -> Object:
-    """Add a Universal VTT map's picture, walls, doors, lights and one viewer, and return the plane to bake."""
+def import_uvtt(path: str | PathLike[str], *, props: bool = False) -> Object:
+    """Add a Universal VTT map's picture, walls, doors, lamps and one viewer, and return the plane to bake.
+
+    With `props`, the outlines of its objects show whole once any of one is seen.
+    """
     file = resolve(path)
     level = uvtt.read(file)
     name = file.stem
@@ -49,7 +53,7 @@ def import_uvtt(path: str | PathLike[str]) -> Object:
     home = scene.add_collection(name, scene.active_collection())
     plane = _plane(name, level.size, picture, home)
     fog_settings(plane).weld = max(LEAST_WELD, max(level.size) / 2000)
-    fog_settings(plane).obstacles = _add_walls(level, scene.add_collection(f"{name} Walls", home), plane)
+    fog_settings(plane).obstacles = _add_walls(level, scene.add_collection(f"{name} Walls", home), plane, props)
     _add_lights(level, home, plane)
 
     viewer = add_viewer((*_start(level), 0), sight_range=max(level.size) / 2)
@@ -62,13 +66,15 @@ def import_uvtt(path: str | PathLike[str]) -> Object:
     return plane
 
 
-def _add_walls(level: uvtt.Map, collection: Collection, plane: Object) -> Collection:
-    for label, segments in (("Walls", level.walls), ("Objects", level.objects)):
-        if len(segments):
-            _lines(label, segments, collection, plane)
+def _add_walls(level: uvtt.Map, collection: Collection, plane: Object, props: bool) -> Collection:
+    if len(level.walls):
+        _lines("Walls", level.walls, collection, plane)
+    if len(level.objects):
+        obstacle_settings(_lines("Objects", level.objects, collection, plane)).kind = "PROP" if props else "WALL"
     for portal in level.portals:
         door = _lines("Door", portal.ends[None] - portal.ends[0], collection, plane)
         door.location.xy = portal.ends[0]
+        obstacle_settings(door).kind = "DOOR"
         obstacle_settings(door).blocks_sight = portal.closed
     return collection
 
@@ -81,7 +87,10 @@ def _add_lights(level: uvtt.Map, collection: Collection, plane: Object) -> None:
         lamp.energy = WATTS_PER_SQUARE * light.intensity * light.reach**2
         lamp.use_custom_distance = True
         lamp.cutoff_distance = light.reach
-        scene.add_object("Light", lamp, collection, plane).location = (*light.place, LIGHT_HEIGHT)
+        obj = scene.add_object("Light", lamp, collection, plane)
+        obj.location = (*light.place, LIGHT_HEIGHT)
+        lamp_settings(obj).enabled = True
+        lamp_settings(obj).light_range = light.reach
 
 
 def _plane(name: str, size: tuple[float, float], picture: Image | None, home: Collection) -> Object:

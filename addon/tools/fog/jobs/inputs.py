@@ -2,36 +2,51 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar
 
+import bpy
 import numpy as np
 from bpy.types import Collection, Object
 
 from ....core.arrays import Bools, Floats
+from ....core.cache import Cache
 from ....core.checks import LONGEST, choice, number, whole
 from ....core.errors import FlatworkError
+from ....core.fog.bodies import Body, joined
 from ....core.fog.ground import Ground
-from ....core.fog.obstacles import Obstacles
+from ....core.fog.layout import Layout, Stature
+from ....core.fog.marks import Marks
+from ....core.fog.relief import Relief
+from ....core.fog.scenery import Look, Scenery
 from ....core.fog.shadows import Eye
 from ....core.fog.sight import Rules, Sight
 from ....core.fog.texels import MAX_TEXELS, Spans, Texels
 from ....core.fog.timeline import Eyes
-from ....core.geometry import cross2, transform
+from ....core.fog.tolerances import SLAB
+from ....core.geometry import length, transform
 from ....core.messages import Message
 from ....host import animation
 from ....host import mesh as meshes
-from ....host.evaluated import Piece, Reader
-from ....host.scene import ancestry, objects_in
+from ....host.caches import Kept
+from ....host.evaluated import Reader
+from ....host.scene import ancestry, named, objects_in
 from ..data import digests
-from ..data.settings import FogSettings, fog_settings, obstacle_settings, viewer_settings
+from ..data.roles import lamp_settings, viewer_settings
+from ..data.settings import FogSettings, fog_settings
+from ..data.stored_bake import StoredBake
+from .obstacles import ObstacleReader, plain_body
 from .plane_frame import FLAT, PlaneFrame
+from .regions import RegionReader, is_region, regions_of
 from .surface import is_fog_surface
-from .viewers import eye_of, is_viewer, scene_viewers
+from .viewers import eye_of, is_viewer, light_of, scene_lamps, scene_viewers
 
 Value = TypeVar("Value")
 NOTHING = Spans.none()
 # On an object: a digest of the visibility keys that Flatwork wrote, so that any others count as the user's.
 UNIT_TAG = "flatwork_fog_keys"
+# A level's relief takes longer than its sight, and mostly stays the same from bake to bake. Two, for two storeys.
+_reliefs = Kept(lambda: Cache[Relief](2))
 
 
 @dataclass(frozen=True)
@@ -67,29 +82,57 @@ class Inputs:
         obstacles = _either(given.obstacles, settings.obstacles)
         listed = [] if obstacles is None else objects_in("obstacles", obstacles)
         self.obstacles = [own for own in listed if own not in (obj, self.ground) and not is_fog_surface(own)]
-        self._body = _bodies(self.viewers, self.obstacles)
+        self.lamps = scene_lamps() if self.rules.dark else []
+        self.regions = regions_of(obj)
+        self._own, tokens = _own_obstacles(self.viewers, self.lamps, self.obstacles)
+        self._obstacle_reader = ObstacleReader(obj, self.ground, self.obstacles, tokens, reader or Reader())
+        self.region_reader = RegionReader(self.regions, self.rules.texels, self.rules.storey_height)
 
         # The scene as last read, and what has been worked out for it.
-        self._reader = reader or Reader()
-        self._pieces: list[Piece] = []
-        self._terrain: list[Piece] = []
-        self._ground: Ground | None = None
-        self._surveyed: tuple[float, int] | None = None
-        self._sights: dict[Object | None, Sight] = {}
+        self.scenery = Scenery(self.rules, [], None, self.plane.rounding)
+        self._terrain: list[Body] = []
+        self._lights: list[Look] = []
+        self._digests: dict[Body, int] = {}
+        self._stature: Stature | None = None
+
+    @staticmethod
+    def like(obj: Object, stored: StoredBake) -> "Inputs":
+        """The scene as it now is, read on the texels of a bake, and with the obstacles that a script gave to that."""
+        texels = stored.knowledge.texels
+        inputs = Inputs(obj, **arguments_of(stored), resolution=max(texels.shape), blur=stored.knowledge.blur)
+        if inputs.rules.texels.shape != texels.shape:
+            raise FlatworkError(Message("'{}' has changed its shape since the bake. Bake it again.", obj.name))
+        with animation.enabled_in_viewports(inputs.concealed()):
+            inputs.read()
+        return inputs
 
     @property
     def is_empty(self) -> bool:
         """Whether, as last read, there is nothing to block sight."""
-        return not self._pieces and not self._terrain
+        return not self._in_the_way()
+
+    @property
+    def has_height(self) -> bool:
+        """Whether, as last read, the level is one in 3D, and no flat map."""
+        heights = (np.ptp(body.bounds[:, 2]) for body in self.scenery.bodies if len(body.triangles))
+        return bool(self._terrain) or any(height > FLAT * max(self.plane.size) for height in heights)
+
+    @property
+    def marks(self) -> Marks:
+        return self.region_reader.marks
 
     def concealed(self) -> list[Object]:
         """The obstacles that Key Visibility hides from the players. They block sight all the same."""
         return [obj for obj in self.obstacles if UNIT_TAG in obj and animation.curves_on(obj, "hide_viewport")]
 
-    def eyes(self) -> Eyes:
+    def party(self) -> Eyes:
         """Each viewer as it now is, or None while it is off or on another team."""
         self.plane = self.plane.following(self.obj)
         return tuple(eye_of(viewer, self.plane) if self._is_on(viewer) else None for viewer in self.viewers)
+
+    def eyes(self) -> Eyes:
+        """The same, and None for one on another storey."""
+        return tuple(eye if eye and self._is_on_storey(eye) else None for eye in self.party())
 
     def _is_on(self, viewer: Object) -> bool:
         """An object that is passed in is a viewer whatever its team, and is off only if that is animated."""
@@ -98,101 +141,141 @@ class Inputs:
             return settings.enabled or not is_viewer(viewer)
         return settings.enabled and settings.team == self.team
 
+    def _is_on_storey(self, eye: Eye) -> bool:
+        return not self.rules.storey_height or 0 <= eye.z + self.plane.rounding < self.rules.storey_height
+
     def read(self) -> None:
-        """Take the obstacles as they now are. What was worked out for them is kept if they are the same."""
-        # In 3D the plane is its own ground, if it is a terrain.
-        ground = self.ground or (self.obj if self.rules.sight == "HEIGHT" else None)
-        wanted = {*self.obstacles, *filter(None, [ground])}
-        found = [piece.moved(self.plane.from_world) for piece in self._reader.read(wanted.__contains__, wanted)]
-        passable = set(filter(_lets_sight_pass, {obj for piece in found for obj in (piece.owner, piece.source)}))
-        terrain = [piece for piece in found if piece.owner == ground and (self.ground or self._is_uneven(piece))]
-        pieces = [p for p in found if p.owner != ground and p.owner not in passable and p.source not in passable]
-        if self.ground and not any(len(piece.shape.triangles) for piece in terrain):
-            raise FlatworkError(Message("The ground '{}' has no faces, or is disabled in viewports.", self.ground.name))
-        if not _same(terrain, self._terrain):
-            self._ground = Ground(self.rules.texels, self._joined(terrain)) if terrain else None
-        if not _same([*pieces, *terrain], [*self._pieces, *self._terrain]):
-            self._sights = {}
-            self._surveyed = None
-        self._pieces = pieces
-        self._terrain = terrain
+        """Take obstacles, lamps and regions as they now are. What was worked out is kept if they are the same."""
+        use_scatter = fog_settings(self.obj).use_scatter
+        bodies, terrain = self._obstacle_reader.read(self.plane, self.rules.storey_height, use_scatter)
+        ground = self.scenery.ground
+        if terrain != self._terrain:
+            self._terrain = terrain
+            ground = Ground(self.rules.texels, joined(terrain, self.plane.rounding)) if terrain else None
+        if bodies != self.scenery.bodies or ground is not self.scenery.ground:
+            self.scenery = Scenery(self.rules, bodies, ground, self.plane.rounding, before=self.scenery)
+            self._digests = {body: self._digests[body] for body in (*bodies, *terrain) if body in self._digests}
+        self._lights = [self._look(lamp, light) for lamp, light in self.shining(self.lamps).items()]
+        self.region_reader.read(self.plane)
 
-    def _is_uneven(self, piece: Piece) -> bool:
-        """Whether a piece is the plane's own mesh, and its top is not the plane. That of a slab is."""
-        corners = transform(piece.matrix, piece.shape.vertices)[piece.shape.triangles]
-        areas = cross2(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-        level = (np.abs(corners[..., 2]) <= FLAT * max(self.plane.size)).all(axis=1)
-        # Seen from above, a slab's faces cancel, and half of their area is its top.
-        whole = np.abs(areas).sum()
-        is_slab = abs(areas.sum()) <= FLAT * whole and np.abs(areas[level]).sum() >= (0.5 - FLAT) * whole
-        return piece.instance < 0 and not level.all() and not is_slab
+    def shining(self, lamps: list[Object]) -> dict[Object, Eye]:
+        """Those of some lamps that are on now, and on the storey."""
+        lights = {lamp: light_of(lamp, self.plane) for lamp in lamps if lamp_settings(lamp).enabled}
+        return {lamp: light for lamp, light in lights.items() if self._is_on_storey(light)}
 
-    def sight(self, viewer: Object | None = None) -> Sight:
-        """The obstacles as last read, less the viewer's own."""
-        key = viewer if viewer in self._body else None
-        if key not in self._sights:
-            self._sights[key] = Sight(self.rules, self._joined(self._blocking(viewer)), self._ground)
-        return self._sights[key]
+    def _look(self, obj: Object, eye: Eye) -> Look:
+        return Look(eye, self._own.get(obj, frozenset()))
 
-    def _blocking(self, viewer: Object | None) -> list[Piece]:
-        body = self._body.get(viewer, ()) if viewer else ()
-        return [piece for piece in self._pieces if piece.owner not in body]
-
-    def sees(self, eyes: Eyes, points: Floats, point_of: dict[Object, int]) -> Bools:
-        """Which of (N, 3) world points on the plane any viewer sees. An object never hides its own point."""
-        points = transform(self.plane.from_world, points)
-        seen = np.zeros(len(points), bool)
-        for viewer, eye in zip(self.viewers, eyes):
-            if eye:
-                spared = np.array([point_of.get(piece.owner, -1) for piece in self._blocking(viewer)], np.int64)
-                seen |= self.sight(viewer).sees(eye, points, spared)
-        return seen & (self.rules.texels.at(points[:, :2]) >= 0)
-
-    def _joined(self, pieces: list[Piece]) -> Obstacles:
-        placed = [(transform(p.matrix, p.shape.vertices), p.shape.triangles, p.shape.loose_edges) for p in pieces]
-        return Obstacles(placed, self.plane.rounding)
+    def sight(self, viewer: Object | None = None, eye: Eye | None = None) -> Sight:
+        """The obstacles as last read: all, or those that block one viewer."""
+        return self.scenery.sight(self._look(viewer, eye) if viewer and eye else None)
 
     def seen(self, eyes: Eyes) -> Iterator[Spans]:
-        """What each viewer sees among the obstacles as last read."""
-        sights = [eye and self.sight(viewer) for viewer, eye in zip(self.viewers, eyes)]
-        asked: dict[Sight, list[Eye]] = {}
-        for sight, eye in zip(sights, eyes):
-            if sight and eye:
-                asked.setdefault(sight, []).append(eye)
-        # Eyes among the same obstacles are worked out together.
-        answers = {sight: sight.seen(own) for sight, own in asked.items()}
-        return (next(answers[sight]) if sight else NOTHING for sight in sights)
+        """What each viewer sees of the scene as last read."""
+        scenery = self.scenery
+        looks = [self._look(viewer, eye) for viewer, eye in zip(self.viewers, eyes) if eye]
+        lit = scenery.lit(self._lights, looks) if self.rules.dark else None
+        stature = self.stature()
+        known = (
+            scenery.known(look, in_sight, lit, self.marks.hidden, stature)
+            for look, in_sight in zip(looks, scenery.in_sight(looks))
+        )
+        return (next(known) if eye else NOTHING for eye in eyes)
+
+    def sees(self, eyes: Eyes, points: Floats, point_of: dict[Object, int]) -> tuple[Bools, Bools]:
+        """Which of (N, 3) world points the team sees, and which a region explores. No object hides its own point."""
+        points = transform(self.plane.from_world, points)
+        spared = {obj.session_uid: point for obj, point in point_of.items()}
+        lit = np.full(len(points), not self.rules.dark)
+        for light in self._lights:
+            lit |= self.scenery.sees(light, points, spared)
+        texel = self.rules.texels.at(points[:, :2])
+        seen = self.marks.shown.holds(texel)
+        for viewer, eye in zip(self.viewers, eyes):
+            if eye:
+                is_near = (length(points[:, :2] - (eye.x, eye.y)) <= eye.dark_range) & (eye.dark_range > 0)
+                seen |= self.scenery.sees(self._look(viewer, eye), points, spared) & (lit | is_near)
+        counts = (texel >= 0) & ~self.marks.hidden.holds(texel)
+        if storey := self.rules.storey_height:
+            counts &= (points[:, 2] >= -SLAB * storey) & (points[:, 2] < (1 - SLAB) * storey)
+        return seen & counts, self.marks.explored.holds(texel) & counts
+
+    def stature(self) -> Stature | None:
+        """That of the middle viewer, when one is first on. It then holds for the whole bake."""
+        if self._stature is None and (found := list(filter(None, map(self._stature_of, self.party())))):
+            self._stature = sorted(found, key=lambda own: own.cut)[len(found) // 2]
+        return self._stature
+
+    def _stature_of(self, eye: Eye | None) -> Stature | None:
+        if eye is None or eye.lens:
+            return None
+        ground = self.scenery.ground
+        ground_z = float(ground.heights[self.rules.texels.at(eye.place[None, :2])][0]) if ground else 0
+        # A storey's floor is its plane, and an eye that has just come up the stairs is barely over that.
+        cut = max(eye.height, 0 if self.rules.storey_height and eye.height > 0 else eye.z - ground_z)
+        return Stature(eye.height if eye.height > 0 else cut, cut) if cut > 0 else None
+
+    def layout(self) -> Layout:
+        """The floor plan of the obstacles as last read."""
+        return self.scenery.laid_out(self.stature())[0]
+
+    def relief(self) -> Relief:
+        level = [body for body in (*self.scenery.bodies, *self._terrain, *self.overhead) if not body.is_token]
+        shapes = sum(digests.of_role(f"{body.kind} {body.blocks}", self._digest_of(body)) for body in level)
+        key = self.rules, self.blur, self.stature(), shapes
+        return _reliefs().get(key, lambda: Relief(*self.scenery.laid_out(self.stature()), self.overhead, self.blur))
+
+    @cached_property
+    def overhead(self) -> list[Body]:
+        """All in the scene that starts at the top of the storey, and that renders."""
+        if not (storey := self.rules.storey_height):
+            return []
+        pieces = Reader().read(lambda obj: not (obj.hide_render or is_region(obj) or is_fog_surface(obj)))
+        bodies = (plain_body(piece, self.plane) for piece in pieces)
+        return [body for body in bodies if body.bounds[0, 2] > storey / 2 and body.bounds[1, 2] >= (1 - SLAB) * storey]
+
+    def _in_the_way(self) -> list[Body]:
+        """Level sight takes no notice of a terrain."""
+        return [*self.scenery.blocking, *(self._terrain if self.rules.sight == "HEIGHT" else ())]
 
     def top(self) -> float:
         """The height of the tallest obstacle or hill."""
-        return self._survey()[0]
+        return max([0.0, *(float(body.bounds[1, 2]) for body in self._in_the_way())])
 
-    def _survey(self) -> tuple[float, int]:
-        """The top and the digest of the obstacles and the ground as last read."""
-        if self._surveyed is None:
-            top, total = 0.0, 0
-            for piece in (*self._pieces, *self._terrain):
-                vertices = transform(piece.matrix, piece.shape.vertices)
-                top = max(top, float(vertices[:, 2].max(initial=0)))
-                total += digests.of_mesh(vertices, piece.shape.triangles, piece.shape.loose_edges, self.plane.size)
-            self._surveyed = top, total
-        return self._surveyed
+    def _digest_of(self, body: Body) -> int:
+        if body not in self._digests:
+            self._digests[body] = digests.of_mesh(body.vertices, body.triangles, body.edges, self.plane.size)
+        return self._digests[body]
 
     def digest(self, eyes: Eyes) -> int:
         """Changes with all that decides this moment's fog, as last read."""
-        of_eyes = sum(digests.of_eye(eye, self.plane.size) for eye in eyes if eye)
-        return digests.of_rules(self.rules, self.blur, self.plane.size) + of_eyes + self._survey()[1]
+        size = self.plane.size
+        total = digests.of_rules(self.rules, self.blur, size) + self.region_reader.digest
+        total += sum(digests.of_eye(eye, size) for eye in eyes if eye)
+        total += sum(digests.of_role("LAMP", digests.of_eye(light.eye, size)) for light in self._lights)
+        for body in self._in_the_way():
+            own = self._digest_of(body)
+            total += digests.of_role(body.kind, own) if body.kind in ("PROP", "COVER") else own
+        return total
 
     def timing_digest(self) -> int:
         """Changes with the keys that move the scene, and the settings of an animated bake."""
         settings = fog_settings(self.obj)
-        movers = {own for obj in (self.obj, *self.viewers, *self.obstacles) for own in ancestry(obj)}
+        actors = self.obj, *self.viewers, *self.obstacles, *self.lamps, *self.regions
+        movers = {own for obj in actors for own in ancestry(obj)}
         curves = [curve for obj in movers for group in animation.all_curves(obj) for curve in group]
         keys = [animation.key_values(curve) for curve in curves if not curve.data_path.startswith("hide_")]
         return digests.of_timing(keys, settings.fade, settings.travel_step, settings.turn_step)
 
     def no_viewer(self) -> FlatworkError:
         return FlatworkError(Message("There is no viewer on team {}. Add a viewer, or switch one on.", self.team))
+
+
+def arguments_of(stored: StoredBake | None) -> dict[str, Any]:
+    """The obstacles and the ground that a script gave to a bake."""
+    if stored is None:
+        return {}
+    return {"obstacles": named(stored.obstacles) or None, "ground": bpy.data.objects.get(stored.ground)}
 
 
 def _either(given: Value | None, setting: Value) -> Value:
@@ -208,26 +291,25 @@ def _rules(plane: PlaneFrame, given: Overrides, settings: FogSettings) -> Rules:
         weld=number("weld", _either(given.weld, settings.weld), 0, LONGEST),
         sight=choice("sight", _either(given.sight, settings.sight), ("LEVEL", "HEIGHT")),
         target_height=number("target_height", _either(given.target_height, settings.target_height)),
+        dark=settings.dark,
+        storey_height=number("storey_height", settings.storey_height, 0, LONGEST),
     )
 
 
-def _bodies(viewers: list[Object], obstacles: list[Object]) -> dict[Object, set[Object]]:
-    """The obstacles that are part of each viewer, and so do not block it."""
-    chosen = set(viewers)
-    bodies: dict[Object, set[Object]] = {}
+def _own_obstacles(
+    viewers: list[Object], lamps: list[Object], obstacles: list[Object]
+) -> tuple[dict[Object, frozenset[int]], set[Object]]:
+    """The obstacles that are part of each viewer and lamp, and so do not block it; and all those of the viewers.
+
+    Nor is a lamp blocked by the viewer that carries it.
+    """
+    chosen = {*viewers, *lamps}
+    parts: dict[Object, set[Object]] = {}
     for obstacle in obstacles:
         for holder in chosen.intersection(ancestry(obstacle)):
-            bodies.setdefault(holder, set()).add(obstacle)
-    return bodies
-
-
-def _lets_sight_pass(obj: Object) -> bool:
-    """Blocks Sight is off on the object or on a parent, such as the Empty that a door hangs on."""
-    holders = (own for own in ancestry(obj) if own.is_property_set("flatwork_obstacle"))
-    return any(not obstacle_settings(own).blocks_sight for own in holders)
-
-
-def _same(a: list[Piece], b: list[Piece]) -> bool:
-    return len(a) == len(b) and all(
-        p.shape is q.shape and p.owner == q.owner and p.matrix.tobytes() == q.matrix.tobytes() for p, q in zip(a, b)
-    )
+            parts.setdefault(holder, set()).add(obstacle)
+    for lamp in lamps:
+        for carrier in parts.keys() & set(ancestry(lamp)):
+            parts[lamp] = parts.get(lamp, set()) | parts[carrier]
+    own = {holder: frozenset(obj.session_uid for obj in found) for holder, found in parts.items()}
+    return own, {obj for viewer in viewers for obj in parts.get(viewer, ())}

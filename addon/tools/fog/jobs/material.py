@@ -9,7 +9,7 @@ from bpy.types import Image, Material, NodeSocket
 
 from ....core.fog.picture import Palette
 from ....host import animation, materials, upgrades
-from ....host.nodes import MaterialGraph
+from ....host.nodes import Graph, MaterialGraph
 
 UV_MAP = "Flatwork Fog"
 # On the material: what its nodes were made from, as JSON.
@@ -81,21 +81,31 @@ def _fill_animated(graph: MaterialGraph, uv: NodeSocket, showing: Showing, frame
     """The first-seen map says what is explored by now. The sequence has what is visible, and the soft edges."""
     faded_in = _faded_in(graph, uv, showing, frames)
     texture = _texture(graph, uv, showing.sequence, "sequence")
+    play(texture, frames)
+    visible, explored, _ = graph.node("ShaderNodeSeparateColor", {0: texture.outputs["Color"]}).outputs
+    explored = graph.math("MULTIPLY", explored, faded_in)
+
+    colour, alpha = in_palette(graph, visible, explored, showing.palette)
+    _texture(graph, uv, showing.image, "image").label = "Last Frame, for Solid Shading"
+    graph.finish_unlit(colour, alpha)
+
+
+def in_palette(graph: Graph, visible: NodeSocket, explored: NodeSocket, palette: Palette) -> tuple[Any, Any]:
+    """The fog's colour and alpha. Colours are mixed times their alpha, and then divided by the mixed alpha."""
+    colours = palette.unexplored, palette.explored, palette.visible
+    dark, dim, clear = ((*(channel * colour[3] for channel in colour[:3]), 1) for colour in colours)
+    light = graph.mix(visible, graph.mix(explored, dark, dim), clear)
+    alpha = graph.mix(visible, graph.mix(explored, colours[0][3], colours[1][3], "FLOAT"), colours[2][3], "FLOAT")
+    return graph.mix(1, light, alpha, blend_type="DIVIDE"), alpha
+
+
+def play(texture: Any, frames: tuple[int, int]) -> None:
+    """Let an image node play a sequence over the baked frames."""
     player = texture.image_user
     player.frame_start = frames[0]
     player.frame_duration = frames[1] - frames[0] + 1
     player.frame_offset = 0
     player.use_auto_refresh = True
-    visible, explored, _ = graph.node("ShaderNodeSeparateColor", {0: texture.outputs["Color"]}).outputs
-    explored = graph.math("MULTIPLY", explored, faded_in)
-
-    # Colours are mixed times their alpha, and then divided by the mixed alpha.
-    colours = showing.palette.unexplored, showing.palette.explored, showing.palette.visible
-    dark, dim, clear = ((*(channel * colour[3] for channel in colour[:3]), 1) for colour in colours)
-    light = graph.mix(visible, graph.mix(explored, dark, dim), clear)
-    alpha = graph.mix(visible, graph.mix(explored, colours[0][3], colours[1][3], "FLOAT"), colours[2][3], "FLOAT")
-    _texture(graph, uv, showing.image, "image").label = "Last Frame, for Solid Shading"
-    graph.finish_unlit(graph.mix(1, light, alpha, blend_type="DIVIDE"), alpha)
 
 
 def _faded_in(graph: MaterialGraph, uv: NodeSocket, showing: Showing, frames: tuple[int, int]) -> NodeSocket:

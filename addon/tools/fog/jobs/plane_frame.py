@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from bpy.types import Object
 
-from ....core.arrays import Floats
+from ....core.arrays import Bools, Floats, following, owners
 from ....core.checks import finite_vertices
 from ....core.errors import FlatworkError
-from ....core.geometry import Polygons, basis, extent, length, transform, unit
+from ....core.fog.raster import filled
+from ....core.fog.texels import Spans, Texels
+from ....core.geometry import Polygons, basis, cross2, extent, length, transform, unit
 from ....core.messages import Message
 from ....host import mesh as meshes
 from ....host.scene import world_matrix
@@ -74,6 +76,18 @@ class PlaneFrame:
     def rounding(self) -> float:
         """The error of 32-bit coordinates around here."""
         return ROUNDING * (max(self.size) + float(np.abs(self.from_world[:3, 3]).max()))
+
+
+def on_mesh(obj: Object, frame: PlaneFrame, texels: Texels) -> Bools | None:
+    """(H, W): which texels lie on a plane's faces. None if it is a rectangle, which has them all."""
+    with meshes.readable(obj) as mesh:
+        faces = meshes.polygons(mesh)
+        corners = transform(frame.from_object, faces.vertices)[meshes.per_corner(mesh, ".corner_vert"), :2]
+        starts = meshes.face_starts(mesh)
+    edges = np.stack([corners, corners[following(starts)]], axis=1)
+    if abs(cross2(edges[:, 0], edges[:, 1]).sum()) / 2 >= (1 - SAME_SIZE) * frame.size[0] * frame.size[1]:
+        return None
+    return Spans.union([filled(edges, owners(np.diff(starts)), texels)[1]]).mask(texels)
 
 
 def _own_axes(faces: Polygons, scale: Floats) -> Floats:

@@ -34,9 +34,7 @@ def displaced(obj: Object) -> list[Material]:
 def carry(obj: Object, plane: PlaneFrame, top: float) -> None:
     """Put the plane's fog material where its settings say."""
     surface = fog_settings(obj).surface
-    materials = (*mesh_of(obj).materials, *(slot.material for slot in obj.material_slots), *displaced(obj))
-    has_map = any(own and TAG not in own for own in materials)
-    if surface == "PLANE" or (surface == "AUTO" and not has_map):
+    if surface == "PLANE" or (surface == "AUTO" and not _has_map(obj)):
         _remove_children(obj)
         _carry_on_plane(obj, plane)
     else:
@@ -111,9 +109,32 @@ def _is_fog(slot: MaterialSlot) -> bool:
     return bool(slot.material) and TAG in slot.material
 
 
+def shows_fog(obj: Object) -> bool:
+    return any(map(_is_fog, obj.material_slots))
+
+
+def shows_only_fog(obj: Object) -> bool:
+    """Whether a plane has no look of its own under the fog in its slots."""
+    return shows_fog(obj) and not _has_map(obj)
+
+
+def _has_map(obj: Object) -> bool:
+    materials = (*mesh_of(obj).materials, *(slot.material for slot in obj.material_slots), *displaced(obj))
+    return any(own and TAG not in own for own in materials)
+
+
+def restore_slots(copy: Object) -> None:
+    """Give a passing copy of a plane the materials that it has under the fog. The mesh is shared, and stays."""
+    for index, slot in enumerate(copy.material_slots):
+        if _is_fog(slot):
+            own = copy.get(f"{DISPLACED}{index}") or mesh_of(copy).materials[index]
+            slot.link = "OBJECT"
+            slot.material = own if own and TAG not in own else None
+
+
 def _give_back(obj: Object) -> None:
     """Undo what made the plane itself show the fog."""
-    if not any(map(_is_fog, obj.material_slots)):
+    if not shows_fog(obj):
         return
     mesh = meshes.own_data(obj)
     for index, slot in enumerate(obj.material_slots):

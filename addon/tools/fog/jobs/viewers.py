@@ -1,9 +1,10 @@
-"""Objects that see."""
+"""Objects that see, and objects that shine."""
 
 from collections.abc import Sequence
 from math import atan2, isfinite, tau
 
 import bpy
+import numpy as np
 from bpy.types import Object
 
 from ....core.checks import LONGEST, number, point, whole
@@ -11,8 +12,8 @@ from ....core.errors import FlatworkError
 from ....core.fog.shadows import Eye
 from ....core.fog.tolerances import ANGLE_SLACK
 from ....core.messages import Message
-from ....host import animation, scene
-from ..data.settings import viewer_settings
+from ....host import animation, scene, views
+from ..data.roles import lamp_settings, viewer_settings
 from .plane_frame import PlaneFrame
 
 ENABLED = "flatwork_viewer.enabled"
@@ -59,6 +60,9 @@ def eye_of(obj: Object, plane: PlaneFrame) -> Eye:
     settings = viewer_settings(obj)
     matrix = plane.from_world @ scene.world_matrix(obj)
     x, y, z = matrix[:3, 3].tolist()
+    if settings.use_lens and obj.type == "CAMERA":
+        eye = Eye(x, y, z, settings.sight_range, dark_range=settings.dark_range, lens=_lens(obj, plane))
+        return _finite(eye, obj)
     heading = 0.0
     # Without a cone the heading is left out, so that turning on the spot costs nothing.
     if settings.cone < ALL_ROUND:
@@ -73,7 +77,38 @@ def eye_of(obj: Object, plane: PlaneFrame) -> Eye:
         heading=heading,
         cone=settings.cone,
         height=settings.eye_height,
+        dark_range=settings.dark_range,
     )
-    if not all(map(isfinite, vars(eye).values())):
-        raise FlatworkError(Message("The viewer '{}' has a place or setting that is NaN or infinite.", obj.name))
+    return _finite(eye, obj)
+
+
+def _lens(camera: Object, plane: PlaneFrame) -> tuple[float, ...]:
+    """With the frame of the scene's renders. A panorama has no frame."""
+    if getattr(camera.data, "type", None) not in ("PERSP", "ORTHO"):
+        return ()
+    render = bpy.context.scene.render
+    view = views.camera_view(camera, (render.resolution_x, render.resolution_y))
+    return tuple((view.projection @ view.view @ np.linalg.inv(plane.from_world)).ravel().tolist())
+
+
+def _finite(eye: Eye, obj: Object) -> Eye:
+    *numbers, lens = vars(eye).values()
+    if not all(map(isfinite, (*numbers, *lens))):
+        raise FlatworkError(Message("'{}' has a place or setting that is NaN or infinite.", obj.name))
     return eye
+
+
+def is_lamp(obj: Object) -> bool:
+    """Whether the object is a lamp now, or its switch is animated."""
+    is_set = obj.is_property_set("flatwork_lamp")
+    return is_set and (lamp_settings(obj).enabled or bool(animation.curves_on(obj, "flatwork_lamp.enabled")))
+
+
+def scene_lamps() -> list[Object]:
+    return list(filter(is_lamp, bpy.context.scene.objects))
+
+
+def light_of(obj: Object, plane: PlaneFrame) -> Eye:
+    """A lamp lights what an eye at its origin would see."""
+    x, y, z = (plane.from_world @ scene.world_matrix(obj))[:3, 3].tolist()
+    return _finite(Eye(x, y, z, lamp_settings(obj).light_range), obj)

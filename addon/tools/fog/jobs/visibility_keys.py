@@ -12,7 +12,8 @@ from ....core.errors import FlatworkError
 from ....core.jobs import Job, finish
 from ....host import animation, scene
 from ....host import mesh as meshes
-from ..data.settings import fog_settings
+from ..data.roles import unit_settings
+from ..data.settings import fog_settings, has_fog_settings
 from .bake import frame_range, keeping_frame
 from .inputs import UNIT_TAG, Inputs
 
@@ -20,17 +21,22 @@ PATHS = ("hide_viewport", "hide_render")
 
 
 def hide_until_seen(
-    plane: Object, objects: Collection | Sequence[Object] | None = None, *, frames: tuple[int, int] | None = None
+    plane: Object,
+    objects: Collection | Sequence[Object] | None = None,
+    *,
+    frames: tuple[int, int] | None = None,
+    stay: bool | None = None,
 ) -> list[Object]:
     """Key `objects` (by default the plane's collection of them) to show only while the plane's team sees their origin.
 
-    `frames` defaults to the scene's. Returns the objects that were left alone because their visibility is the user's.
+    `frames` defaults to the scene's. With `stay` they remain once seen; by default each one's own Stays Shown says.
+    Returns the objects that were left alone because their visibility is the user's.
     """
-    return finish(key_units(plane, objects, frames))
+    return finish(key_units(plane, objects, frames, stay))
 
 
 def key_units(
-    plane: Object, objects: Collection | Sequence[Object] | None, frames: tuple[int, int] | None
+    plane: Object, objects: Collection | Sequence[Object] | None, frames: tuple[int, int] | None, stay: bool | None
 ) -> Job[list[Object]]:
     inputs = Inputs(meshes.require_mesh(plane, "fog plane"))
     timeline = bpy.context.scene
@@ -44,19 +50,40 @@ def key_units(
     units = [obj for obj in listed if _is_free(obj)]
     leaders, point_of = _leaders(listed)
 
-    seen = np.zeros((last - first + 1, len(leaders)), bool)
+    storeys = [inputs, *map(Inputs, _other_storeys(plane))]
+    actors = {obj for own in storeys for obj in (*own.viewers, *own.lamps, *own.concealed())}
+
+    seen, explored = np.zeros((2, last - first + 1, len(leaders)), bool)
     with keeping_frame():
-        with animation.enabled_in_viewports(list({*units, *inputs.viewers, *inputs.concealed()})):
+        with animation.enabled_in_viewports(list({*units, *actors})):
             for done in range(len(seen)):
                 timeline.frame_set(first + done)
-                eyes = inputs.eyes()
-                inputs.read()
                 origins = np.array([scene.world_matrix(obj)[:3, 3] for obj in leaders])
-                seen[done] = inputs.sees(eyes, origins, point_of)
+                for storey in storeys:
+                    eyes = storey.eyes()
+                    storey.read()
+                    in_sight, in_region = storey.sees(eyes, origins, point_of)
+                    seen[done] |= in_sight
+                    explored[done] |= in_region
                 yield (done + 1) / len(seen)
+        stays = [_stays(obj) if stay is None else bool(stay) for obj in leaders]
+        shows = np.where(stays, np.logical_or.accumulate(seen | explored), seen)
         for obj in units:
-            _write(obj, first, seen[:, point_of[obj]])
+            _write(obj, first, shows[:, point_of[obj]])
     return [obj for obj in listed if obj not in units]
+
+
+def _other_storeys(plane: Object) -> list[Object]:
+    """The team's other baked floors, as a unit has just one set of keys for all."""
+    own = fog_settings(plane)
+    planes = (obj for obj in bpy.context.scene.objects if obj != plane and has_fog_settings(obj) and own.storey_height)
+    return [
+        obj for obj in planes if (other := fog_settings(obj)).bake and other.storey_height and other.team == own.team
+    ]
+
+
+def _stays(obj: Object) -> bool:
+    return obj.is_property_set("flatwork_unit") and unit_settings(obj).stays_shown
 
 
 def _leaders(listed: list[Object]) -> tuple[list[Object], dict[Object, int]]:

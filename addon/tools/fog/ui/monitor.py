@@ -10,8 +10,7 @@ import numpy as np
 from bpy.types import Object
 
 from ....core.errors import FlatworkError
-from ....core.fog.picture import Knowledge
-from ....core.fog.texels import coverage
+from ....core.fog.film import at_once
 from ....host import animation, changes, storage, views
 from ....host.caches import Kept
 from ....host.evaluated import Reader
@@ -119,11 +118,11 @@ def _preview(plane: Object, reader: Reader) -> None:
     eyes = inputs.eyes()
     texels = inputs.rules.texels
     inputs.read()
-    viewers = coverage(list(inputs.seen(eyes)), texels)
-    known = viewers > 0
+    earlier = None
     if settings.accumulate and (baked := StoredBake.load(settings)):
         rows, columns = (
-            (np.arange(new) + 0.5) * old / new for new, old in zip(known.shape, baked.knowledge.viewers.shape)
+            (np.arange(new) + 0.5) * old / new for new, old in zip(texels.shape, baked.knowledge.viewers.shape)
         )
-        known |= baked.knowledge.first_seen[rows.astype(int)][:, columns.astype(int)] < np.inf
-    display.preview(plane, Knowledge(texels, viewers, np.where(known, 0, np.inf), inputs.blur), inputs.top())
+        earlier = baked.knowledge.first_seen[rows.astype(int)][:, columns.astype(int)]
+    knowledge = at_once(texels, inputs.blur, 0, list(inputs.seen(eyes)), inputs.marks, earlier)
+    display.preview(plane, knowledge, inputs.top())

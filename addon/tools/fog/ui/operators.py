@@ -9,14 +9,15 @@ from bpy.types import Context, Event, Object
 from ....core.errors import FlatworkError
 from ....core.jobs import Job
 from ....core.messages import Message
+from ....host import mesh as meshes
 from ....host import scene, views
 from ....host.language import OWN_SENSE
 from ....host.operators import FRESH, JobOperator, Operator
 from ....host.panels import note
-from ....host.scene import by_name, selected_objects
+from ....host.scene import active_object, by_name, selected_objects
 from ....host.storage import check_writable
 from ..data.settings import SIGHTS, fog_scene_settings, fog_settings
-from ..jobs import display, placement
+from ..jobs import covering, display, placement
 from ..jobs.bake import bake
 from ..jobs.placement import plane_of, required_plane
 from ..jobs.viewers import scene_viewers
@@ -50,7 +51,9 @@ class FLATWORK_OT_bake_fog(JobOperator):
     )
     directory: StringProperty(name="Folder", subtype="DIR_PATH", **FROM_PLANE)
     set_up: BoolProperty(
-        name="Set Up", description="First add the plane and the viewer, where there is none", options=FRESH
+        name="Set Up",
+        description="First add the plane, the obstacles and the viewer, where there are none",
+        options=FRESH,
     )
 
     def invoke(self, context: Context, event: Event) -> set[str]:
@@ -90,14 +93,8 @@ class FLATWORK_OT_bake_fog(JobOperator):
         fog = yield from bake(plane, ground=by_name(bpy.data.objects, self.ground, "object"), **groups, **given)
         fog_scene_settings().plane = plane
         self.warn(fog.warning)
-        hint = " The fog lies above the obstacles: see Look > Show On." if added and plane.children else ""
-        hint += " It plays in Material Preview and in renders." if "frames" in given else ""
-        return (
-            added
-            + Message("{:.0%} explored.", fog_settings(plane).explored_share)
-            + views.show_textures(bpy.context)
-            + hint
-        )
+        hint = " It plays in Material Preview and in renders." if "frames" in given else ""
+        return added + Message("{:.0%} explored.", fog_settings(plane).explored_share) + show_fog(plane) + hint
 
 
 class FLATWORK_OT_hide_until_seen(JobOperator):
@@ -113,7 +110,7 @@ class FLATWORK_OT_hide_until_seen(JobOperator):
         )
 
     def job(self, context: Context) -> Job[str]:
-        kept = yield from key_units(required_plane(context), None, None)
+        kept = yield from key_units(required_plane(context), None, None, None)
         if kept:
             self.warn(Message("Left alone, with visibility keys of their own: '{}'.", ", ".join(o.name for o in kept)))
         return "Keyed the objects to show while they are seen."
@@ -123,12 +120,24 @@ def _set_up(context: Context, plane: Object | None) -> tuple[Object, str]:
     """The plane, and what had to be added for a first bake."""
     added = ""
     if plane is None:
-        plane = placement.add_plane(context)
-        added = "Added a plane. "
+        plane, is_new = placement.plane_for_scene(context)
+        added = "Added a plane. " if is_new else Message("Took '{}' for the plane. ", plane.name)
+    settings = fog_settings(meshes.require_mesh(plane, "fog plane"))
+    check_writable(plane, settings)
+    if not settings.version and not settings.obstacles and placement.add_all_obstacles(context, plane):
+        added += "Made the scene's objects obstacles. "
     if not scene_viewers():
-        scene.select_only([placement.add_viewer_at_cursor(plane)])
+        scene.select_only([placement.add_viewer_at_cursor(plane, indoors=True)])
         added += "Added a viewer. "
+    if not settings.version:
+        placement.suit_level(plane)
     return plane, added
+
+
+def show_fog(plane: Object) -> str:
+    """Switch the viewport to a shading that shows a plane's fog, and say so if that was needed."""
+    show = views.show_materials if fog_settings(plane).surface == "OBJECTS" else views.show_textures
+    return show(bpy.context)
 
 
 class PlaneOperator(Operator):
@@ -189,6 +198,35 @@ class FLATWORK_OT_add_viewer(PlaneOperator):
         scene.select_only([placement.add_viewer_at_cursor(plane)])
 
 
+class FLATWORK_OT_make_camera_viewer(PlaneOperator):
+    """Make the active camera a viewer that sees what is in its frame"""
+
+    bl_idname = "flatwork.make_camera_viewer"
+    bl_label = "Make Viewer"
+
+    @classmethod
+    def unavailable(cls, context: Context) -> str | None:
+        return super().unavailable(context) if context.object and context.object.type == "CAMERA" else "Select a camera"
+
+    def change(self, context: Context, plane: Object) -> None:
+        check_writable(active_object(context))
+        placement.make_camera_viewer(active_object(context), plane)
+
+
+class FLATWORK_OT_remove_leftover_fog(Operator):
+    """Take the fog of deleted planes off the materials"""
+
+    bl_idname = "flatwork.remove_leftover_fog"
+    bl_label = "Remove Leftover Fog"
+
+    @classmethod
+    def unavailable(cls, context: Context) -> str | None:
+        return None if covering.has_leftovers() else "No material has the fog of a deleted plane"
+
+    def run(self, context: Context) -> None:
+        self.warn(covering.remove_leftovers())
+
+
 class FLATWORK_OT_reset_fog(PlaneOperator):
     """Forget what is explored, and take the fog off the plane until the next bake"""
 
@@ -196,7 +234,7 @@ class FLATWORK_OT_reset_fog(PlaneOperator):
     bl_label = "Reset Fog"
 
     def change(self, context: Context, plane: Object) -> None:
-        display.clear(plane)
+        self.warn(display.clear(plane))
         settings = fog_settings(plane)
         settings.bake = ""
         settings.warning = ""
@@ -208,6 +246,8 @@ CLASSES = (
     FLATWORK_OT_add_obstacles,
     FLATWORK_OT_remove_obstacles,
     FLATWORK_OT_add_viewer,
+    FLATWORK_OT_make_camera_viewer,
+    FLATWORK_OT_remove_leftover_fog,
     FLATWORK_OT_reset_fog,
     FLATWORK_OT_hide_until_seen,
 )

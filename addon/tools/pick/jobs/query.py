@@ -1,19 +1,17 @@
 """Picking from a script."""
 
 from collections.abc import Sequence
-from typing import cast
 
 import bpy
 import numpy as np
-from bpy.types import Camera, Collection, Object
+from bpy.types import Collection, Object
 from numpy.typing import ArrayLike
 
 from ....core.checks import floats, number, query_points
 from ....core.errors import FlatworkError
-from ....core.geometry import unit
-from ....core.messages import Message
 from ....core.pick.projection import View
-from ....host.scene import existing, objects_in, world_matrix
+from ....host.scene import existing, objects_in
+from ....host.views import camera_view
 from .picker import Hits, Picker, shared
 from .visibility import has_faces_drawn, pickable, rendered
 
@@ -82,16 +80,4 @@ def _frame_size(size: object) -> tuple[float, float]:
 def _through_camera(camera: object, size: tuple[float, float]) -> View:
     if not isinstance(camera, Object) or camera.type != "CAMERA":
         raise FlatworkError("There is no camera to pick through. Give the scene one, or pass camera or view.")
-    matrix = world_matrix(camera)
-    depsgraph = bpy.context.evaluated_depsgraph_get()
-    now = camera.evaluated_get(depsgraph)
-    if cast(Camera, now.data).type not in ("PERSP", "ORTHO") or not np.linalg.det(matrix):
-        raise FlatworkError(
-            Message("'{}' must be a perspective or orthographic camera, with a scale above 0.", camera.name)
-        )
-    matrix[:3, :3] = unit(matrix[:3, :3].T).T  # Blender ignores a camera's scale
-    render = bpy.context.scene.render
-    projection = now.calc_matrix_camera(
-        depsgraph, x=round(size[0]), y=round(size[1]), scale_x=render.pixel_aspect_x, scale_y=render.pixel_aspect_y
-    )
-    return View(np.linalg.inv(matrix), np.array(projection, float), size)
+    return camera_view(camera, size)

@@ -1,0 +1,96 @@
+"""A level's floor plan: its walls cut at one height over the ground, and laid on the texels.
+
+Sight cuts the obstacles anew for each eye. What does not belong to any one eye goes by this plan: which side of a wall
+a prop is on, how the fog climbs the walls, what a room is, and what a tabletop map gets.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Bools, Floats
+from .bodies import Body, joined
+from .floors import THIN
+from .ground import Ground
+from .plan import Storey
+from .raster import Fences, filled
+from .sight import Rules
+from .texels import Spans
+from .walls import Walls
+
+# Where no eye says how large people are, and nothing has a height, they are this share of the map's size.
+USUAL_STATURE = 1 / 40
+
+
+@dataclass(frozen=True)
+class Stature:
+    """How large the level's people are, by which a step is told from a wall at any scale."""
+
+    height: float  # of an eye over its feet
+    cut: float  # of an eye over the ground, which is more where the floor is an obstacle
+
+
+class Layout:
+    def __init__(
+        self, rules: Rules, bodies: list[Body], ground: Ground | None, rounding: float, stature: Stature | None
+    ) -> None:
+        self.rules = rules
+        self.texels = rules.texels
+        self.rounding = rounding
+        self._ground = ground
+        # With their heights counted from the ground, so that one cut meets all that stands on a hill.
+        self.bodies = bodies if ground is None else list(map(self._levelled, bodies))
+        self.stature = self._fitted(stature)
+
+    def ground_under(self, points: Floats) -> Floats:
+        """The ground's height at (N, 2) points. Beyond the map it goes on level."""
+        if self._ground is None:
+            return np.zeros(len(points))
+        return self._ground.heights[self.texels.at(np.clip(points, 0, self.texels.size))]
+
+    @property
+    def ground_heights(self) -> Floats | float:
+        """(H, W), or 0 for flat ground."""
+        return 0.0 if self._ground is None else self._ground.heights.reshape(self.texels.shape)
+
+    def _levelled(self, body: Body) -> Body:
+        """One that is small moves as a whole, and stays watertight and upright."""
+        vertices = body.vertices.copy()
+        is_small = (np.ptp(body.bounds, axis=0)[:2] <= np.ptp(body.bounds, axis=0)[2]).all()
+        vertices[:, 2] -= self.ground_under(body.bounds.mean(axis=0)[None, :2] if is_small else vertices[:, :2])
+        return replace(body, vertices=vertices)
+
+    def _fitted(self, stature: Stature | None) -> Stature:
+        """The viewers' own, unless they look down on all that there is."""
+        bounds = np.array([body.bounds for body in self.bodies]).reshape(-1, 2, 3)
+        size = bounds[:, 1] - bounds[:, 0]
+        stands = size[:, 2] > THIN * np.minimum(size[:, :2].min(axis=1), 4 * (stature.height if stature else np.inf))
+        top = float(bounds[stands, 1, 2].max(initial=0))
+        if self.rules.storey_height:
+            top = min(top, self.rules.storey_height)
+        if stature and (stature.cut < top or top <= 0):
+            return stature
+        height = top / 2 or USUAL_STATURE * max(self.texels.size)
+        return Stature(height, height)
+
+    def cut(self, bodies: list[Body], height: float | None = None) -> Storey:
+        """Some of `self.bodies`, at the height of the plan or at another."""
+        return Storey(joined(bodies, self.rounding), self.rules.weld, self.stature.cut if height is None else height)
+
+    @cached_property
+    def storey(self) -> Storey:
+        """The walls and the closed doors."""
+        return self.cut([body for body in self.bodies if body.blocks and body.kind in ("WALL", "DOOR")])
+
+    @cached_property
+    def fences(self) -> Fences:
+        return Fences.of(self.storey.from_outside.walls.ends, self.texels)
+
+    @cached_property
+    def solid(self) -> Bools:
+        """(H, W): the texels within a wall."""
+        return self.within(self.storey.solid_outlines).mask(self.texels)
+
+    def within(self, outlines: Walls) -> Spans:
+        return Spans.union([filled(outlines.ends, outlines.piece, self.texels)[1]])

@@ -1,0 +1,77 @@
+"""What is revealed or hidden by hand: the footprints of regions, and the room around a point."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Bools, Floats, components, run_starts
+from .bodies import Body, footprint, joined
+from .layout import Layout
+from .raster import Fences
+from .texels import Spans, Texels
+
+# A room's walls are also cut at this share of their usual height, where lintels close the doorways.
+LINTEL = 0.85
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """Nothing that is hidden is among the other two."""
+
+    explored: Spans
+    shown: Spans
+    hidden: Spans
+
+    @staticmethod
+    def of(explored: list[Body], shown: list[Body], hidden: list[Body], texels: Texels, rounding: float) -> "Marks":
+        def under(bodies: list[Body]) -> Spans:
+            mesh = joined(bodies, rounding)
+            return Spans.union([footprint(mesh, mesh.object_of_piece, texels)[1]])
+
+        secret = under(hidden)
+        return Marks(under(explored).without(secret), under(shown).without(secret), secret)
+
+
+NO_MARKS = Marks(Spans.none(), Spans.none(), Spans.none())
+
+
+def room_at(layout: Layout, point: Floats) -> Bools | None:
+    """(H, W): the texels that no wall, door or window parts from a (2,) point. None off the map or within a wall."""
+    texel = layout.texels.at(point[None])[0]
+    if texel < 0 or layout.solid.ravel()[texel]:
+        return None
+    bodies = [body for body in layout.bodies if body.kind not in ("PROP", "COVER")]
+    # A wall that is switched off is a door that stands open, unless it is flat: that is a floor.
+    bodies = [body for body in bodies if body.blocks or len(body.edges) or np.ptp(body.bounds[:, 2]) > layout.rounding]
+    tops = [body.bounds[1, 2] for body in bodies if body.bounds[1, 2] > layout.stature.cut]
+    top = min(float(np.median(tops)) if tops else 0, layout.rules.storey_height or np.inf)
+    walls = layout.cut(bodies).from_outside.walls.ends
+    room = _flooded(Fences.of(walls, layout.texels), texel)
+    if LINTEL * top <= layout.stature.cut:
+        return room
+    lintels = layout.cut(bodies, LINTEL * top).from_outside.walls.ends
+    return _flooded(Fences.of(np.concatenate([walls, lintels]), layout.texels), texel)
+
+
+def _flooded(fences: Fences, texel: int) -> Bools:
+    """A flood fill: each row is parted into runs at its fences, and runs are joined where a step north is free."""
+    columns = fences.texels.columns
+    run = np.cumsum(fences.east) - fences.east
+    below = np.flatnonzero(~fences.north)
+    # Along two runs that lie side by side, one link is enough.
+    below = below[np.union1d(run_starts(run[below]), run_starts(run[below + columns]))]
+    room = components(int(run[-1]) + 1, run[below], run[below + columns])
+    return (room == room[run[texel]])[run].reshape(fences.texels.shape)
+
+
+def outline_of(mask: Bools, texels: Texels) -> Floats:
+    """(N, 2, 2): the borders between a mask's texels and the others, as closed outlines."""
+    padded = np.pad(mask, 1)
+    found: list[Floats] = []
+    for view, axes in ((padded, [0, 1]), (padded.T, [1, 0])):
+        side = np.diff(view.astype(np.int8), axis=0)  # 1 or -1 along a border, by the side that the mask is on
+        line, before = np.nonzero(side[:, 1:] != side[:, :-1])
+        opens = np.flatnonzero(side[line, before + 1])
+        ends = np.array([[before[opens], line[opens]], [before[opens + 1], line[opens]]])
+        found.append(ends.transpose(2, 0, 1)[..., axes] * texels.step)
+    return np.concatenate(found)

@@ -1,0 +1,87 @@
+"""Outlines and walls on the map's texels: what they enclose, which neighbours they part, and growing a mask.
+
+Both come from where segments cross the lines of texel centres. Along a row, an outline's crossings take turns to enter
+and to leave it (the even-odd rule), and a wall's crossing cuts the link between the two centres beside it.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array, Bools, Floats, Ints, ranges
+from .texels import Spans, Texels
+
+# In texels. Walls are moved by this, so that none runs through a centre, which would then be on both of its sides.
+OFF_CENTRE = np.array([1.0e-6, 2.7e-6])
+
+
+def crossings(segments: Floats, texels: Texels, axis: int = 1) -> tuple[Ints, Ints, Ints]:
+    """Where (N, 2, 2) segments cross the rows (axis 1) or columns (axis 0): the segment, the line, the next centre."""
+    # From the lower end, so that an edge that two outlines share crosses at the very same places for both.
+    rising = np.where((segments[:, 0, axis] > segments[:, 1, axis])[:, None, None], segments[:, ::-1], segments)
+    first, stop = texels.first_from(rising[..., axis].T, axis)
+    segment, line = ranges(first, stop - first)
+    start, end = rising[segment].swapaxes(0, 1)
+    share = ((line + 0.5) * texels.step[axis] - start[:, axis]) / (end[:, axis] - start[:, axis])
+    along = 1 - axis
+    return segment, line, texels.first_from(start[:, along] + share * (end[:, along] - start[:, along]), along)
+
+
+def filled(segments: Floats, outline: Ints, texels: Texels) -> tuple[Ints, Spans]:
+    """What closed outlines enclose, as untidy spans, and each span's outline. Each segment names its own."""
+    segment, row, column = crossings(segments, texels)
+    texel = row.astype(np.int64) * texels.columns + column
+    order = np.lexsort((texel, outline[segment]))
+    return outline[segment[order[::2]]], Spans(texel[order[::2]], texel[order[1::2]])
+
+
+@dataclass(frozen=True, eq=False)
+class Fences:
+    """Per texel, flat: whether a wall, or the map's end, parts it from the next one east, and from the next north."""
+
+    texels: Texels
+    east: Bools
+    north: Bools
+
+    @staticmethod
+    def of(walls: Floats, texels: Texels) -> "Fences":
+        walls = walls + OFF_CENTRE * texels.step
+        east = np.zeros(texels.shape, bool)
+        north = np.zeros(texels.shape, bool)
+        for axis, cut in ((1, east), (0, north.T)):
+            _, line, after = crossings(walls, texels, axis)
+            cut[line, after - 1] = True  # a crossing off the map lands on its end
+            cut[:, -1] = True
+        return Fences(texels, east.ravel(), north.ravel())
+
+    @cached_property
+    def beside(self) -> Bools:
+        """(H, W): the texels that have a wall between them and a neighbour."""
+        result = np.zeros(self.texels.shape, bool)
+        for view, cut in ((result, self.east.reshape(result.shape)), (result.T, self.north.reshape(result.shape).T)):
+            view[:, :-1] |= cut[:, :-1]
+            view[:, 1:] |= cut[:, :-1]
+        return result
+
+    def steps(self, texel: Ints) -> tuple[Ints, Ints]:
+        """The steps from some texels to their neighbours that cross no wall: which one each leaves, and its goal."""
+        columns = self.texels.columns
+        # A step west or south from the border wraps round to the other end of the map, which is fenced.
+        fenced = np.array([self.east[texel], self.east[texel - 1], self.north[texel], self.north[texel - columns]])
+        way, origin = np.nonzero(~fenced)
+        return origin, texel[origin] + np.array([1, -1, columns, -columns])[way]
+
+
+def grown(image: Array, radius: int) -> Array:
+    """Each texel takes the greatest value within a square around it. The reach doubles with each pass."""
+    result = image.copy()
+    for view in (result, result.T):
+        reached = 0
+        while reached < min(radius, len(view)):
+            shift = min(reached + 1, radius - reached)
+            before = view.copy(order="K")
+            np.maximum(view[shift:], before[:-shift], out=view[shift:])
+            np.maximum(view[:-shift], before[shift:], out=view[:-shift])
+            reached += shift
+    return result

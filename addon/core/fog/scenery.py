@@ -1,0 +1,158 @@
+"""A level as it stands at one moment, and what a viewer knows of it by looking.
+
+    line of sight (`sight.py`) -> less what is dark -> with the props that it touches -> less what a region hides
+
+Each eye looks among the bodies that block it: not its own, and not the cover that it is in. A lamp is an eye too, and
+lights what it sees. Answers are kept, and the next moment's scenery takes over the light that nothing has moved in.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Bools, Floats
+from ..cache import Cache
+from .bodies import Body, Things, joined
+from .boxes import boxes_around
+from .ground import Ground
+from .layout import Layout, Stature
+from .props import Props
+from .shadows import Canvas, Eye
+from .sight import Rules, Sight
+from .texels import Spans
+
+# Finished answers that are kept, and sets of obstacles beside the whole: one for each viewer that is an obstacle too.
+REMEMBERED_ANSWERS = 1024
+REMEMBERED_SIGHTS = 256
+
+
+@dataclass(frozen=True)
+class Look:
+    eye: Eye
+    own: frozenset[int] = frozenset()  # the owners of the bodies that are part of it
+
+
+class Scenery:
+    def __init__(
+        self, rules: Rules, bodies: list[Body], ground: Ground | None, rounding: float, before: "Scenery | None" = None
+    ) -> None:
+        self.rules = rules
+        self.bodies = bodies
+        self.ground = ground
+        self.rounding = rounding
+        self.blocking = [body for body in bodies if body.blocks]
+        self._covers = [body for body in self.blocking if body.kind == "COVER"]
+        self._others = [body for body in self.blocking if body.kind != "COVER"]
+        self._has_props = any(body.kind == "PROP" for body in self.blocking)
+        self._sights = Cache[Sight](REMEMBERED_SIGHTS)
+        self._layouts = Cache[tuple[Layout, Props]](1)
+        self._known = Cache[Cache[Spans]](2)  # at a frame, and half way to it
+        self._shining: dict[Look, Spans] = {}
+        self._lit = Spans.none()
+        if before is not None and before.ground is ground:
+            self._shining = before._unchanged_by(set(before.blocking) ^ set(self.blocking))
+            self._lit = before._lit if self._shining.keys() == before._shining.keys() else self._all_light()
+
+    def _unchanged_by(self, changed: set[Body]) -> dict[Look, Spans]:
+        """The light of those lamps that have none of some bodies in range."""
+        boxes = np.array([body.bounds[:, :2].ravel() for body in changed]).reshape(-1, 4).T
+        margin = self.rules.weld + self.rounding
+        return {
+            lamp: light
+            for lamp, light in self._shining.items()
+            if not len(boxes_around(boxes, lamp.eye.x, lamp.eye.y, lamp.eye.sight_range + margin))
+        }
+
+    @cached_property
+    def cover(self) -> Things:
+        return Things(self._covers, self.rounding)
+
+    def laid_out(self, stature: Stature | None) -> tuple[Layout, Props]:
+        def lay_out() -> tuple[Layout, Props]:
+            level = [body for body in self.bodies if not body.is_token]
+            layout = Layout(self.rules, level, self.ground, self.rounding, stature)
+            props = Things([body for body in self.blocking if body.kind == "PROP"], self.rounding)
+            return layout, Props(props, layout)
+
+        return self._layouts.get(stature, lay_out)
+
+    def sight(self, look: Look | None = None) -> Sight:
+        """Among what blocks one eye, or among all. A lens looks in 3D, whatever the rules say."""
+        own = look.own if look else frozenset[int]()
+        inside = self.cover.around(look.eye) if look and self._covers else ()
+        in_3d = bool(look and look.eye.lens) or self.rules.sight == "HEIGHT"
+
+        def make() -> Sight:
+            bodies = [*self._others, *(self.cover.without(inside) if inside else self._covers)]
+            obstacles = joined([body for body in bodies if body.owner not in own], self.rounding)
+            return Sight(replace(self.rules, sight="HEIGHT" if in_3d else "LEVEL"), obstacles, self.ground)
+
+        return self._sights.get((own, inside, in_3d), make)
+
+    def in_sight(self, looks: Sequence[Look]) -> Iterator[Spans]:
+        """What each has a line of sight to. Eyes among the same obstacles are worked out together."""
+        sights = [self.sight(look) for look in looks]
+        asked: dict[Sight, list[Eye]] = {}
+        for sight, look in zip(sights, looks):
+            asked.setdefault(sight, []).append(look.eye)
+        answers = {sight: sight.seen(eyes) for sight, eyes in asked.items()}
+        return (next(answers[sight]) for sight in sights)
+
+    def lit(self, lamps: Sequence[Look], looks: Sequence[Look]) -> Spans:
+        """What lamps light, at least where some eyes may see it. It is the same object while no lamp changes."""
+        standing = {lamp: self._shining[lamp] for lamp in lamps if lamp in self._shining}
+        waiting = [lamp for lamp in dict.fromkeys(lamps) if lamp not in standing]
+        needed = [lamp for lamp, is_near in zip(waiting, _ranges_meet(waiting, looks)) if is_near]
+        if needed or len(standing) < len(self._shining):
+            self._shining = standing | dict(zip(needed, self.in_sight(needed)))
+            self._lit = self._all_light()
+        return self._lit
+
+    def _all_light(self) -> Spans:
+        return Spans.union(list(self._shining.values()))
+
+    def known(self, look: Look, in_sight: Spans, lit: Spans | None, hidden: Spans, stature: Stature | None) -> Spans:
+        """What a viewer sees, from what it has a line of sight to. Without darkness `lit` is None."""
+        if lit is None and not self._has_props and not len(hidden.start):
+            return in_sight
+
+        def work_out() -> Spans:
+            seen = in_sight
+            near = Canvas(self.rules.texels, [replace(look.eye, sight_range=look.eye.dark_range)])
+            bright = [] if lit is None else [lit, near.in_range()] if look.eye.dark_range > 0 else [lit]
+            if bright:
+                seen = Spans.union([in_sight.within(own) for own in bright])
+            if self._has_props:
+                seen = self._with_props(look, seen.without(hidden), bright, self.laid_out(stature)[1])
+            return seen.without(hidden)
+
+        answers = self._known.get((lit, hidden), lambda: Cache[Spans](REMEMBERED_ANSWERS))
+        return answers.get(look, work_out)
+
+    def _with_props(self, look: Look, seen: Spans, bright: list[Spans], props: Props) -> Spans:
+        shows = props.touched_by(seen)
+        sight = self.sight(look)
+        if sight.rules.sight == "HEIGHT" and not shows.all():
+            points, part = props.outermost
+            may_show = ~shows & (np.any([props.touched_by(own) for own in bright], axis=0) if bright else True)
+            tried = np.flatnonzero(may_show[part])
+            shows[part[tried[sight.reaches(look.eye, points[tried])]]] = True
+        return Spans.union([seen, props.under(shows)])
+
+    def sees(self, look: Look, points: Floats, point_of_owner: dict[int, int]) -> Bools:
+        """Which of (N, 3) points one eye has a line of sight to. An owner's bodies never hide its own point."""
+        bodies = (body for body in (*self._others, *self._covers) if body.owner not in look.own)
+        spared = np.array([point_of_owner.get(body.owner, -1) for body in bodies], np.int64)
+        return self.sight(look).sees(look.eye, points, spared)
+
+
+def _ranges_meet(lamps: Sequence[Look], looks: Sequence[Look]) -> Bools:
+    """Which lamps may light something within range of an eye."""
+    ones, others = (
+        np.array([(look.eye.x, look.eye.y, look.eye.sight_range) for look in own]).reshape(-1, 3).T
+        for own in (lamps, looks)
+    )
+    apart = np.hypot(ones[0, :, None] - others[0], ones[1, :, None] - others[1])
+    return (apart <= ones[2, :, None] + others[2]).any(axis=1)
