@@ -15,12 +15,13 @@ from flatwork.host.nodes import FOG_NODE, MaterialGraph
 
 
 def lamps() -> Iterator[Row]:
-    """Each lamp is at a viewer's eye and shines as far as that sees, so darkness must change no texel."""
+    """Each lamp hangs over a viewer, at a height of its own, and shines as far as that sees. So no texel changes."""
     plane, walls, viewers, _ = level()
+    rng = np.random.default_rng(1)
     for viewer in viewers:
         lamp = bpy.data.objects.new("Lamp", None)
         bpy.context.collection.objects.link(lamp)
-        lamp.location = (*viewer.location.xy, viewer.flatwork_viewer.eye_height + 1)  # under the lowest box's top
+        lamp.location = (*viewer.location.xy, rng.uniform(1, 11))  # under the lowest box's top
         lamp.flatwork_lamp.enabled, lamp.flatwork_lamp.light_range = True, RANGE
 
     def bake(dark: bool, **more: Any) -> Any:

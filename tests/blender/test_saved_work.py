@@ -16,7 +16,7 @@ from flatwork.host.caches import Kept
 from flatwork.host.upgrades import FORMAT
 from flatwork.tools.fog.data import digests
 from flatwork.tools.fog.ui import monitor
-from support import project
+from support import keep, project
 from support.data import ROOT
 from support.operators import chosen, state_of
 from support.scenes import render_without_addon
@@ -79,6 +79,11 @@ def test_a_file_that_blender_4_2_saved_in_each_format_opens_and_plays(version, t
     first, last = render_without_addon(blend, [1, 5]).values()
     assert [np.count_nonzero(frame[:, 82:86, 3]) for frame in (first, last)] == [0, 4]  # the dial
     assert [last[10, 80].tolist(), last[10, 52, 3]] == [approx([1, 0, 0, 1], abs=0.02), 0]  # the token, the viewer
+
+
+@pytest.mark.parametrize("version", range(2, FORMAT + 1))
+def test_a_saved_level_plays_is_up_to_date_and_gives_its_materials_back(version, tmp_path):
+    keep.check(shutil.copytree(ROOT / f"tests/saved/format_{version}/level", tmp_path / "copy") / "level.blend")
 
 
 def test_data_of_a_newer_format_is_left_alone_with_a_message(folder):

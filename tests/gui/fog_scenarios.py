@@ -7,12 +7,14 @@ from pathlib import Path
 import bpy
 import numpy as np
 import window as user
+from mathutils import Euler
 from window import active, without_cube
 
 from flatwork import api
 from flatwork.tools.fog.ui import monitor
 from support.acceptance import check_baked_sight, cubes_and_suzanne
 from support.data import shared
+from support.levels import kit_rooms
 from support.scenes import pixels_of
 
 
@@ -107,3 +109,63 @@ def test_an_unsaved_files_animation_asks_for_a_folder():
     yield from user.wait(8)
     yield from user.until(lambda: floor.flatwork_fog.sequence)
     assert (len(list(Path(folder).glob("*/fog_*.png"))), Path(floor.flatwork_fog.directory)) == (4, Path(folder))
+
+
+def test_the_first_bake_in_a_real_level_shows_on_it_and_the_tool_reveals_and_hides():
+    without_cube()
+    kit_rooms()
+    bpy.context.view_layer.objects.active = None
+    bpy.context.scene.cursor.location = (-5, -2, 0)
+    view = user.region().data
+    view.view_location, view.view_distance, view.view_rotation = (3, 0, 0), 30, Euler((0.35, 0, 0)).to_quaternion()
+    yield from user.show_panel("fog")
+    yield from user.press("bake_fog")
+    yield from user.until(lambda: bpy.context.scene.flatwork_fog.plane)
+    assert user.area().spaces.active.shading.type == "MATERIAL"
+    settings = bpy.context.scene.flatwork_fog.plane.flatwork_fog
+
+    def is_clear(spot):
+        x, y = np.add(spot, (8.5 * 1.06, 4.5 * 1.06)) / (17 * 1.06) * settings.resolution
+        return pixels_of(settings.image)[int(y), int(x), 3] == 0
+
+    yield from user.wait(30)
+    shot = yield from user.screenshot("fog_level")
+    assert user.colour(shot, (-4, -1, 0)).sum() > 200 > 60 > user.colour(shot, (6, 2, 0)).sum()
+
+    yield from user.take_tool("flatwork.region_tool")
+    yield from user.click(user.place((6, 2, 0)))
+    assert (is_clear((6, 2)), is_clear((2, 2))) == (True, True)
+    yield from user.wait(20)
+    shot = yield from user.screenshot("fog_room")
+    assert user.colour(shot, (6, 2, 0)).sum() > 200
+
+    corners = [user.place((x, y, 0)) for x, y in ((4.5, 0.5), (7, 0.5), (7, 3), (4.5, 3))]
+    yield from user.move(corners[0])
+    yield from user.send("LEFTMOUSE", "PRESS", corners[0], ctrl=True)
+    for corner in corners[1:]:
+        yield from user.move(corner)
+    yield from user.screenshot("fog_lasso")
+    yield from user.send("LEFTMOUSE", "RELEASE", corners[-1], ctrl=True)
+    yield from user.wait()
+    assert (is_clear((6, 2)), is_clear((2, 2))) == (False, True)
+    yield from user.tap("Z", ctrl=True)
+    settings = bpy.context.scene.flatwork_fog.plane.flatwork_fog
+    assert ("Hidden" in bpy.data.objects, is_clear((6, 2))) == (False, True)
+    yield from user.take_tool("builtin.select_box")
+
+
+def test_a_camera_made_a_viewer_shows_its_coverage():
+    bpy.ops.mesh.primitive_plane_add(size=20, location=(0, 0, -1))
+    bpy.context.scene.flatwork_fog.plane = floor = active()
+    camera = bpy.context.view_layer.objects.active = bpy.data.objects["Camera"]
+    yield from user.show_panel("fog")
+    yield from user.press("make_camera_viewer")
+    assert camera.flatwork_viewer.use_lens
+    yield from user.press("add_viewer")
+    floor.flatwork_fog.heat_map = True
+    yield from user.press("bake_fog")
+    yield from user.until(lambda: floor.flatwork_fog.preview)
+    user.region().data.view_distance = 30
+    yield from user.wait(30)
+    yield from user.screenshot("fog_heat")
+    assert len(np.unique(pixels_of(floor.flatwork_fog.preview).reshape(-1, 4), axis=0)) == 3

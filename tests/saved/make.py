@@ -14,7 +14,7 @@ sys.path.insert(0, str(HERE.parent))
 
 import flatwork  # noqa: E402
 from flatwork.host.upgrades import FORMAT  # noqa: E402
-from support import pinned, project  # noqa: E402
+from support import keep, pinned, project  # noqa: E402
 
 
 def make_pinned(folder):
@@ -32,7 +32,11 @@ def main():
     flatwork.register()
     home = HERE / f"format_{FORMAT}"
     # The project that is saved on Windows has that system's paths in it.
-    makers = {"windows": project.build} if os.name == "nt" else {".": project.build, "pinned": make_pinned}
+    makers = (
+        {"windows": project.build}
+        if os.name == "nt"
+        else {".": project.build, "pinned": make_pinned, "level": keep.build}
+    )
     for name, make in makers.items():
         if not any((home / name).glob("*.blend")):
             bpy.ops.wm.read_homefile(use_empty=True)

@@ -3,7 +3,7 @@
 All is in the frame of the fog's plane, where the map is a rectangle from the origin and z is up. No ray is cast for a
 texel. What an eye sees is worked out as polygons and shadows, which are cut into spans of rows:
 
-    meshes -> Obstacles -> Sight.seen(eyes) -> Spans for each eye -> Knowledge, or a Film -> pixels
+    bodies -> Scenery -> Obstacles -> Sight.seen(eyes) -> Spans for each eye -> Knowledge, or a Film -> pixels
 
 There are two kinds of sight. `LEVEL` sight cuts the obstacles at the eye's height, and finds the visibility polygon
 among those walls. `HEIGHT` sight looks in 3D, from the eye to a target above the ground at each texel.
@@ -13,7 +13,9 @@ The modules, in reading order:
 The terms
     texels      the map, and sets of its texels as spans
     tolerances  what a *rounding* is, and the shared tolerances
-    sight       the way in: chooses the method, and keeps the answers
+    bodies      the objects of a level, their kinds, and the things that they make up
+    scenery     the way in: which bodies block an eye, and what darkness and props make of its sight
+    sight       line of sight: chooses the method, and keeps the answers
 
 From meshes to walls
     mesh        the objects as one mesh of connected pieces, and which are watertight
@@ -40,6 +42,16 @@ In 3D
     ridges      what a terrain hides of itself
     floors      obstacles that count as ground
     rays        single lines of sight, in the plane too, for points that are not texels
+    lens        what is in a camera's frame
+
+On the floor plan
+    raster      outlines and walls on the texels
+    layout      the walls at one height over the ground
+    props       which show whole
+    marks       regions, and the room around a point
+    relief      lifting the fog from the ground onto walls and props
+    tops        which tops of walls show
+    tabletop    walls and doors for a virtual tabletop
 
 From spans to pictures
     picture     what a team knows; soft edges, fading and colours

@@ -31,6 +31,9 @@ class Obstacles(Mesh):
         """Sight never enters an object that `is_cover`."""
         super().__init__(meshes, rounding)
         self._is_cover = np.zeros(len(meshes), bool) if is_cover is None else is_cover
+        # By layer, which is the room between two vertices' heights.
+        self._first_in_layer: dict[int, float] = {}
+        self._is_prism: dict[int, bool] = {}
 
     def shut_at_cover(self, walls: Walls) -> Walls:
         """Some of its walls, of which those of cover now only block."""
@@ -75,16 +78,34 @@ class Obstacles(Mesh):
 
         Also returns which triangles of the other pieces reach between those heights.
         """
+        in_band, changing = self._in_band(low, high)
+        is_uneven = marked(self.piece_count, self.piece_of_triangle[in_band][changing])
+        middle = (low + high) / 2
+        walls = self._section(np.where(is_uneven, np.inf, middle), middle)
+        return walls, in_band & is_uneven[self.piece_of_triangle]
+
+    def alike_height(self, height: float) -> float:
+        """The first height that was asked for with the same cross-section, as all between a box's ends have."""
+        slack = 2 * SAME_HEIGHT * self.rounding
+        layer, beyond = self._vertex_heights.searchsorted([height - slack, height + slack]).tolist()
+        if layer != beyond or (first := self._first_in_layer.setdefault(layer, height)) == height:
+            return height
+        if layer not in self._is_prism:
+            self._is_prism[layer] = not self._in_band(first, first)[1].any()
+        return first if self._is_prism[layer] else height
+
+    @cached_property
+    def _vertex_heights(self) -> Floats:
+        return np.sort(self.vertices[:, 2])
+
+    def _in_band(self, low: float, high: float) -> tuple[Bools, Bools]:
+        """Which triangles reach between two heights, and which of those make the cross-section change there."""
         slack = SAME_HEIGHT * self.rounding
         z = self.vertices[:, 2]
         zone = (np.sign(z - low + slack) + np.sign(z - high - slack))[self.triangles]
         zone_sum = zone.sum(axis=1)
         in_band = (zone_sum > 3 * BELOW) & (zone_sum < 3 * ABOVE)
-        changing = self._changes_section(in_band, zone[in_band])
-        is_uneven = marked(self.piece_count, self.piece_of_triangle[in_band][changing])
-        middle = (low + high) / 2
-        walls = self._section(np.where(is_uneven, np.inf, middle), middle)
-        return walls, in_band & is_uneven[self.piece_of_triangle]
+        return in_band, self._changes_section(in_band, zone[in_band])
 
     def _changes_section(self, in_band: Bools, zone: Floats) -> Bools:
         """Which of the triangles in a band of heights make the cross-section change within it.

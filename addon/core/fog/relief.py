@@ -10,6 +10,7 @@ ground within them, and would show the shadow of every brick that stands out. So
   a third picture, the *guide*, which changes only when an obstacle moves.
 """
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -87,16 +88,25 @@ class Relief:
         high_from = np.where(is_prop, floor + OVER_FLOOR * layout.stature.height, self._tops.from_height)
         return Guide(high_from + layout.ground_heights, is_prop, self._tops.is_open)
 
-    def pixels(self, knowledge: Knowledge) -> Array:
-        """(H, W, 4) bytes: visible and explored in the low map, and then in the high one."""
-        visible = self._maps(knowledge.is_visible)
-        is_same = knowledge.is_explored is knowledge.is_visible
-        explored = visible if is_same else self._maps(knowledge.is_explored)
-        return np.stack([visible[0], explored[0], visible[1], explored[1]], axis=2)
+    def pixels(self, knowledge: Knowledge, each: Callable[..., Iterable[Array]] = map) -> Array:
+        """(H, W, 4) bytes: visible and explored in the low map, and then in the high one.
 
-    def _maps(self, seen: Bools) -> tuple[Array, Array]:
+        `each` is `map`, or one that works side by side.
+        """
+        is_same = knowledge.is_explored is knowledge.is_visible
+        masks = [knowledge.is_visible] if is_same else [knowledge.is_visible, knowledge.is_explored]
+        lows = list(map(self._lifted_mask, masks))
+        waiting = each(self._high, masks, lows)
+        low = list(map(self._softened, lows))
+        high = list(waiting)
+        return np.stack([low[0], low[-1], high[0], high[-1]], axis=2)
+
+    def _lifted_mask(self, seen: Bools) -> Bools:
         low = seen.copy()
         low.ravel()[self._lifted[seen.ravel()[self._source]]] = True
+        return low
+
+    def _high(self, seen: Bools, low: Bools) -> Array:
         high = self._tops.lit(low, self._radius)
         if self._props.count or self._covers.count:
             # A prop that shows has had all its texels seen. Cover shows from outside, and keeps its inside dark.
@@ -104,7 +114,7 @@ class Relief:
             covers = self._covers.under(self._covers.touched_by(Spans.of_mask(seen)))
             whole = Spans.union([props, covers]).mask(self._layout.texels)
             high[grown(whole, AROUND_PROP + 1) & grown(self.guide.is_prop, 1)] = 255
-        return self._softened(low), high
+        return high
 
     def _softened(self, low: Bools) -> Array:
         """A wide blur would reach a wall's near face from the dark behind it. There it is as soft as on open ground."""

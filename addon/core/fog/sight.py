@@ -1,4 +1,4 @@
-"""What eyes see among one arrangement of obstacles: the way into this core, which chooses a method and keeps answers.
+"""What eyes see among one arrangement of obstacles. It chooses a method, and keeps the answers.
 
 `LEVEL` sight cuts the obstacles at the eye's height (`plan.py`), and looks among those walls (`level.py`).
 
@@ -75,10 +75,13 @@ class Sight:
         self.obstacles = obstacles
         self.ground = ground
         self._in_3d = rules.sight == "HEIGHT"
-        self._storey = lru_cache(REMEMBERED_HEIGHTS)(partial(Storey, obstacles, rules.weld))
+        self._storey_at = lru_cache(REMEMBERED_HEIGHTS)(partial(Storey, obstacles, rules.weld))
         self._band = lru_cache(REMEMBERED_HEIGHTS)(partial(_Band.of, obstacles))
         self._floors = Floors(obstacles, ground, rules.texels)
         self._seen: dict[Eye, Spans] = {}  # the least recently used first
+
+    def _storey(self, z: float) -> Storey:
+        return self._storey_at(self.obstacles.alike_height(z))
 
     def plan(self, eye: Eye) -> Plan:
         """The walls that an eye meets if it looks horizontally."""
@@ -152,8 +155,11 @@ class Sight:
         return bool((above_target & (heights < eye.z)).any())
 
     def _next_at_height(self, eyes: Sequence[Eye], z: float) -> list[Eye]:
-        """The first few eyes at a height that have no answer yet."""
-        waiting = (eye for eye in eyes if eye.z == z and eye.is_open and eye not in self._seen)
+        """The first few eyes that have no answer yet, among the walls of one height."""
+        alike = self.obstacles.alike_height
+        waiting = (
+            eye for eye in eyes if eye.is_open and eye not in self._seen and (eye.z == z or alike(eye.z) == alike(z))
+        )
         return list(islice(waiting, EYES_AT_ONCE))
 
     def _look_level(self, eyes: list[Eye]) -> dict[Eye, Spans]:

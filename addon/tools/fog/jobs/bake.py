@@ -188,7 +188,7 @@ def _still(inputs: Inputs) -> Job[_Result]:
     seen = yield from look(inputs, eyes)
     known_before = earlier.knowledge.first_seen if earlier else None
     knowledge = at_once(texels, inputs.blur, bpy.context.scene.frame_current, seen, inputs.marks, known_before)
-    pictures = Pictures.of_still(inputs.relief(), knowledge) if settings.surface == "OBJECTS" else Pictures()
+    pictures = Pictures.of_still(inputs.relief()) if settings.surface == "OBJECTS" else Pictures()
     warning = diagnosis.warning(inputs, eyes, seen)
     return _Result(StoredBake(knowledge, inputs.top()), Digests([inputs.digest(eyes)]), warning, pictures)
 

@@ -1,5 +1,6 @@
 """Showing a bake: its images and its material."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -46,11 +47,11 @@ class Pictures:
     folder: Path | None = None  # of an animation's frames
     ever_seen: Array | None = None  # an animation's frame numbers
     guide: Guide | None = None  # for the level's surfaces
-    maps: Array | None = None  # a still's, for those
+    relief: Relief | None = None  # a still's, which makes its maps for those
 
     @staticmethod
-    def of_still(relief: Relief, knowledge: Knowledge) -> "Pictures":
-        return Pictures(guide=relief.guide, maps=relief.pixels(knowledge))
+    def of_still(relief: Relief) -> "Pictures":
+        return Pictures(guide=relief.guide, relief=relief)
 
 
 def palette_of(settings: FogSettings, srgb: bool = False) -> Palette:
@@ -91,7 +92,8 @@ def preview(obj: Object, knowledge: Knowledge, top: float) -> str:
 def _preview(obj: Object, knowledge: Knowledge, top: float, covered: list[Object] | None) -> str:
     settings = fog_settings(obj)
     old = fog_images.own(obj, "preview")
-    data = png.encode(heat_map(knowledge.viewers) if settings.heat_map else _coloured(knowledge, settings))
+    palette = palette_of(settings, srgb=True)
+    data = png.encode(heat_map(knowledge.viewers)) if settings.heat_map else _coloured(knowledge, palette)
     was = None if old else _showing(settings)
     picture = settings.preview = images.packed(f"{obj.name} Fog Preview", data, ".png", old)
     picture.pop(STALE, None)
@@ -106,12 +108,14 @@ def show(obj: Object, stored: StoredBake, fresh: Pictures | None = None) -> str:
     PlaneFrame.of(obj)  # like the next two steps, it refuses before anything is changed
     covered = covering.covered_objects(obj, stored.given) if settings.surface == "OBJECTS" else None
     if covered and not (fresh or stored.frames or settings.level_maps):
-        fresh = _from_scene(obj, stored)
+        # It was baked for another surface, and gets its maps from the obstacles as they now are.
+        fresh = Pictures.of_still(Inputs.like(obj, stored).relief())
+    picture, maps = _files(stored.knowledge, palette_of(settings, srgb=True), fresh and fresh.relief)
 
     was = _showing(settings)
-    notes = [fog_images.pack(obj, "image", "Fog", png.encode(_coloured(stored.knowledge, settings)))]
+    notes = [fog_images.pack(obj, "image", "Fog", picture)]
     if fresh:
-        notes += _pack_fresh(obj, fresh)
+        notes += _pack_fresh(obj, fresh, maps)
     if stored.frames:
         animated = settings.first_seen, settings.sequence, stored.frames, stored.fade, palette_of(settings)
         notes.append(_dress(obj, was, Showing(settings.image, *animated)))
@@ -129,17 +133,24 @@ def show(obj: Object, stored: StoredBake, fresh: Pictures | None = None) -> str:
     return joined(*notes)
 
 
-def _coloured(knowledge: Knowledge, settings: FogSettings) -> Array:
-    return compose(knowledge.visible, knowledge.explored, palette_of(settings, srgb=True))
+def _coloured(knowledge: Knowledge, palette: Palette) -> bytes:
+    return png.encode(compose(knowledge.visible, knowledge.explored, palette))
 
 
-def _from_scene(obj: Object, stored: StoredBake) -> Pictures:
-    """For a still that was baked for another surface: its maps, on the obstacles as they now are."""
-    inputs = Inputs.like(obj, stored)
-    return Pictures.of_still(inputs.relief(), stored.knowledge)
+def _files(knowledge: Knowledge, palette: Palette, relief: Relief | None) -> tuple[bytes, bytes]:
+    """The PNG of the fog's picture, and that of a still's maps for the level.
+
+    NumPy and zlib let other threads run, so the two are made side by side. No thread touches Blender.
+    """
+    if relief is None:
+        return _coloured(knowledge, palette), b""
+    with ThreadPoolExecutor(2) as pool:
+        picture = pool.submit(_coloured, knowledge, palette)
+        maps = png.encode(relief.pixels(knowledge, pool.map))
+        return picture.result(), maps
 
 
-def _pack_fresh(obj: Object, fresh: Pictures) -> list[str]:
+def _pack_fresh(obj: Object, fresh: Pictures, still_maps: bytes) -> list[str]:
     settings = fog_settings(obj)
     notes: list[str] = []
     if fresh.folder and fresh.ever_seen is not None:
@@ -155,8 +166,8 @@ def _pack_fresh(obj: Object, fresh: Pictures) -> list[str]:
     settings.level_guide[HEIGHTS] = fresh.guide.heights
     if fresh.folder:
         fog_images.open_sequence(obj, "level_frames", "Fog Level Frames", frame_file(fresh.folder, 1, LEVEL))
-    elif fresh.maps is not None:
-        notes.append(fog_images.pack(obj, "level_maps", "Fog Level", png.encode(fresh.maps)))
+    else:
+        notes.append(fog_images.pack(obj, "level_maps", "Fog Level", still_maps))
     maps = settings.level_frames if fresh.folder else settings.level_maps
     if maps.alpha_mode != "CHANNEL_PACKED":
         maps.alpha_mode = "CHANNEL_PACKED"

@@ -108,7 +108,7 @@ def undress(plain: Material) -> None:
             continue
         had_no_slot = data.pop(PLAIN, None) and len(obj.material_slots) == 1
         if had_no_slot and not is_edited:
-            data.materials.pop()
+            data.materials.clear()  # `pop` would leave the object its slot
         for slot in () if had_no_slot or is_edited else slots:
             slot.material = None
     scene.release(plain)
