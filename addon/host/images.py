@@ -135,10 +135,15 @@ def packed(name: str, data: bytes, suffix: str, image: Image | None = None, *, c
     image.source = "FILE"
     image.colorspace_settings.is_data = not colour
     image.use_half_precision = False
+    load_again(image)
+    return image
+
+
+def load_again(image: Image) -> None:
+    """Have an image read its packed file anew, wherever it shows."""
     image.buffers_free()
     image.gl_free()
     image.update_tag()
-    return image
 
 
 def image_nodes(material: Material | None) -> list[ShaderNodeTexImage]:

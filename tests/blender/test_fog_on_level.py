@@ -311,6 +311,21 @@ def test_the_live_preview_and_the_heat_map_show_on_the_level_and_give_the_bake_b
     assert (np.array_equal(render(), baked), census()) == (True, blocks)
 
 
+@pytest.mark.parametrize("surface", ["OBJECTS", "ABOVE"])
+def test_undo_and_redo_show_the_fog_that_they_bring_back(surface):
+    floor = plane()
+    whiten()
+    on_level(floor, surface=surface)
+    api.add_viewer((-5, 0, 0), sight_range=2)
+    top_camera(width=20)
+    bpy.ops.flatwork.bake_fog("EXEC_DEFAULT", True, plane=floor.name)
+    bpy.ops.ed.undo_push()
+    bpy.ops.flatwork.draw_region("EXEC_DEFAULT", True, at=(5, 0, 0))
+    for step, expected in ((render, 1), (bpy.ops.ed.undo, 0), (bpy.ops.ed.redo, 1)):
+        step()
+        assert at(render(), 5, 0)[0] == expected
+
+
 def test_the_fog_moves_with_its_plane_and_a_duplicate_for_another_team_shows_when_it_is_chosen():
     red = plane()
     whiten()

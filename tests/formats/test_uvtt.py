@@ -3,10 +3,11 @@
 import json
 from base64 import b64encode
 
+import numpy as np
 import pytest
 
 from flatwork.core.errors import FlatworkError
-from flatwork.formats import uvtt
+from flatwork.formats import png, uvtt
 
 
 def points(*pairs):
@@ -76,3 +77,22 @@ def test_a_damaged_map_is_refused_by_its_key(keys, message, read):
     with pytest.raises(FlatworkError) as error:
         read(**keys)
     assert str(error.value).startswith(f"'cave.dd2vtt': {message}")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_map_that_is_written_reads_the_same_with_each_wall_once(seed, tmp_path):
+    walls = np.random.default_rng(seed).integers(0, 5, (30, 2, 2)) / 2
+    portal, light = (
+        uvtt.Portal(np.array([(1.0, 1), (1, 2)]), False),
+        uvtt.Light(np.array([2.0, 1]), 3, 0.5, (1, 0, 0.2)),
+    )
+    picture = png.encode(np.zeros((2, 2, 3), np.uint8)), ".png"
+    (tmp_path / "a.uvtt").write_bytes(
+        uvtt.dump(uvtt.Map((4, 3), walls, walls[:0], [portal], [light], picture), 10, True)
+    )
+    again = uvtt.read(tmp_path / "a.uvtt")
+    expected = {tuple(sorted(map(tuple, wall))) for wall in walls.tolist() if wall[0] != wall[1]}
+    assert sorted(tuple(sorted(map(tuple, wall))) for wall in again.walls.tolist()) == sorted(expected)
+    assert (again.size, again.picture, again.portals[0].closed) == ((4, 3), picture, False)
+    assert again.portals[0].ends.tolist() == [[1, 1], [1, 2]]
+    assert (*again.lights[0].place, again.lights[0].reach, *again.lights[0].colour) == (2, 1, 3, 1, 0, 0.2)

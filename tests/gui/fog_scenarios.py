@@ -116,6 +116,7 @@ def test_the_first_bake_in_a_real_level_shows_on_it_and_the_tool_reveals_and_hid
     kit_rooms()
     bpy.context.view_layer.objects.active = None
     bpy.context.scene.cursor.location = (-5, -2, 0)
+    user.area().spaces.active.overlay.show_floor = False
     view = user.region().data
     view.view_location, view.view_distance, view.view_rotation = (3, 0, 0), 30, Euler((0.35, 0, 0)).to_quaternion()
     yield from user.show_panel("fog")

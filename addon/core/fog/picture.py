@@ -26,17 +26,8 @@ LARGEST_TABLE = 1 << 18
 LEAST_WEIGHT = 1e-4
 # The heat map's sRGB bytes, for no viewer, one, and so on. The last is for that many or more. They run from dark to
 # light, so that they can be told apart without colour vision.
-HEAT = np.array(
-    [
-        (0, 0, 0, 215),
-        (70, 50, 200, 185),
-        (0, 160, 190, 185),
-        (70, 210, 90, 185),
-        (255, 225, 40, 185),
-        (255,) * 3 + (200,),
-    ],
-    np.uint8,
-)
+HEAT_COLOURS = ((10, 10, 16), (95, 45, 200), (0, 140, 220), (60, 200, 90), (255, 220, 40), (255, 255, 255))
+HEAT = np.array([(*colour, 242) for colour in HEAT_COLOURS], np.uint8)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Bools, Floats, Ints, ranges
+from ..arrays import Array, Bools, Floats, Ints, marked, ranges
 from .texels import Spans, Texels
 
 # In texels. Walls are moved by this, so that none runs through a centre, which would then be on both of its sides.
@@ -56,13 +56,19 @@ class Fences:
         return Fences(texels, east.ravel(), north.ravel())
 
     @cached_property
+    def parted(self) -> Ints:
+        """(2, N): the neighbours that have a wall between them, both ways round."""
+        columns = self.texels.columns
+        west = np.flatnonzero(self.east)
+        west = west[west % columns < columns - 1]
+        south = np.flatnonzero(self.north[:-columns])
+        pairs = np.concatenate([[west, west + 1], [south, south + columns]], axis=1)
+        return np.concatenate([pairs, pairs[::-1]], axis=1)
+
+    @cached_property
     def beside(self) -> Bools:
         """(H, W): the texels that have a wall between them and a neighbour."""
-        result = np.zeros(self.texels.shape, bool)
-        for view, cut in ((result, self.east.reshape(result.shape)), (result.T, self.north.reshape(result.shape).T)):
-            view[:, :-1] |= cut[:, :-1]
-            view[:, 1:] |= cut[:, :-1]
-        return result
+        return marked(self.texels.count, self.parted[0]).reshape(self.texels.shape)
 
     def steps(self, texel: Ints) -> tuple[Ints, Ints]:
         """The steps from some texels to their neighbours that cross no wall: which one each leaves, and its goal."""

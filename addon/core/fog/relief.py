@@ -77,6 +77,8 @@ class Relief:
         self._tops = Tops(layout, overhead)
         self._radius = layout.texels.across(blur)
         self._lifted, self._source = _ground_sources(layout, blur)
+        parted = layout.fences.parted
+        self._at_walls = parted[:, ~layout.solid.ravel()[parted[1]]]
 
     @cached_property
     def guide(self) -> Guide:
@@ -118,6 +120,9 @@ class Relief:
 
     def _softened(self, low: Bools) -> Array:
         """A wide blur would reach a wall's near face from the dark behind it. There it is as soft as on open ground."""
+        # Filtering spreads a texel onto its neighbours, so the last one before dark ground behind a wall is left out.
+        before, behind = self._at_walls
+        low = low & ~marked(low.size, before[~low.ravel()[behind]]).reshape(low.shape)
         soft = soften(low, self._radius)
         if self._radius > WALL_BLUR:
             flat = soft.ravel()
@@ -132,17 +137,22 @@ class ReliefFilm:
     def __init__(self, fade_frames: int) -> None:
         self._fade_frames = fade_frames
         self._relief: Relief | None = None
+        self._masks: list[Bools] = []
+        # Each row's four channels lie end to end: as they should be by now, and as far as they have faded.
+        self._target: Array | None = None
         self._shown: Array | None = None
         self.guide: Guide | None = None
 
     def advance(self, relief: Relief, knowledge: Knowledge) -> Array:
+        masks = [knowledge.is_visible, knowledge.is_explored]
+        if self._target is None or relief is not self._relief or not all(map(np.array_equal, masks, self._masks)):
+            self._target = relief.pixels(knowledge).reshape(knowledge.texels.rows, -1)
         if relief is not self._relief:
-            self._relief = relief
             self.guide = relief.guide if self.guide is None else self.guide.merged(relief.guide)
-        pixels = relief.pixels(knowledge)
-        rows = pixels.reshape(len(pixels), -1)
-        self._shown = rows if self._shown is None else fade(self._shown, rows, self._fade_frames)
-        return self._shown.reshape(pixels.shape)
+        self._relief = relief
+        self._masks = masks
+        self._shown = self._target if self._shown is None else fade(self._shown, self._target, self._fade_frames)
+        return self._shown.reshape(*knowledge.texels.shape, 4)
 
 
 def _ground_sources(layout: Layout, blur: float) -> tuple[Ints, Ints]:
@@ -151,17 +161,18 @@ def _ground_sources(layout: Layout, blur: float) -> tuple[Ints, Ints]:
     stature = layout.stature.height
     skirt = max(1, round(texels.across(min(max(SKIRT * stature, blur), WIDEST_SKIRT * stature))))
     is_near = grown(layout.fences.beside, skirt - 1) & ~layout.solid
-    source = np.arange(texels.count)
+    own = np.arange(texels.count, dtype=np.int32)
+    source = own.copy()
     # In a corner the way to open ground is twice as long. It must pass no wall until it is within one.
     is_open = ~is_near & ~layout.solid
     _spread(source, is_open, is_near, layout.fences, 2 * skirt)
     set_back = round(texels.across(SET_BACK * stature))
     _spread(source, ~layout.solid, layout.solid, Fences.of(np.empty((0, 2, 2)), texels), set_back)
-    lifted = np.flatnonzero(source != np.arange(texels.count))
+    lifted = np.flatnonzero(source != own)
     return lifted, source[lifted]
 
 
-def _spread(source: Ints, known: Bools, wanted: Bools, fences: Fences, steps: int) -> None:
+def _spread(source: Array, known: Bools, wanted: Bools, fences: Fences, steps: int) -> None:
     """Hand the `source` of known texels on to wanted neighbours, and so on for some steps."""
     front = np.flatnonzero(known & grown(wanted, 1))
     waiting = wanted.ravel().copy()

@@ -4,6 +4,7 @@ import bpy
 
 from ...host.registry import Registry
 from .data import frame_folder, roles, settings
+from .jobs import fog_images
 from .ui import file_operators, monitor, operators, panel, region_tool
 
 _registry = Registry()
@@ -23,6 +24,8 @@ def register() -> None:
     _registry.handler(frame_folder.before_save, "save_pre")
     _registry.handler(frame_folder.after_failed_save, "save_post_fail")
     _registry.handler(frame_folder.after_save, "save_post")
+    _registry.handler(fog_images.before_undo, "undo_pre", "redo_pre")
+    _registry.handler(fog_images.after_undo, "undo_post", "redo_post")
     _registry.on_close(monitor.stop)
 
 

@@ -123,13 +123,16 @@ def _spread(lookup: NodeTree | None, wanted: set[Material], latest: Object | Non
             if PLAIN in material:
                 level_materials.undress(material)
     notes = [level_nodes.fill_stack(stack, _ranked(list(lookups), latest)) for stack, lookups in used.items()]
-    unused_lookups = {lookup, *(own for lookups in old.values() for own in lookups)}
-    return joined(*notes, *map(_release, old.keys() - used.keys()), *map(_release, filter(None, unused_lookups)))
+    unused_lookups = {own for lookups in (*old.values(), [lookup]) for own in lookups if own and not _is_live(own)}
+    return joined(*notes, *map(_release, old.keys() - used.keys()), *map(_release, unused_lookups))
 
 
 def _release(group: NodeTree) -> str:
-    note = "" if group.users else level_nodes.keep_edits(group)
-    scene.release(group)
+    """Delete one that no nodes use. An object may still count as its user, as a duplicate of its plane does."""
+    if group.users and not all(isinstance(user, Object) for user in bpy.data.user_map(subset=[group])[group]):
+        return ""
+    note = level_nodes.keep_edits(group)
+    bpy.data.node_groups.remove(group)
     return note
 
 

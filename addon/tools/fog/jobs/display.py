@@ -84,9 +84,10 @@ def lacks_preview(settings: FogSettings) -> bool:
 def preview(obj: Object, knowledge: Knowledge, top: float) -> str:
     """Show a passing picture, or the heat map, in the bake's place. The bake itself stays as it is."""
     settings = fog_settings(obj)
+    if settings.surface != "OBJECTS":
+        return _preview(obj, knowledge, top, None)
     stored = StoredBake.load(settings)
-    objects = covering.covered_objects(obj, stored.given if stored else ()) if settings.surface == "OBJECTS" else None
-    return _preview(obj, knowledge, top, objects)
+    return _preview(obj, knowledge, top, covering.covered_objects(obj, stored.given if stored else ()))
 
 
 def _preview(obj: Object, knowledge: Knowledge, top: float, covered: list[Object] | None) -> str:

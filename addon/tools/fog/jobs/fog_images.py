@@ -9,12 +9,15 @@ from bpy.types import Image, Object
 
 from ....core.messages import Message
 from ....host import images, scene
+from ....host.caches import Kept
 from ....host.storage import owner_of, portable
 from ..data.settings import FogSettings, fog_settings, has_fog_settings
 from .material import TAG
 
 # On a packed image: the checksum of the file that Flatwork put in it.
 CHECKSUM = f"{TAG}_checksum"
+# During an undo: those checksums as they were before it.
+_loaded = Kept(dict[int, str])
 
 
 def pack(obj: Object, setting: str, name: str, data: bytes, suffix: str = ".png") -> str:
@@ -32,6 +35,17 @@ def pack(obj: Object, setting: str, name: str, data: bytes, suffix: str = ".png"
     image[CHECKSUM] = checksum
     setattr(fog_settings(obj), setting, image)
     return note
+
+
+def before_undo(*_: object) -> None:
+    _loaded().update((image.session_uid, image[CHECKSUM]) for image in bpy.data.images if CHECKSUM in image)
+
+
+def after_undo(*_: object) -> None:
+    """Undo brings back an image's packed file, but Blender goes on showing the pixels that it had loaded."""
+    for image in bpy.data.images:
+        if CHECKSUM in image and _loaded().get(image.session_uid) != image[CHECKSUM] and not image.is_dirty:
+            images.load_again(image)
 
 
 def open_sequence(obj: Object, setting: str, name: str, first_file: Path) -> Image:

@@ -30,7 +30,7 @@ CHECKSUM = f"{TAG}_checksum"
 # On the guide: the heights that its 0 and 1 stand for.
 HEIGHTS = f"{TAG}_heights"
 # In texels. An upright face is looked up this far out, to clear the filtering, and further by the blur there.
-OUTWARD = 2
+OUTWARD = 3
 # A face whose unit normal rises by more than this faces up.
 FACES_UP = 0.25
 # Ranks: 0 off the storey, 1 beyond the plane's bounds, 2 within them, and 3 on an open top. Within them, a plane of the
@@ -154,7 +154,8 @@ class _Lookup:
         _, is_prop, is_open_top = self._guide_at(self._uv)
         uv = self._looked_up_at(is_prop)
         takes_high = self._takes_high(self._guide_at(uv)[0], is_prop)
-        texture = self._texture(self._shown.image, uv, "Linear")
+        # EEVEE's linear filter takes a coarser picture on a face seen edge-on, and so would read across a wall.
+        texture = self._texture(self._shown.image, uv, "Cubic")
         colour, alpha = texture.outputs["Color"], texture.outputs["Alpha"]
         is_within = self._is_within(uv)
         if self._shown.frames:

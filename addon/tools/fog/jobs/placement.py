@@ -110,7 +110,8 @@ def _things(context: Context) -> list[Object]:
 
 def add_viewer_at_cursor(plane: Object, indoors: bool = False) -> Object:
     """On the floor nearest the 3D cursor that is clear of obstacles and other viewers, `indoors` if it can be."""
-    inputs = Inputs(plane)
+    # Before there are obstacles, it keeps clear of all that a first bake will take for them.
+    inputs = Inputs(plane, obstacles=fog_settings(plane).obstacles or _things(bpy.context))
     inputs.read()
     frame = inputs.plane
     storey = inputs.rules.storey_height
@@ -139,7 +140,9 @@ def fitted_viewer(inputs: Inputs, place: Floats) -> Object:
 
 
 def _viewer(inputs: Inputs, place: Floats, eye_height: float) -> Object:
-    return add_viewer(place.tolist(), sight_range=max(inputs.plane.size) / 4, eye_height=eye_height, team=inputs.team)
+    # A plane that does not render fits its level closely, where another has room around what stands on it.
+    reach = max(inputs.plane.size) * (0.4 if inputs.obj.hide_render else 0.25)
+    return add_viewer(place.tolist(), sight_range=reach, eye_height=eye_height, team=inputs.team)
 
 
 def make_camera_viewer(camera: Object, plane: Object) -> None:
