@@ -174,6 +174,16 @@ def test_a_storey_that_nobody_has_reached_is_dark_and_only_no_viewer_at_all_is_r
             api.bake_fog(upper, frames=frames, directory=tmp_path)
 
 
+def test_an_eye_that_passes_through_a_floor_sees_neither_over_the_walls_below_nor_under_those_above(tmp_path):
+    walls = [box((2, -11, low), (3, 11, high)) for low, high in ((0, 2.9), (3.05, 5.9))]
+    key(viewer_at((0, 0, 1), 9), "location", {1: (0, 0, 2), 21: (0, 0, 3)})
+    for z in (0, 3):
+        floor = rectangle(-10, -10, 10, 10, z)
+        floor.flatwork_fog.storey_height = 3
+        explored = api.bake_fog(floor, obstacles=walls, frames=(1, 21), directory=tmp_path, **EXACT).explored
+        assert (at(explored, 1, 0), at(explored, 5, 0)) == (1, 0)
+
+
 def in_picture(camera, obstacles):
     """Surely and maybe, by Blender's own projection and by rays from its lens."""
     scene = bpy.context.scene

@@ -1,7 +1,7 @@
 """What one bake works from: its settings, and the scene as it is at each moment."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -23,7 +23,7 @@ from ....core.fog.shadows import Eye
 from ....core.fog.sight import Rules, Sight
 from ....core.fog.texels import MAX_TEXELS, Spans, Texels
 from ....core.fog.timeline import Eyes
-from ....core.fog.tolerances import SLAB
+from ....core.fog.tolerances import FLUSH, SLAB
 from ....core.geometry import length, transform
 from ....core.messages import Message
 from ....host import animation
@@ -132,7 +132,15 @@ class Inputs:
 
     def eyes(self) -> Eyes:
         """The same, and None for one on another storey."""
-        return tuple(eye if eye and self._is_on_storey(eye) else None for eye in self.party())
+        return tuple(self._clear_of_floors(eye) if eye and self._is_on_storey(eye) else None for eye in self.party())
+
+    def _clear_of_floors(self, eye: Eye) -> Eye:
+        """On the stairs an eye passes through the floor. Level with that, it would see over walls and under doors."""
+        storey = self.rules.storey_height
+        if not storey or eye.lens:
+            return eye
+        lowest = SLAB * storey if eye.z - eye.height < -SLAB * storey else 0
+        return replace(eye, z=min(max(eye.z, lowest), (1 - SLAB - FLUSH) * storey))
 
     def _is_on(self, viewer: Object) -> bool:
         """An object that is passed in is a viewer whatever its team, and is off only if that is animated."""
