@@ -13,7 +13,7 @@ from flatwork.host.nodes import Graph, MaterialGraph
 from flatwork.tools.fog.ui import monitor
 from support.dungeon import collection, hills, look_from, rectangle, scatter, two_storeys, wood
 from support.fog import at, key, plane
-from support.levels import kit
+from support.levels import kit, kit_rooms
 from support.scenes import EEVEE, box, census, image_of, mesh_object, render, render_without_addon, reopen, top_camera
 
 BOTH = pytest.mark.parametrize("engine", ["CYCLES", EEVEE], ids=["CYCLES", "EEVEE"])
@@ -377,6 +377,45 @@ def test_a_floor_of_no_thickness_belongs_to_its_own_storey_and_an_open_wall_top_
         for floor in (upper, lower):
             api.bake_fog(floor)
         assert clearness((0, -3, 22), (1, 0, 0), (-2.5, 0, 3), (5, 0, 3), (-8.5, 8.5, 8)) == expected
+
+
+def test_a_ceiling_has_the_fog_of_the_room_under_it():
+    floors, slab = [rectangle(-10, -10, 10, 10, z) for z in (0, 3)], box((-10, -10, 2.9), (10, 10, 3.02))
+    whiten()
+    viewer = api.add_viewer((0, 0, 0), sight_range=8, eye_height=1.6)
+    for viewer.location.z, expected in ((0, [1, 0]), (3, [0, 1])):
+        for floor in floors:
+            floor.hide_render = True
+            on_level(floor, [slab], storey_height=3)
+            api.bake_fog(floor)
+        assert [face((0, 0, z), (0, 0, 3 - z), 2).mean() for z in (1, 5)] == expected
+
+
+def test_a_hidden_room_of_a_kit_goes_dark_with_its_walls_and_a_shown_one_lights_no_wall_from_behind():
+    floor = plane()
+    level = [obj for obj in kit_rooms() if "floor" not in obj.name]
+    whiten()
+    on_level(floor, level, resolution=512)
+    api.add_viewer((-3, 2, 0), sight_range=5, eye_height=1.6).flatwork_viewer.cone = 2
+    bpy.data.objects["Viewer"].rotation_euler.z = 0.6
+    api.bake_fog(floor)
+    bpy.context.scene.flatwork_fog.plane = floor
+    for hide, expected in ((True, 0), (False, 1)):
+        bpy.ops.flatwork.draw_region(at=(-3, -2, 0), hide=hide)
+        assert face((-3.2, 2.6, 2), (0, 1, 0), 3.6) == approx(expected, abs=0.05)
+        assert face((-3, 6, 1.8), (0, -1, 0), 3.4).max() < 0.02
+
+
+def test_a_camera_leaves_no_stripes_beside_a_walls_bricks():
+    floor = plane()
+    walls = [obj for x in (-4, 0, 4) for obj in kit("wall", (x, 0, 0))]
+    whiten()
+    on_level(floor, walls, resolution=768)
+    watcher = look_from((-3, -7, 3.5), (0, 0, 1), lens=18)
+    watcher.flatwork_viewer.enabled = watcher.flatwork_viewer.use_lens = True
+    watcher.flatwork_viewer.sight_range = 30
+    api.bake_fog(floor)
+    assert min(face((x, -2, 2), (0, 1, 0), 3.8).min() for x in (-2, 2)) > 0.9
 
 
 @pytest.mark.thorough

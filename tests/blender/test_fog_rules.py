@@ -90,6 +90,16 @@ def test_a_lamp_is_not_blocked_by_itself_or_by_who_carries_it():
     assert [at(visible, *spot) for spot in ((-3, 2), (5, 2.5), (1, 0))] == [True, True, False]
 
 
+def test_a_lamp_shines_out_of_its_torch_and_one_inside_a_wall_is_named():
+    floor, torch, light = plane(), box((2, -1, 0), (4, 1, 2)), lamp((0, 0, 0), 5)
+    floor.flatwork_fog.dark, light.parent = True, torch
+    viewer_at((0, 0, 1), 9)
+    assert "The lamp 'Lamp' is inside an obstacle" in api.bake_fog(floor, obstacles=[torch], **EXACT).warning
+    torch.flatwork_obstacle.kind = "PROP"
+    fog = api.bake_fog(floor, obstacles=[torch], **EXACT)
+    assert (fog.warning, at(fog.visible, -1, 0)) == ("", 1)
+
+
 def test_a_lamp_is_worked_out_again_only_if_something_moves_in_its_range(tmp_path, monkeypatch):
     floor, door, viewer = plane(), box((6, -1, 0), (6.2, 1, 2)), viewer_at((0, 0, 1), 20)
     floor.flatwork_fog.dark = True

@@ -13,11 +13,11 @@ from pytest import approx
 from flatwork import api, cli
 from flatwork.host.nodes import MaterialGraph
 from support.data import shared
-from support.dungeon import collection, hills, rectangle, two_storeys, wood
+from support.dungeon import collection, hills, rectangle, scatter, two_storeys, wood
 from support.fog import lamp, line, plane
 from support.levels import block, kit_rooms, place
 from support.operators import state
-from support.scenes import box, census, pixels_of, tree_of
+from support.scenes import box, census, pixels_of, points, tree_of
 
 
 def paint(obj, colour):
@@ -153,6 +153,7 @@ def test_a_storey_of_a_kit_goes_out_with_closed_rooms_and_its_own_door(tmp_path)
         for spot in ((3, 11), (11, 11), (1, 1))
     ]
     assert (len(set(found)), len(content["portals"])) == (3, 1)
+    assert [end["x"] for end in content["portals"][0]["bounds"]] == approx([9, 9], abs=0.01)
     assert read(api.export_uvtt(upper, tmp_path / "upper", pixels_per_square=4))[0]["portals"] == []
 
 
@@ -197,23 +198,31 @@ def first_bake():
     tree = tree_of([*level, *[settings.id_data] * (not settings.id_data.hide_render)])[0]
     eye = viewer.location + Vector((0, 0, viewer.flatwork_viewer.eye_height))
     around = [tree.ray_cast(eye, (np.cos(turn), np.sin(turn), 0))[0] is not None for turn in np.arange(0, 6.28, 0.1)]
-    assert tree.ray_cast(eye, (0, 0, -1))[3] == approx(viewer.flatwork_viewer.eye_height, rel=1e-3)
+    _, normal, _, drop = tree.ray_cast(eye, (0, 0, -1))
+    assert (drop, normal.z > 0.9) == (approx(viewer.flatwork_viewer.eye_height, rel=1e-3), True)
     assert (settings.surface, settings.warning, settings.explored_share > 0.02) == ("OBJECTS", "", True)
     assert settings.obstacles in list(bpy.context.scene.collection.children)
     return settings, viewer, np.mean(around)
 
 
-@pytest.mark.parametrize("shift", [(0, 0, 0), (300, -200, 50)])
+@pytest.mark.parametrize(("shift", "cursor"), [((0, 0, 0), (0, 0, 0)), ((300, -200, 50), (-15, 5, -3))])
 @pytest.mark.parametrize("level", ["kit", "zdm2"])
-def test_the_first_bake_stands_its_viewer_on_a_floor_inside_a_real_level(level, shift):
+def test_the_first_bake_stands_its_viewer_on_a_floor_inside_a_real_level(level, shift, cursor):
     if level == "kit":
         kit_rooms()
     else:
         bpy.ops.import_scene.gltf(filepath=str(shared("levels/zdm2.glb")))
     for obj in bpy.data.objects:
         obj.location += Vector(shift) * (not obj.parent)
-    _, viewer, enclosed = first_bake()
+    bpy.context.scene.cursor.location = np.add(shift, cursor)
+    settings, viewer, enclosed = first_bake()
     assert (viewer.flatwork_viewer.eye_height, enclosed > 0.85) == (approx(1.6), True)
+    if level == "zdm2":  # its floors lie between the underside of its rock, at -12, and its roofs, from 9 up
+        assert -5 < viewer.location.z - shift[2] < 5
+    else:
+        kinds = {obj.name: obj.flatwork_obstacle.kind for obj in settings.obstacles.objects}
+        assert [name for name, kind in kinds.items() if kind == "PROP"] == ["barrel_large"]
+        assert np.remainder(points(settings.id_data)[:, :2] + 1, 2) == approx(1, abs=1e-4)  # on the kit's grid
 
 
 @pytest.mark.parametrize("scale", [0.01, 1, 100])
@@ -246,6 +255,22 @@ def test_the_first_bake_on_a_terrain_takes_it_for_the_plane_and_its_trees_for_pr
         "PROP",
     )
     assert viewer.location.z == approx(hills(*viewer.location.xy), abs=0.05)
+
+
+def test_the_first_bake_makes_props_of_what_a_lone_terrain_scatters_and_a_second_adds_nothing():
+    tree = box((-0.3, -0.3, 0), (0.3, 0.3, 3))
+    bpy.ops.object.transform_apply()
+    tree.hide_render = True
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=6, y_subdivisions=6, size=30)
+    terrain = scatter(bpy.context.object, tree)
+    for vertex in terrain.data.vertices:
+        vertex.co.z = hills(*vertex.co.xy)
+    bpy.ops.flatwork.bake_fog(set_up=True)
+    assert (terrain.flatwork_fog.use_scatter, terrain.flatwork_obstacle.kind) == (True, "PROP")
+    assert 1 < bpy.data.objects["Viewer"].flatwork_viewer.eye_height < 2
+    before = census()
+    bpy.ops.flatwork.bake_fog(set_up=True)
+    assert census() == before
 
 
 def test_a_flat_map_and_a_surface_that_was_chosen_stay_as_they_are():

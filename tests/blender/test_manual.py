@@ -64,7 +64,9 @@ def test_every_link_leads_somewhere():
     for page in PAGES:
         for target, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
             assert (page.parent / target).is_file(), (page.name, target)
-            assert not heading or f"# {heading}\n" in (page.parent / target).read_text("utf-8").lower()
+            assert (
+                not heading or f"# {heading.replace('-', ' ')}\n" in (page.parent / target).read_text("utf-8").lower()
+            )
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import window as user
-from mathutils import Euler
+from mathutils import Euler, Vector
 from window import active, without_cube
 
 from flatwork import api
@@ -126,7 +126,8 @@ def test_the_first_bake_in_a_real_level_shows_on_it_and_the_tool_reveals_and_hid
     settings = bpy.context.scene.flatwork_fog.plane.flatwork_fog
 
     def is_clear(spot):
-        x, y = np.add(spot, (8.5 * 1.06, 4.5 * 1.06)) / (17 * 1.06) * settings.resolution
+        floor = settings.id_data
+        x, y = (Vector(spot) - floor.location.xy + floor.dimensions.xy / 2) / floor.dimensions.x * settings.resolution
         return pixels_of(settings.image)[int(y), int(x), 3] == 0
 
     yield from user.wait(30)

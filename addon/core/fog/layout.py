@@ -9,18 +9,19 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, marked
 from .bodies import Body, joined
 from .floors import THIN
 from .ground import Ground
 from .plan import Storey
-from .raster import Fences, filled
+from .raster import Fences, filled, grown
 from .sight import Rules
 from .texels import Spans
-from .walls import Walls
 
 # Where no eye says how large people are, and nothing has a height, they are this share of the map's size.
 USUAL_STATURE = 1 / 40
+# In statures. Nothing in a pocket is further than this from its walls.
+POCKET = 0.1
 
 
 @dataclass(frozen=True)
@@ -89,8 +90,11 @@ class Layout:
 
     @cached_property
     def solid(self) -> Bools:
-        """(H, W): the texels within a wall."""
-        return self.within(self.storey.solid_outlines).mask(self.texels)
-
-    def within(self, outlines: Walls) -> Spans:
-        return Spans.union([filled(outlines.ends, outlines.piece, self.texels)[1]])
+        """(H, W): the texels within a wall, or in a pocket too narrow to be a room, as in a brick without a back."""
+        outlines = self.storey.solid_outlines
+        within = Spans.union([filled(outlines.ends, outlines.piece, self.texels)[1]]).mask(self.texels)
+        room = self.fences.rooms()
+        is_clear = ~grown(self.fences.beside, int(self.texels.across(POCKET * self.stature.height)))
+        # On a coarse map, a real room may have no texel that is clear of its walls.
+        is_roomy = marked(room.max() + 1, room[is_clear]) | (POCKET * self.stature.height < self.texels.step.max())
+        return within | ~is_roomy[room]

@@ -4,14 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, components, run_starts
+from ..arrays import Bools, Floats
 from .bodies import Body, footprint, joined
 from .layout import Layout
-from .raster import Fences
+from .raster import Fences, grown
 from .texels import Spans, Texels
 
 # A room's walls are also cut at this share of their usual height, where lintels close the doorways.
 LINTEL = 0.85
+# In statures: how far a wall's cap may overhang it. A brick stands out half as far.
+OVERHANG = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,10 @@ NO_MARKS = Marks(Spans.none(), Spans.none(), Spans.none())
 
 
 def room_at(layout: Layout, point: Floats) -> Bools | None:
-    """(H, W): the texels that no wall, door or window parts from a (2,) point. None off the map or within a wall."""
+    """(H, W): the texels that no wall, door or window parts from a (2,) point, and as much of the walls as sight shows.
+
+    None off the map, or within a wall.
+    """
     texel = layout.texels.at(point[None])[0]
     if texel < 0 or layout.solid.ravel()[texel]:
         return None
@@ -46,22 +51,15 @@ def room_at(layout: Layout, point: Floats) -> Bools | None:
     tops = [body.bounds[1, 2] for body in bodies if body.bounds[1, 2] > layout.stature.cut]
     top = min(float(np.median(tops)) if tops else 0, layout.rules.storey_height or np.inf)
     walls = layout.cut(bodies).from_outside.walls.ends
-    room = _flooded(Fences.of(walls, layout.texels), texel)
-    if LINTEL * top <= layout.stature.cut:
-        return room
-    lintels = layout.cut(bodies, LINTEL * top).from_outside.walls.ends
-    return _flooded(Fences.of(np.concatenate([walls, lintels]), layout.texels), texel)
-
-
-def _flooded(fences: Fences, texel: int) -> Bools:
-    """A flood fill: each row is parted into runs at its fences, and runs are joined where a step north is free."""
-    columns = fences.texels.columns
-    run = np.cumsum(fences.east) - fences.east
-    below = np.flatnonzero(~fences.north)
-    # Along two runs that lie side by side, one link is enough.
-    below = below[np.union1d(run_starts(run[below]), run_starts(run[below + columns]))]
-    room = components(int(run[-1]) + 1, run[below], run[below + columns])
-    return (room == room[run[texel]])[run].reshape(fences.texels.shape)
+    lintels = layout.cut(bodies, max(LINTEL * top, layout.stature.cut)).from_outside.walls.ends
+    rooms = Fences.of(np.concatenate([walls, lintels]), layout.texels).rooms()
+    room = rooms == rooms.ravel()[texel]
+    # That has stopped at the walls' caps too. It goes on under those, to the walls themselves.
+    fences = Fences.of(walls, layout.texels)
+    overhang = round(layout.texels.across(OVERHANG * layout.stature.height))
+    for reached, _ in fences.spread(room, grown(fences.beside, overhang) & ~room, 2 * overhang):
+        room.ravel()[reached] = True
+    return room | (layout.solid & grown(room, round(layout.texels.across(layout.rules.reveal)) + overhang // 2))
 
 
 def outline_of(mask: Bools, texels: Texels) -> Floats:

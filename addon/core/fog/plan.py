@@ -69,13 +69,13 @@ class Storey:
         bisectors = spokes + angles / 2
         directions = np.column_stack([np.cos(bisectors), np.sin(bisectors)])
         spots = place + directions * (STEP_OFF * rounding)
-        in_the_open = [angle > SAME_ANGLE and not self._is_in_solid(*spot) for angle, spot in zip(angles, spots)]
+        in_the_open = [angle > SAME_ANGLE and not self.is_in_solid(*spot) for angle, spot in zip(angles, spots)]
         # The last key counts most.
         ranking = np.lexsort(np.array([directions @ FAVOURED, np.rint(angles / SAME_ANGLE), in_the_open]))
         x, y = spots[ranking[-1]].tolist()
         return replace(eye, x=x, y=y)
 
-    def _is_in_solid(self, x: float, y: float) -> bool:
+    def is_in_solid(self, x: float, y: float) -> bool:
         """Told by object and not by piece, so that a hollow one has air in it."""
         return is_within(self._section.loops, self._obstacles.object_of_piece, x, y)
 

@@ -4,12 +4,13 @@ Both come from where segments cross the lines of texel centres. Along a row, an 
 and to leave it (the even-odd rule), and a wall's crossing cuts the link between the two centres beside it.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Bools, Floats, Ints, marked, ranges
+from ..arrays import Array, Bools, Floats, Ints, components, marked, ranges
 from .texels import Spans, Texels
 
 # In texels. Walls are moved by this, so that none runs through a centre, which would then be on both of its sides.
@@ -77,6 +78,31 @@ class Fences:
         fenced = np.array([self.east[texel], self.east[texel - 1], self.north[texel], self.north[texel - columns]])
         way, origin = np.nonzero(~fenced)
         return origin, texel[origin] + np.array([1, -1, columns, -columns])[way]
+
+    def rooms(self) -> Ints:
+        """(H, W): a number for each set of texels that no wall parts.
+
+        It is a flood fill: each row is cut into runs at its fences, and runs are joined where a step north is free.
+        """
+        columns = self.texels.columns
+        run = np.cumsum(self.east, dtype=np.int32) - self.east
+        is_free = ~self.north[:-columns]
+        # Along two runs that lie side by side, one link is enough: the first after either starts, or after a fence.
+        is_new = np.roll(self.east[:-columns] | self.east[columns:] | ~is_free, 1)
+        below = np.flatnonzero(is_free & is_new)
+        return components(int(run[-1]) + 1, run[below], run[below + columns])[run].reshape(self.texels.shape)
+
+    def spread(self, known: Bools, wanted: Bools, steps: int) -> Iterator[tuple[Ints, Ints]]:
+        """A breadth-first search from some texels into others. Each step gives those it reaches, and from where."""
+        front = np.flatnonzero(known & grown(wanted, 1))
+        waiting = wanted.ravel().copy()
+        for _ in range(steps):
+            origin, goal = self.steps(front)
+            fresh = waiting[goal]
+            goal, first = np.unique(goal[fresh], return_index=True)
+            yield goal, front[origin[fresh][first]]
+            waiting[goal] = False
+            front = goal
 
 
 def grown(image: Array, radius: int) -> Array:

@@ -13,6 +13,7 @@ ground within them, and would show the shadow of every brick that stands out. So
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -103,6 +104,13 @@ class Relief:
         high = list(waiting)
         return np.stack([low[0], low[-1], high[0], high[-1]], axis=2)
 
+    def from_above(self, knowledge: Knowledge, with_tops: bool) -> Array:
+        """(H, W, 2) bytes: visible and explored, of the highest surface at each texel or else of the ground."""
+        maps = self.pixels(knowledge)
+        is_high = self._tops.is_raised & with_tops
+        is_high.ravel()[np.append(self._props.texel, self._covers.texel)] = True
+        return np.maximum(maps[..., :2], maps[..., 2:] * is_high[..., None])
+
     def _lifted_mask(self, seen: Bools) -> Bools:
         low = seen.copy()
         low.ravel()[self._lifted[seen.ravel()[self._source]]] = True
@@ -156,7 +164,7 @@ class ReliefFilm:
 
 
 def _ground_sources(layout: Layout, blur: float) -> tuple[Ints, Ints]:
-    """The texels in and beside walls, and for each the nearest on open ground. Both searches are breadth-first."""
+    """The texels in and beside walls, and for each the nearest on open ground."""
     texels = layout.texels
     stature = layout.stature.height
     skirt = max(1, round(texels.across(min(max(SKIRT * stature, blur), WIDEST_SKIRT * stature))))
@@ -165,23 +173,10 @@ def _ground_sources(layout: Layout, blur: float) -> tuple[Ints, Ints]:
     source = own.copy()
     # In a corner the way to open ground is twice as long. It must pass no wall until it is within one.
     is_open = ~is_near & ~layout.solid
-    _spread(source, is_open, is_near, layout.fences, 2 * skirt)
+    beside_walls = layout.fences.spread(is_open, is_near, 2 * skirt)
     set_back = round(texels.across(SET_BACK * stature))
-    _spread(source, ~layout.solid, layout.solid, Fences.of(np.empty((0, 2, 2)), texels), set_back)
+    within_walls = Fences.of(np.empty((0, 2, 2)), texels).spread(~layout.solid, layout.solid, set_back)
+    for reached, origin in chain(beside_walls, within_walls):
+        source[reached] = source[origin]
     lifted = np.flatnonzero(source != own)
     return lifted, source[lifted]
-
-
-def _spread(source: Array, known: Bools, wanted: Bools, fences: Fences, steps: int) -> None:
-    """Hand the `source` of known texels on to wanted neighbours, and so on for some steps."""
-    front = np.flatnonzero(known & grown(wanted, 1))
-    waiting = wanted.ravel().copy()
-    for _ in range(steps):
-        origin, goal = fences.steps(front)
-        fresh = waiting[goal]
-        goal, first = np.unique(goal[fresh], return_index=True)
-        source[goal] = source[front[origin[fresh][first]]]
-        waiting[goal] = False
-        front = goal
-        if not len(front):
-            return

@@ -26,6 +26,8 @@ from .texels import Spans
 # Finished answers that are kept, and sets of obstacles beside the whole: one for each viewer that is an obstacle too.
 REMEMBERED_ANSWERS = 1024
 REMEMBERED_SIGHTS = 256
+# A lamp that lights more than this share of its range is in the open, which is quicker to tell.
+SMOTHERED = 0.1
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,13 @@ class Scenery:
             self._shining = standing | dict(zip(needed, self.in_sight(needed)))
             self._lit = self._all_light()
         return self._lit
+
+    def is_smothered(self, lamp: Look) -> bool:
+        """Whether a lamp that was worked out lights next to nothing, as it is within a solid."""
+        if (light := self._shining.get(lamp)) is None:
+            return False
+        area = light.size * float(self.rules.texels.step.prod())
+        return area < SMOTHERED * np.pi * lamp.eye.sight_range**2 and self.sight(lamp).is_in_solid(lamp.eye)
 
     def _all_light(self) -> Spans:
         return Spans.union(list(self._shining.values()))

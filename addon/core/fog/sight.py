@@ -147,6 +147,9 @@ class Sight:
             result[number] = not rays.crosses_wall(eye.place[:2], points[number, :2], self._lines.ends, rounding)
         return result
 
+    def is_in_solid(self, eye: Eye) -> bool:
+        return self._storey(eye.z).is_in_solid(eye.x, eye.y)
+
     def is_ground_covered(self, eye: Eye) -> bool:
         """Whether, in 3D, an obstacle that is no floor hides the very spot under an eye."""
         target_z = self._target_z(self._floors.for_eye(eye), eye.x, eye.y)

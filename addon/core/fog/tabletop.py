@@ -11,8 +11,9 @@ from .loops import PROBE, polygon_index
 
 # A door's end is drawn on to a wall that is within this share of its length, as a leaf hangs clear of its frame.
 DOOR_GAP = 0.1
-# A door's direction is that of one of this many of its longest edges.
-LONGEST_EDGES = 32
+# A door's direction is the one that most of this many longest edges have, to within this sine.
+LONGEST_EDGES = 256
+PARALLEL = 1e-3
 
 
 def outlines(layout: Layout, *kinds: str) -> Floats:
@@ -54,16 +55,17 @@ def _centre_lines(bodies: list[Body], rounding: float, walls: Floats) -> list[Fl
 
 
 def _through_middle(segments: Floats) -> Floats:
-    """The long axis of the narrowest box around some (N, 2, 2) edges."""
+    """The line through some (N, 2, 2) edges, along which the long ones run. A handle's short ones do not turn it."""
     along = segments[:, 1] - segments[:, 0]
-    along = along[length(along) > 0]
-    directions = unit(along[np.argsort(-length(along))[:LONGEST_EDGES]])
+    longest = along[np.argsort(-length(along))[:LONGEST_EDGES]]
+    longest = longest[length(longest) > 0]
+    is_parallel = np.abs(cross2(unit(longest)[:, None], unit(longest))) < PARALLEL
+    direction = unit(longest[(is_parallel @ length(longest) ** 2).argmax()])
     points = segments.reshape(-1, 2)
-    across = cross2(directions[:, None], points)
-    best = int(np.ptp(across, axis=1).argmin())
-    ahead = points @ directions[best]
-    middle = (across[best].min() + across[best].max()) / 2 * directions[best, ::-1] * (-1, 1)
-    return middle + np.outer([ahead.min(), ahead.max()], directions[best])
+    across = cross2(direction, points)
+    ahead = points @ direction
+    middle = (across.min() + across.max()) / 2 * direction[::-1] * (-1, 1)
+    return middle + np.outer([ahead.min(), ahead.max()], direction)
 
 
 def _drawn_to(walls: Floats, ends: Floats) -> Floats:

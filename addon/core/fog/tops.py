@@ -6,11 +6,12 @@ the ground beyond either end was seen. A long one lies along a wall or over a ro
 light crosses a wall's top without running along it, and never comes down the far side.
 """
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Bools, Floats, Ints, items, marked
+from ..arrays import Array, Bools, Floats, Ints, items
 from .bodies import Body
 from .ground import Ground
 from .layout import Layout
@@ -30,6 +31,16 @@ STREAK = 0.2
 WALL_SHARE = 0.4
 
 
+@dataclass(frozen=True, eq=False)
+class _Reaches:
+    """For each end of a run in one direction: the ground at its foot, and which of the texels show if that is seen."""
+
+    texel: Ints  # all that are raised, run after run
+    foot: Ints
+    first: Ints  # a place in `texel`
+    count: Ints
+
+
 class Tops:
     def __init__(self, layout: Layout, overhead: list[Body]) -> None:
         self._layout = layout
@@ -39,8 +50,8 @@ class Tops:
         self._cliff = CLIFF * stature.height
         self._heights = self._drawn([body for body in layout.bodies if body.kind not in ("PROP", "COVER")])
         # A wall of no thickness leaves no height, but must still end a run on the platform that it stands on.
-        self._is_raised = (self._heights > self._least) & ~(layout.fences.beside & (self._heights < stature.cut))
-        self._first, self._count, self._foot, self._texel = self._reaches()
+        self.is_raised = (self._heights > self._least) & ~(layout.fences.beside & (self._heights < stature.cut))
+        self._all_reaches = self._reaches()
 
     def _drawn(self, bodies: list[Body]) -> Floats:
         """(H, W): the highest surface of some bodies within the storey, or 0."""
@@ -51,29 +62,26 @@ class Tops:
         soup = corners.reshape(-1, 3), np.arange(3 * len(corners)).reshape(-1, 3), np.empty((0, 2), np.int64)
         return Ground(layout.texels, Mesh([soup], layout.rounding)).heights.reshape(layout.texels.shape)
 
-    def _reaches(self) -> tuple[Ints, Ints, Ints, Ints]:
-        """For each end of a run: where its texels start in the last array, how many they are, and the foot beyond."""
-        texels = self._layout.texels
-        row, column = np.nonzero(self._is_raised)
-        raised = row.astype(np.int64) * texels.columns + column
-        heights = self._heights.ravel()
-        stature = max(self._layout.stature.height, WALL_SHARE * float(np.median(heights[raised])) if len(row) else 0)
-        ends: list[Ints] = []
-        listed: list[Ints] = []
-        for up, right, line in ((0, 1, row), (1, 0, column), (1, 1, column - row), (1, -1, column + row)):
-            order = np.argsort(line, kind="stable")
-            texel = raised[order]
-            first, last = self._runs(texel, line[order], up, right)
-            across = texels.across(stature) / np.hypot(up, right)
-            length = last - first + 1
-            count = np.where(length <= SHORT_RUN * across, length, np.minimum(length, int(LIP * across) + 1))
-            before = len(listed) * len(raised)
-            for end, start, way in ((first, first, -1), (last, last + 1 - count, 1)):
-                foot = self._foot_beyond(texel[end], way * up, way * right)
-                ends.append(np.array([start + before, count, foot])[:, foot >= 0])
-            listed.append(texel)
-        first, count, foot = np.concatenate(ends, axis=1)
-        return first, count, foot, np.concatenate(listed)
+    def _reaches(self) -> list[_Reaches]:
+        row, column = np.nonzero(self.is_raised)
+        raised = row.astype(np.int64) * self._layout.texels.columns + column
+        usual_height = float(np.median(self._heights[row, column])) if len(row) else 0
+        stature = max(self._layout.stature.height, WALL_SHARE * usual_height)
+        lines = {(0, 1): row, (1, 0): column, (1, 1): column - row, (1, -1): column + row}
+        return [self._reaches_along(raised, line, *way, stature) for way, line in lines.items()]
+
+    def _reaches_along(self, raised: Ints, line: Ints, up: int, right: int, stature: float) -> _Reaches:
+        """Along the lines of one direction. Each raised texel has the number of its `line`."""
+        order = np.argsort(line, kind="stable")
+        texel = raised[order]
+        first, last = self._runs(texel, line[order], up, right)
+        steps = self._layout.texels.across(stature) / np.hypot(up, right)
+        length = last - first + 1
+        count = np.where(length <= SHORT_RUN * steps, length, np.minimum(length, int(LIP * steps) + 1))
+        foot = np.append(self._foot_beyond(texel[first], -up, -right), self._foot_beyond(texel[last], up, right))
+        starts = np.append(first, last + 1 - count)
+        has_foot = foot >= 0
+        return _Reaches(texel, foot[has_foot], starts[has_foot], np.tile(count, 2)[has_foot])
 
     def _runs(self, texel: Ints, line: Ints, up: int, right: int) -> tuple[Ints, Ints]:
         """The places at which runs start and end, among raised texels that are sorted along their lines."""
@@ -94,22 +102,23 @@ class Tops:
 
     def lit(self, seen: Bools, radius: float) -> Array:
         """(H, W) bytes: the tops that show. They soften toward those that do not, and keep their rims."""
-        shows = seen.ravel()[self._foot]
-        lit = marked(seen.size, self._texel[items(self._first[shows], self._count[shows])]).reshape(seen.shape)
-        lit |= seen & self._is_raised
+        lit = seen & self.is_raised
+        for reaches in self._all_reaches:
+            shows = seen.ravel()[reaches.foot]
+            lit.ravel()[reaches.texel[items(reaches.first[shows], reaches.count[shows])]] = True
         # A few runs that end in a sliver of seen ground would be a streak. Shrinking and growing again removes those.
         stature = self._layout.texels.across(self._layout.stature.height)
         if half_width := int(STREAK * stature / 2):
-            lit &= grown(lit & ~grown(self._is_raised & ~lit, half_width), half_width)
+            lit &= grown(lit & ~grown(self.is_raised & ~lit, half_width), half_width)
         # A rim lies between centres, and filtering reads one further.
-        return soften(lit | ~self._is_raised, min(radius, STREAK * stature)) * grown(lit, 2)
+        return soften(lit | ~self.is_raised, min(radius, STREAK * stature)) * grown(lit, 2)
 
     @cached_property
     def from_height(self) -> Floats:
         """(H, W): from where up a surface is the top. It is infinite where there is none close by."""
-        heights = np.where(self._is_raised, self._heights, np.inf).astype(np.float32)
+        heights = np.where(self.is_raised, self._heights, np.inf).astype(np.float32)
         lowest_near = -grown(-heights, 1)
-        on_own_top = np.where(self._is_raised, heights - self._cliff, -np.inf)
+        on_own_top = np.where(self.is_raised, heights - self._cliff, -np.inf)
         return np.maximum(lowest_near - DEPTH * self._layout.stature.height, on_own_top)
 
     @cached_property

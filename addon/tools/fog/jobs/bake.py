@@ -221,16 +221,19 @@ def _animated(inputs: Inputs, first: int, last: int, folder: Path) -> Job[_Resul
         passed = yield from within(_seen_in_passing(inputs, poses, seen), progress, progress)
         film.advance(frame, seen, passed, marks)
         before = eyes
-        maps = relief and on_level.advance(relief, film.knowledge)
-        for file_number in (done + 1,) if done else (0, 1):
-            frame_folder.write_frame(folder, file_number, film.shown, film.explored)
-            if maps is not None:
-                frame_folder.write_level_frame(folder, file_number, maps)
+        _write(folder, done + 1, film, on_level.advance(relief, film.knowledge) if relief else None)
     if not has_viewer:
         raise inputs.no_viewer()
     stored = StoredBake(film.knowledge, top, (first, last), settings.fade)
     pictures = Pictures(ever_seen=film.ever_seen, guide=on_level.guide)
     return _Result(stored, Digests(moments, first, inputs.timing_digest()), warning or "", pictures)
+
+
+def _write(folder: Path, number: int, film: Film, level_maps: Array | None) -> None:
+    for file_number in (number,) if number > 1 else (0, 1):
+        frame_folder.write_frame(folder, file_number, film.shown, film.explored)
+        if level_maps is not None:
+            frame_folder.write_level_frame(folder, file_number, level_maps)
 
 
 def _eyes_before(inputs: Inputs, frame: int, share: float) -> Eyes:

@@ -19,6 +19,8 @@ def warning(inputs: Inputs, eyes: Eyes, seen: list[Spans]) -> str:
         return ""
     if not any(len(spans.start) for spans in seen) and not (inputs.rules.dark or len(inputs.marks.hidden.start)):
         return "No viewer sees any of the plane. Check that they stand on it, and that nothing covers it."
+    if smothered := inputs.smothered():
+        return Message("The lamp '{}' is inside an obstacle. Move it out into the room.", smothered[0].name)
     if inputs.is_empty:
         return "There are no obstacles, so nothing blocks sight."
     looking = [(viewer, eye) for viewer, eye in zip(inputs.viewers, eyes) if eye and not eye.lens]

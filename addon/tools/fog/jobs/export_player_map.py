@@ -98,9 +98,8 @@ def _from_above(inputs: Inputs, knowledge: Knowledge) -> tuple[Array, "_FogLayer
     texels = knowledge.texels
     scale = ceil(max(USUAL_PIXELS / max(texels.shape), top_view.FEWEST_PIXELS / min(texels.shape)))
     view = top_view.render(inputs, np.zeros(2), Texels(texels.size, scale * texels.columns, scale * texels.rows))
-    maps = inputs.relief().pixels(knowledge)
     # Where the level is cut open, its tops are the roofs that are gone.
-    visible, explored = np.moveaxis(np.maximum(maps[..., :2], 0 if view.is_cut_open else maps[..., 2:]), 2, 0)
+    visible, explored = np.moveaxis(inputs.relief().from_above(knowledge, with_tops=not view.is_cut_open), 2, 0)
     picture = np.pad(view.pixels / np.float32(255), ((0, 0), (0, 0), (0, 1)), constant_values=1)
     return picture, _FogLayer(visible, explored, inputs.obj, np.eye(2, 3).tolist())
 

@@ -32,10 +32,10 @@ from ....host.caches import Kept
 from ....host.evaluated import Reader
 from ....host.scene import ancestry, named, objects_in
 from ..data import digests
-from ..data.roles import lamp_settings, viewer_settings
+from ..data.roles import lamp_settings, obstacle_settings, viewer_settings
 from ..data.settings import FogSettings, fog_settings
 from ..data.stored_bake import StoredBake
-from .obstacles import ObstacleReader, plain_body
+from .obstacles import ObstacleReader, kind_holder, plain_body
 from .plane_frame import FLAT, PlaneFrame
 from .regions import RegionReader, is_region, regions_of
 from .surface import is_fog_surface
@@ -170,6 +170,11 @@ class Inputs:
         """Those of some lamps that are on now, and on the storey."""
         lights = {lamp: light_of(lamp, self.plane) for lamp in lamps if lamp_settings(lamp).enabled}
         return {lamp: light for lamp, light in lights.items() if self._is_on_storey(light)}
+
+    def smothered(self) -> list[Object]:
+        """The lamps that, as last seen, shine from within an obstacle."""
+        lights = self.shining(self.lamps).items()
+        return [lamp for lamp, light in lights if self.scenery.is_smothered(self._look(lamp, light))]
 
     def _look(self, obj: Object, eye: Eye) -> Look:
         return Look(eye, self._own.get(obj, frozenset()))
@@ -309,7 +314,7 @@ def _own_obstacles(
 ) -> tuple[dict[Object, frozenset[int]], set[Object]]:
     """The obstacles that are part of each viewer and lamp, and so do not block it; and all those of the viewers.
 
-    Nor is a lamp blocked by the viewer that carries it.
+    Nor is a lamp blocked by the viewer that carries it, or by the prop that is its parent, as a torch is.
     """
     chosen = {*viewers, *lamps}
     parts: dict[Object, set[Object]] = {}
@@ -319,5 +324,7 @@ def _own_obstacles(
     for lamp in lamps:
         for carrier in parts.keys() & set(ancestry(lamp)):
             parts[lamp] = parts.get(lamp, set()) | parts[carrier]
+        if lamp.parent and (holder := kind_holder(lamp.parent)) and obstacle_settings(holder).kind == "PROP":
+            parts.setdefault(lamp, set()).add(lamp.parent)
     own = {holder: frozenset(obj.session_uid for obj in found) for holder, found in parts.items()}
     return own, {obj for viewer in viewers for obj in parts.get(viewer, ())}

@@ -100,31 +100,34 @@ def fill_lookup(tree: NodeTree, obj: Object, shown: OnLevel) -> str:
 
 def fill_stack(tree: NodeTree, lookups: list[tuple[NodeTree, bool]]) -> str:
     """From each lookup, and whether it is of the chosen team. Of two that rank the same, the later shows."""
-
-    def make_nodes(graph: Graph) -> None:
-        colour, alpha, best = (0, 0, 0, 1), 0.0, 0.5
-        for lookup, is_of_team in lookups:
-            own_colour, own_alpha, rank = graph.node("ShaderNodeGroup", node_tree=lookup).outputs
-            if is_of_team:
-                rank = graph.math("MULTIPLY_ADD", graph.math("GREATER_THAN", rank, 1.5), SAME_TEAM, rank)
-            loses = graph.math("LESS_THAN", rank, best)
-            colour = graph.mix(loses, own_colour, colour)
-            alpha = graph.mix(loses, own_alpha, alpha, "FLOAT")
-            best = graph.math("MAXIMUM", rank, best)
-        shader, share, opacity, other_opacity, _ = graph.node("NodeGroupInput").outputs
-        bright = graph.vector_math("MULTIPLY", colour, (1 / FAINT,) * 3) if lookups else colour
-        fog = graph.out("ShaderNodeEmission", {"Color": bright, "Strength": FAINT})
-        cut_out = {
-            0: graph.mix(share, opacity, other_opacity, "FLOAT"),
-            1: graph.out("ShaderNodeBsdfTransparent"),
-            2: fog,
-        }
-        mixed = graph.out("ShaderNodeMixShader", {0: alpha, 1: shader, 2: graph.out("ShaderNodeMixShader", cut_out)})
-        graph.node("NodeGroupOutput", {0: mixed})
-
+    numbers = [(own.name, is_of_team) for own, is_of_team in lookups]
     return _refill(
-        tree, [(own.name, is_of_team) for own, is_of_team in lookups], {own for own, _ in lookups}, make_nodes
+        tree, numbers, {own for own, _ in lookups}, lambda graph: _lay_over(graph, *_highest(graph, lookups))
     )
+
+
+def _highest(graph: Graph, lookups: list[tuple[NodeTree, bool]]) -> tuple[Any, Any]:
+    """The colour and the alpha of the lookup that ranks highest. Off every storey there is no fog."""
+    colour, alpha, best = (0, 0, 0, 1), 0.0, 0.5
+    for lookup, is_of_team in lookups:
+        own_colour, own_alpha, rank = graph.node("ShaderNodeGroup", node_tree=lookup).outputs
+        if is_of_team:
+            rank = graph.math("MULTIPLY_ADD", graph.math("GREATER_THAN", rank, 1.5), SAME_TEAM, rank)
+        loses = graph.math("LESS_THAN", rank, best)
+        colour = graph.mix(loses, own_colour, colour)
+        alpha = graph.mix(loses, own_alpha, alpha, "FLOAT")
+        best = graph.math("MAXIMUM", rank, best)
+    return colour, alpha
+
+
+def _lay_over(graph: Graph, colour: NodeSocket, alpha: NodeSocket) -> None:
+    """Mix the material's shader with the fog, which is as opaque as that shader."""
+    shader, share, opacity, other_opacity, _ = graph.node("NodeGroupInput").outputs
+    bright = graph.vector_math("MULTIPLY", colour, (1 / FAINT,) * 3)
+    fog = graph.out("ShaderNodeEmission", {"Color": bright, "Strength": FAINT})
+    clear = graph.out("ShaderNodeBsdfTransparent")
+    cut_out = graph.out("ShaderNodeMixShader", {0: graph.mix(share, opacity, other_opacity, "FLOAT"), 1: clear, 2: fog})
+    graph.node("NodeGroupOutput", {0: graph.out("ShaderNodeMixShader", {0: alpha, 1: shader, 2: cut_out})})
 
 
 class _Lookup:
@@ -143,6 +146,7 @@ class _Lookup:
         self._uv = graph.vector_math("MULTIPLY", place, self._to_uv.tolist())
         self._z = graph.node("ShaderNodeSeparateXYZ", {0: place}).outputs[2]
         self._normal = self._turned(geometry["True Normal"], plane.from_world)
+        self._viewer_rise = graph.vector_math("DOT_PRODUCT", geometry["Incoming"], plane.from_world[2, :3].tolist())
         self._rise = graph.node("ShaderNodeSeparateXYZ", {0: self._normal}).outputs[2]
 
     def _turned(self, vector: NodeSocket, matrix: Any) -> NodeSocket:
@@ -206,8 +210,12 @@ class _Lookup:
         if not (storey := self._shown.storey_height):
             return rank
         math = self._graph.math
-        is_over_floor = math("GREATER_THAN", self._z, -SLAB * storey)
-        return math("MULTIPLY", rank, math("MULTIPLY", is_over_floor, math("LESS_THAN", self._z, (1 + FLUSH) * storey)))
+        # Seen from below, a floor is the ceiling of the storey under it.
+        z = math("MULTIPLY_ADD", math("LESS_THAN", self._viewer_rise, 0), -(SLAB + FLUSH) * storey, self._z)
+        is_between = math(
+            "MULTIPLY", math("GREATER_THAN", z, -SLAB * storey), math("LESS_THAN", z, (1 + FLUSH) * storey)
+        )
+        return math("MULTIPLY", rank, is_between)
 
     def _texture(self, image: Image, uv: NodeSocket, interpolation: str) -> Any:
         settings = {"image": image, "interpolation": interpolation, "extension": "EXTEND"}

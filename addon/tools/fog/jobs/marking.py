@@ -9,7 +9,6 @@ from ....core.arrays import Floats, group
 from ....core.errors import FlatworkError
 from ....core.fog.bodies import Body
 from ....core.fog.marks import Marks, outline_of, room_at
-from ....core.fog.raster import grown
 from ....core.fog.texels import Spans
 from ....core.geometry import transform
 from ....host import animation, scene
@@ -29,14 +28,12 @@ def lasso(inputs: Inputs, points: Floats) -> Floats:
 
 
 def room(inputs: Inputs, point: Floats) -> Floats:
-    """The same for the room around a (3,) world point, with as much of its walls as sight would show."""
+    """The same for the room around a (3,) world point."""
     layout = inputs.layout()
     inside = room_at(layout, transform(inputs.plane.from_world, point)[:2])
     if inside is None:
         raise FlatworkError("There is no room here. Click on a floor, within the plane.")
-    return outline_of(
-        inside | (grown(inside, round(layout.texels.across(inputs.rules.reveal))) & layout.solid), layout.texels
-    )
+    return outline_of(inside, layout.texels)
 
 
 def add_region(inputs: Inputs, outline: Floats, effect: Effect, keyed: bool) -> tuple[Object, list[Object]]:

@@ -7,6 +7,7 @@ roomy a spot is, and whether it is indoors.
 
 from dataclasses import dataclass
 from math import inf
+from typing import Any
 
 import bpy
 import numpy as np
@@ -27,7 +28,12 @@ COLUMNS = 16
 LAYERS = 32
 AROUND = 12
 # A surface can be stood on if its unit normal rises by this much.
-WALKABLE = 0.7
+WALKABLE = 0.9
+# A spot has a footing if this share of the rays that slant down end near it. Those that slant up rise by this much.
+FOOTED = 0.8
+SLANT_UP = 0.3
+# In eye heights. A spot closer than this to a wall may as well be within it.
+ELBOW_ROOM = 0.1
 # A floor has this share of the spots of the widest one, within a quarter of an eye height.
 WIDE = 0.2
 # A spot is indoors if this share of the rays around it meet something, and about as many as anywhere.
@@ -44,7 +50,7 @@ TOWARD_VIEW = np.array([0.45, -0.45, 0])
 class Spot:
     place: Floats
     eye_height: float
-    floor_share: float  # how much of the level, seen from above, has a floor with something standing on it
+    is_in_level: bool  # whether the bodies have a floor with walls on it, and are no mere things
 
 
 def eye_height_for(room: float) -> float:
@@ -86,66 +92,107 @@ class Survey:
             hit, normal, triangle, _ = self._tree.ray_cast((x, y, z), (0, 0, -1))
             if hit is None or normal is None or triangle is None:
                 break
-            if abs(normal.z) > WALKABLE:
-                found.append((x, y, hit.z, above - hit.z, triangle < self._ground_triangles, normal.z > 0, is_ceiling))
+            is_ground = triangle < self._ground_triangles
+            if abs(normal.z) > WALKABLE or is_ground:
+                found.append((x, y, hit.z, above - hit.z, is_ground, normal.z > 0, is_ceiling))
             above, is_ceiling = hit.z, normal.z < 0
             z = hit.z - PAST * self._size
         return found
 
     def _room_height(self, bodies: list[Body]) -> float:
         """That of most of the walls, or of most of the ceilings if those are lower."""
-        sizes = np.array([np.ptp(body.bounds, axis=0) for body in bodies]).reshape(-1, 3)
-        sizes = sizes[np.argsort(sizes[:, 2])]
-        standing = sizes[sizes[:, 2] > THIN * sizes[:, :2].min(axis=1)]
-        sizes = standing if len(standing) else sizes
-        if not len(sizes):
-            return 0.0
-        side_areas = np.cumsum(sizes[:, 2] * sizes[:, :2].max(axis=1))
-        walls = float(sizes[side_areas.searchsorted(side_areas[-1] / 2), 2])
+        walls = wall_height(bodies)
         rooms = self._headroom[self._faces_up & self._has_ceiling & (self._headroom > THIN * walls)]
         return min(walls, float(np.median(rooms))) if len(rooms) > WIDE * self._column_count else walls
 
     def spot(self, others: Floats, indoors: bool) -> Spot | None:
         """The nearest to the wished place that is clear of walls and (N, 3) other viewers, `indoors` if it can be."""
-        spots = np.flatnonzero(self._headroom > 1.1 * self.eye_height)
-        rays = np.array([self._rays_around(place) for place in self._places[spots]]).reshape(-1, AROUND, 2)
-        reaches = rays[..., 0]
-        is_floor = self._is_floor(spots, reaches, sees_backs=rays[..., 1].mean(axis=1) > 0.5)
-        spots, reaches = spots[is_floor], reaches[is_floor]
-        if not len(spots):
+        has_room = self._headroom > 1.1 * self.eye_height
+        # The back of a face is the underside of something, unless the whole level faces the wrong way.
+        for is_right_way_up in (self._faces_up | self._is_ground, ~self._faces_up):
+            around = self._surroundings(np.flatnonzero(has_room & is_right_way_up))
+            if (is_floor := self._is_floor(around)).any():
+                break
+        else:
             return None
-        places = self._places[spots]
+        places = self._places[around.spots]
         from_others = length(places[:, None] - others).min(axis=1, initial=inf)
-        clearance = np.minimum(reaches.min(axis=1), from_others)
-        enclosed = np.isfinite(reaches).sum(axis=1)
-        is_indoors = enclosed >= max(INDOORS * AROUND, enclosed.max() - 1)
-        chosen = is_indoors if indoors and is_indoors.any() else np.ones(len(spots), bool)
-        chosen &= clearance >= min(max(CLEARANCE * self._size, self.eye_height), clearance[chosen].max() / 2)
+        clearance = np.minimum(around.reaches.min(axis=1), from_others)
+        is_indoors = around.indoors(is_floor)
+        chosen = is_indoors if indoors and is_indoors.any() else is_floor
+        chosen = chosen & (clearance >= min(max(CLEARANCE * self._size, self.eye_height), clearance[chosen].max() / 2))
         away = places[chosen] - self._wish
         place = places[chosen][(length(away) - away @ TOWARD_VIEW).argmin()]
-        return Spot(place, self.eye_height, float(np.isfinite(reaches).any(axis=1).sum()) / self._column_count)
+        share = np.count_nonzero(is_floor & (around.walls > 0)) / self._column_count
+        return Spot(place, self.eye_height, is_in_level=bool(share >= WIDE or is_indoors.any()))
 
-    def _rays_around(self, place: Floats) -> list[tuple[float, bool]]:
-        """For each ray: how far it goes, and whether it ends on the back of a face."""
-        eye = Vector((place[0], place[1], place[2] + self.eye_height))
-        found: list[tuple[float, bool]] = []
-        for turn in (np.arange(AROUND) + 0.25) * 2 * np.pi / AROUND:
-            way = Vector((np.cos(turn), np.sin(turn), 0))
-            _, normal, _, distance = self._tree.ray_cast(eye, way)
-            found.append((inf, False) if normal is None or distance is None else (distance, normal.dot(way) > 0))
-        return found
+    def _surroundings(self, spots: Ints) -> "_Surroundings":
+        reaches, is_back = self._rays(spots, rise=0)
+        # Rays that slant down meet the floor soon, unless the spot is on a ledge or a wall.
+        down, _ = self._rays(spots, rise=-1)
+        up, _ = self._rays(spots, rise=SLANT_UP)
+        is_footed = (down <= 2 * self.eye_height).mean(axis=1) >= FOOTED
+        return _Surroundings(spots, reaches, is_back.mean(axis=1) > 0.5, is_footed, np.isfinite(up).sum(axis=1))
 
-    def _is_floor(self, spots: Ints, reaches: Floats, sees_backs: Bools) -> Bools:
+    def _rays(self, spots: Ints, rise: float) -> tuple[Floats, Bools]:
+        """(N, AROUND) from the eye at each spot: how far a ray goes, and whether it ends on the back of a face."""
+        turns = (np.arange(AROUND) + 0.25) * 2 * np.pi / AROUND
+        ways = [Vector((np.cos(turn), np.sin(turn), rise)) for turn in turns]
+        eyes = np.add(self._places[spots], (0, 0, self.eye_height)).tolist()
+        hits: list[Any] = [(self._tree.ray_cast(eye, way), way) for eye in eyes for way in ways]
+        found = [(inf, 0) if hit[1] is None else (hit[3], hit[1].dot(way)) for hit, way in hits]
+        distance, facing = np.array(found).reshape(-1, AROUND, 2).transpose(2, 0, 1)
+        return distance, facing > 0
+
+    def _is_floor(self, around: "_Surroundings") -> Bools:
         # Among the backs of faces, a spot is within a solid, unless that is open above or wide enough to be a room.
-        headroom = self._headroom[spots]
-        is_free = ~sees_backs | np.isinf(headroom) | (np.median(reaches, axis=1) > headroom)
+        headroom = self._headroom[around.spots]
+        is_free = ~around.sees_backs | np.isinf(headroom) | (np.median(around.reaches, axis=1) > headroom)
+        is_free &= around.reaches.min(axis=1) > ELBOW_ROOM * self.eye_height
         # Nothing stands on a roof.
-        counts = is_free & (np.isfinite(reaches).any(axis=1) | self._is_ground[spots])
-        heights = self._places[spots, 2]
-        ranked = np.sort(heights[counts])
-        alike = ranked.searchsorted(heights + self.eye_height / 4) - ranked.searchsorted(heights - self.eye_height / 4)
-        is_wide = alike >= WIDE * max(alike.max(initial=0), int(self._is_ground[spots].sum()))
-        return counts & (is_wide | self._is_ground[spots])
+        is_ground = self._is_ground[around.spots]
+        counts = is_free & (is_ground | (around.is_footed & (around.walls > 0)))
+        # Indoors and out are measured apart, or the land around a castle would outweigh its floors.
+        is_indoors = around.indoors(counts)
+        heights = self._places[around.spots, 2]
+        is_wide = np.zeros(len(heights), bool)
+        for own in (is_indoors, counts & ~is_indoors):
+            ranked = np.sort(heights[own])
+            step = self.eye_height / 4
+            alike = ranked.searchsorted(heights[own] + step) - ranked.searchsorted(heights[own] - step)
+            is_wide[own] = alike >= WIDE * max(alike.max(initial=0), np.count_nonzero(is_ground & own))
+        return counts & (is_wide | is_ground)
+
+
+@dataclass(frozen=True, eq=False)
+class _Surroundings:
+    spots: Ints
+    reaches: Floats  # (N, AROUND): of level rays
+    sees_backs: Bools
+    is_footed: Bools
+    high_walls: Ints  # how many rays that slant up meet something
+
+    @property
+    def walls(self) -> Ints:
+        """How many level rays do."""
+        return np.isfinite(self.reaches).sum(axis=1)
+
+    def indoors(self, among: Bools) -> Bools:
+        """Those of some spots that are about as shut in as any. Between roofs one is not: there the walls are low."""
+        is_walled = among & (self.walls >= max(INDOORS * AROUND, self.walls[among].max(initial=0) - 1))
+        return is_walled & (self.high_walls >= INDOORS * self.high_walls[is_walled].max(initial=0))
+
+
+def wall_height(bodies: list[Body]) -> float:
+    """That of the bodies with most of the level's upright area."""
+    sizes = np.array([np.ptp(body.bounds, axis=0) for body in bodies]).reshape(-1, 3)
+    sizes = sizes[np.argsort(sizes[:, 2])]
+    standing = sizes[sizes[:, 2] > THIN * sizes[:, :2].min(axis=1)]
+    sizes = standing if len(standing) else sizes
+    if not len(sizes):
+        return 0.0
+    side_areas = np.cumsum(sizes[:, 2] * sizes[:, :2].max(axis=1))
+    return float(sizes[side_areas.searchsorted(side_areas[-1] / 2), 2])
 
 
 def _grid(wish: Floats, low: Floats, high: Floats) -> Floats:

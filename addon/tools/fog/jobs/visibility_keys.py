@@ -53,24 +53,31 @@ def key_units(
     storeys = [inputs, *map(Inputs, _other_storeys(plane))]
     actors = {obj for own in storeys for obj in (*own.viewers, *own.lamps, *own.concealed())}
 
-    seen, explored = np.zeros((2, last - first + 1, len(leaders)), bool)
     with keeping_frame():
         with animation.enabled_in_viewports(list({*units, *actors})):
-            for done in range(len(seen)):
-                timeline.frame_set(first + done)
-                origins = np.array([scene.world_matrix(obj)[:3, 3] for obj in leaders])
-                for storey in storeys:
-                    eyes = storey.eyes()
-                    storey.read()
-                    in_sight, in_region = storey.sees(eyes, origins, point_of)
-                    seen[done] |= in_sight
-                    explored[done] |= in_region
-                yield (done + 1) / len(seen)
-        stays = [_stays(obj) if stay is None else bool(stay) for obj in leaders]
-        shows = np.where(stays, np.logical_or.accumulate(seen | explored), seen)
+            seen, known = yield from _watch(storeys, leaders, point_of, range(first, last + 1))
+        shows = np.where([_stays(obj) if stay is None else bool(stay) for obj in leaders], known, seen)
         for obj in units:
             _write(obj, first, shows[:, point_of[obj]])
     return [obj for obj in listed if obj not in units]
+
+
+def _watch(
+    storeys: list[Inputs], leaders: list[Object], point_of: dict[Object, int], frames: range
+) -> Job[tuple[Bools, Bools]]:
+    """By frame and leader: whether it is seen, and whether it has been seen or lain in an explored region by then."""
+    seen, explored = np.zeros((2, len(frames), len(leaders)), bool)
+    for done, frame in enumerate(frames):
+        bpy.context.scene.frame_set(frame)
+        origins = np.array([scene.world_matrix(obj)[:3, 3] for obj in leaders])
+        for storey in storeys:
+            eyes = storey.eyes()
+            storey.read()
+            in_sight, in_region = storey.sees(eyes, origins, point_of)
+            seen[done] |= in_sight
+            explored[done] |= in_region
+        yield (done + 1) / len(frames)
+    return seen, np.logical_or.accumulate(seen | explored)
 
 
 def _other_storeys(plane: Object) -> list[Object]:

@@ -9,7 +9,6 @@ from bpy.types import Context, Event, Object
 from ....core.errors import FlatworkError
 from ....core.jobs import Job
 from ....core.messages import Message
-from ....host import mesh as meshes
 from ....host import scene, views
 from ....host.language import OWN_SENSE
 from ....host.operators import FRESH, JobOperator, Operator
@@ -17,10 +16,9 @@ from ....host.panels import note
 from ....host.scene import active_object, by_name, selected_objects
 from ....host.storage import check_writable
 from ..data.settings import SIGHTS, fog_scene_settings, fog_settings
-from ..jobs import covering, display, placement
+from ..jobs import covering, display, first_bake, placement
 from ..jobs.bake import bake
 from ..jobs.placement import plane_of, required_plane
-from ..jobs.viewers import scene_viewers
 from ..jobs.visibility_keys import key_units
 
 FROM_PLANE: dict[str, Any] = {"description": "For this bake only. By default the plane's setting", "options": FRESH}
@@ -81,7 +79,7 @@ class FLATWORK_OT_bake_fog(JobOperator):
         plane = by_name(bpy.data.objects, self.plane, "object")
         added = ""
         if self.set_up:
-            plane, added = _set_up(context, plane)
+            plane, added = first_bake.set_up(context, plane or plane_of(context))
         if (plane := plane or context.object) is None:
             raise FlatworkError("Choose a plane for the fog first.")
         given = self.given(
@@ -114,24 +112,6 @@ class FLATWORK_OT_hide_until_seen(JobOperator):
         if kept:
             self.warn(Message("Left alone, with visibility keys of their own: '{}'.", ", ".join(o.name for o in kept)))
         return "Keyed the objects to show while they are seen."
-
-
-def _set_up(context: Context, plane: Object | None) -> tuple[Object, str]:
-    """The plane, and what had to be added for a first bake."""
-    added = ""
-    if plane is None:
-        plane, is_new = placement.plane_for_scene(context)
-        added = "Added a plane. " if is_new else Message("Took '{}' for the plane. ", plane.name)
-    settings = fog_settings(meshes.require_mesh(plane, "fog plane"))
-    check_writable(plane, settings)
-    if not settings.version and not settings.obstacles and placement.add_all_obstacles(context, plane):
-        added += "Made the scene's objects obstacles. "
-    if not scene_viewers():
-        scene.select_only([placement.add_viewer_at_cursor(plane, indoors=True)])
-        added += "Added a viewer. "
-    if not settings.version:
-        placement.suit_level(plane)
-    return plane, added
 
 
 def show_fog(plane: Object) -> str:
