@@ -117,7 +117,8 @@ class Relief:
         return low
 
     def _high(self, seen: Bools, low: Bools) -> Array:
-        high = self._tops.lit(low, self._radius)
+        # The shader's filtering softens a top about as much as a slight blur would.
+        high = self._tops.lit(low, self._radius if self._radius > WALL_BLUR else 0)
         if self._props.count or self._covers.count:
             # A prop that shows has had all its texels seen. Cover shows from outside, and keeps its inside dark.
             props = self._props.under(self._props.wholly_in(seen))
@@ -130,7 +131,8 @@ class Relief:
         """A wide blur would reach a wall's near face from the dark behind it. There it is as soft as on open ground."""
         # Filtering spreads a texel onto its neighbours, so the last one before dark ground behind a wall is left out.
         before, behind = self._at_walls
-        low = low & ~marked(low.size, before[~low.ravel()[behind]]).reshape(low.shape)
+        low = low.copy()
+        low.ravel()[before[~low.ravel()[behind]]] = False
         soft = soften(low, self._radius)
         if self._radius > WALL_BLUR:
             flat = soft.ravel()
