@@ -240,6 +240,21 @@ def test_objects_without_a_material_and_their_instances_take_the_fog():
     assert [*at(render(), 6, 6), *at(render(), 0, -6)] == approx([0, 1, 0, 1] * 2, abs=0.01)
 
 
+def test_solid_shading_with_textures_shows_the_level_as_it_did_before_EEVEE_is_chosen():
+    floor, sign = plane(), rectangle(2, 2, 6, 6, 1)
+    whiten(floor)
+    sign.data.uv_layers.new()
+    sign.data.materials.append(glowing("Sign"))
+    sign.active_material.node_tree.nodes.new("ShaderNodeTexImage").image = image_of(np.array([[(0, 0, 1, 1)]]))
+    api.add_viewer((0, 0, 0), sight_range=3)
+    top_camera(width=20, engine="BLENDER_WORKBENCH")
+    bpy.context.scene.display.shading.color_type = "TEXTURE"
+    before = render()
+    on_level(floor, [sign])
+    api.bake_fog(floor)
+    assert (at(before, 4, 4)[2] > at(before, 4, 4)[0] + 0.2, np.array_equal(render(), before)) == (True, True)
+
+
 def test_linked_materials_are_named_and_the_rest_take_the_fog(tmp_path):
     bpy.data.libraries.write(str(tmp_path / "kit.blend"), {glowing("Kit Stone")})
     bpy.ops.wm.read_homefile(use_empty=True)

@@ -122,6 +122,8 @@ def _highest(graph: Graph, lookups: list[tuple[NodeTree, bool]]) -> tuple[Any, A
 
 def _lay_over(graph: Graph, colour: NodeSocket, alpha: NodeSocket) -> None:
     """Mix the material's shader with the fog, which is as opaque as that shader."""
+    # Solid shading draws a material that has no image with the first that it finds in a group. So that is none.
+    graph.node("ShaderNodeTexImage", label="None, for Solid Shading")
     shader, share, opacity, other_opacity, _ = graph.node("NodeGroupInput").outputs
     bright = graph.vector_math("MULTIPLY", colour, (1 / FAINT,) * 3)
     fog = graph.out("ShaderNodeEmission", {"Color": bright, "Strength": FAINT})
