@@ -125,7 +125,7 @@ def cases(folder):
         "export_fog": (level, {"filepath": str(folder / "fog.png")}, {}),
         "export_player_map": (level, {"filepath": str(folder / "players.png")}, {}),
         "export_uvtt": (level, {"filepath": str(folder / "level.dd2vtt"), "pixels_per_square": 4}, {}),
-        "draw_region": (level, {"at": (6, 0, 0)}, {"effect": "EXPLORE"}),
+        "draw_region": (level, {"at": (6, 0, 0), "effect": "SHOW"}, {"effect": "EXPLORE"}),
         "make_camera_viewer": (watched_level, {}, {}),
         "remove_leftover_fog": (abandoned_level, {}, {}),
         "add_example": (disc, {"tool": "PICK"}, {"tool": "FOG"}),
