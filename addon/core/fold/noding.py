@@ -14,9 +14,9 @@ from .planar import flattened
 SAME_POINT = 1e-6
 
 
-def noded(vertices: Floats, edges: Ints) -> tuple[Floats, Ints, Ints]:
+def noded(vertices: Floats, edges: Ints, same_point: float = SAME_POINT) -> tuple[Floats, Ints, Ints]:
     """The graph's vertices and (E, 2) edges, and the drawn edge that each is part of."""
-    tolerance = SAME_POINT * float(extent(vertices).max())
+    tolerance = same_point * float(extent(vertices).max())
     given = len(vertices)
     vertices = np.concatenate([vertices, _crossings(vertices, edges, tolerance)])
     same = _merged(vertices, tolerance)

@@ -36,7 +36,7 @@ def paper_of_graph(points: Floats, edges: Ints, is_border: Bools, matters: Bools
     region = _regions(points, directed, loop)
     region_of_loop = region[np.unique(loop, return_index=True)[1]]
     loops_in_region = np.bincount(region_of_loop)
-    is_paper = _borders_crossed(region.reshape(2, -1), is_border[kept], len(loops_in_region)) % 2 == 1
+    is_paper = borders_crossed(region.reshape(2, -1), is_border[kept], len(loops_in_region)) % 2 == 1
     faces: list[Ints] = []
     for number, (ring, own) in enumerate(zip(_rings(directed, loop, after), region_of_loop)):
         if is_paper[own] and loops_in_region[own] == 1 and _is_simple(ring):
@@ -44,6 +44,12 @@ def paper_of_graph(points: Floats, edges: Ints, is_border: Bools, matters: Bools
         elif is_paper[own] and own == number + 1:  # the loop round the region, and not one round a hole in it
             faces += _regularised(points, directed[region == own])
     return faces
+
+
+def regions_beside(points: Floats, edges: Ints) -> Ints:
+    """(2, E): the regions to the left and to the right of the edges of a plane graph. The outside is region 0."""
+    region = _regions(points, _both_ways(edges), _loops(points, edges)[0])
+    return np.unique(region, return_inverse=True)[1].reshape(2, -1)
 
 
 def _without_loose_ends(edges: Ints, matters: Bools) -> Bools:
@@ -117,7 +123,7 @@ def _regions(points: Floats, directed: Ints, loop: Ints) -> Ints:
     return result[loop]
 
 
-def _borders_crossed(sides: Ints, is_border: Bools, count: int) -> Ints:
+def borders_crossed(sides: Ints, is_border: Bools, count: int) -> Ints:
     """Per region: the fewest borders on a way to it from outside. Any edge next to the outside is one."""
     cost = (is_border | (sides == 0).any(axis=0)).astype(np.int64)
     crossed = np.full(count, len(cost) + 1, np.int64)

@@ -1,0 +1,103 @@
+"""From a drawing to a blank, with a report of what was assumed and mended. Lengths here are in millimetres."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import FlatworkError
+from ..geometry import extent
+from ..messages import Message, joined
+from .blank import Blank, Mends, Unmendable, blank_of
+from .drawing import Drawing, Path
+from .roles import Group, Roles, chosen_roles, groups_of, guess_roles, lines_of
+
+MILLIMETRES = 1000  # in a metre
+# The widest gap that is closed, unless the user says: 3 mm, but from this share of the drawing's size to that.
+USUAL_GAP = 3.0
+GAP_SHARES = (0.006, 0.02)
+# A shape is the page's background if it is within this share of the page's size of it.
+SAME_AS_PAGE = 0.01
+ROLE_NAMES = {"CUT": "cuts", "CREASE": "creases", "MOUNTAIN": "mountains", "VALLEY": "valleys", "IGNORE": "ignored"}
+# A report names at most this many groups.
+MOST_NAMED = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A drawing whose lines have roles."""
+
+    groups: list[Group]
+    roles: Roles
+    guessed: list[int]  # the groups whose role rests on geometry
+    gap: float
+    page: Floats | None
+    notes: tuple[str, ...]
+
+    def blank(self, piece: int = 0) -> Blank:
+        lines = lines_of(self.groups, self.roles)
+        blank = blank_of(lines, self.gap, piece)
+        if not blank.crease_count:
+            cause = (
+                "No crease of the dieline runs from edge to edge. Draw them on, or choose a wider Gap."
+                if lines.is_crease.any()
+                else "The dieline has no creases. Draw them in a style of their own, or give some lines the role Crease."
+            )
+            raise Unmendable(cause, lines.segments, lines.segments[lines.is_crease])
+        return blank
+
+    def report(self, blank: Blank) -> list[str]:
+        return [*self.notes, *self._guesses(), *mended(blank.mends, "mm")]
+
+    def _guesses(self) -> list[str]:
+        if "BOTH" in self.roles.values():
+            return ["All lines look alike, so those across the paper were taken for creases."]
+        guesses = [
+            Message("'{}': {}.", self.groups[place].name, Message(ROLE_NAMES[self.roles[place]]))
+            for place in sorted(self.guessed, key=lambda place: self.roles[place])[:MOST_NAMED]
+        ]
+        return [joined("Lines were told by their shape.", *guesses)] if guesses else []
+
+
+def reading_of(drawing: Drawing, roles: Mapping[str, str], gap: float | None, unit: float | None) -> Reading:
+    """`unit` is in metres, and `gap` in millimetres."""
+    scale = (unit or drawing.unit) * MILLIMETRES
+    page = None if drawing.page is None else drawing.page * scale
+    paths = [replace(path, points=path.points * scale) for path in drawing.paths if len(path.points) > 1]
+    paths = _without_background(paths, page)
+    if not paths:
+        raise FlatworkError("The dieline has no lines.")
+    if gap is None:
+        size = float(extent(np.concatenate([path.points for path in paths])).max())
+        gap = float(np.clip(USUAL_GAP, GAP_SHARES[0] * size, GAP_SHARES[1] * size))
+    groups = groups_of(paths)
+    found, guessed = guess_roles(groups, chosen_roles(groups, roles), gap)
+    notes = (*[drawing.unit_note] * (unit is None and bool(drawing.unit_note)), *drawing.notes)
+    return Reading(groups, found, guessed, gap, page, notes)
+
+
+def _without_background(paths: list[Path], page: Floats | None) -> list[Path]:
+    """Leave out a rectangle with no stroke that fills the page."""
+    if page is None:
+        return paths
+    slack = SAME_AS_PAGE * np.ptp(page, axis=0).max()
+
+    def is_background(path: Path) -> bool:
+        at_edge = (path.points <= page[0] + slack) | (path.points >= page[1] - slack)
+        return not path.style.colour and bool(at_edge.all())
+
+    return [path for path in paths if not is_background(path)] or paths
+
+
+def mended(mends: Mends, unit: str) -> list[str]:
+    """A sentence for each kind of fault that was put right."""
+    sentences = (
+        (mends.gaps, Message("Gaps closed: {}, up to {:.2g} {}.", mends.gaps, mends.widest_gap, unit)),
+        (mends.drawn_on, Message("Creases drawn on to the next line: {}.", mends.drawn_on)),
+        (mends.trimmed, Message("Creases trimmed to the paper: {}.", mends.trimmed)),
+        (mends.doubled, Message("Doubled lines dropped: {}.", mends.doubled)),
+        (mends.idle, Message("Creases left out for ending inside a panel: {}.", mends.idle)),
+        (mends.other_pieces, Message("Other pieces left out: {}.", mends.other_pieces)),
+    )
+    return [sentence for count, sentence in sentences if count]
