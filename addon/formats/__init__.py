@@ -15,6 +15,7 @@ And then a module a format:
 - `atlas`: reads sprite atlases, for discs.
 - `jpeg`: reads how a photo is to be turned.
 - `fold`: reads and writes FOLD, the origami format.
+- `dieline`: a package that reads dielines and crease patterns from SVG, DXF and .cp.
 - `svg`: writes crease patterns.
 - `uvtt`: reads Universal VTT maps, for fog.
 - `png` and `exr`: write pictures with exactly the given values.
