@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from .limits import number
 from .svg_values import NUMBER
 
 BLACK = "#000000"
@@ -41,7 +42,7 @@ slategray=708090 slategrey=708090 snow=fffafa springgreen=00ff7f steelblue=4682b
 tomato=ff6347 turquoise=40e0d0 violet=ee82ee wheat=f5deb3 white=ffffff whitesmoke=f5f5f5 yellow=ffff00
 yellowgreen=9acd32
 """
-NAMES = dict(entry.split("=") for entry in NAME_TABLE.split())
+NAMES: dict[str, str] = dict(re.findall(r"(\w+)=(\w+)", NAME_TABLE))
 
 
 @lru_cache(maxsize=256)
@@ -63,7 +64,7 @@ def css(text: str) -> tuple[str, float]:
     alpha = share(amounts[3]) if len(amounts) > 3 else 1.0
     if found[1] == "rgb":
         return _written(round(255 * share(amount, 255)) for amount in amounts[:3]), alpha
-    hue = float(amounts[0].rstrip("%")) / 360 % 1
+    hue = number(amounts[0].rstrip("%")) / 360 % 1
     channels = colorsys.hls_to_rgb(hue, share(amounts[2], 100), share(amounts[1], 100))
     return _written(round(255 * min(1.0, channel)) for channel in channels), alpha
 
@@ -83,8 +84,7 @@ def autocad(index: int) -> str:
     hue, shade = divmod(index - 10, 10)
     brightness, pale = divmod(shade, 2)
     channels = colorsys.hsv_to_rgb(hue / 24, 0.5 if pale else 1.0, 1.0)
-    # Each channel is a whole number of eighths, but for rounding.
-    return _written(round(8 * channel) * BRIGHTNESSES[brightness] // 8 for channel in channels)
+    return _written(int(channel * BRIGHTNESSES[brightness]) for channel in channels)
 
 
 def _written(channels: Iterable[int]) -> str:

@@ -3,10 +3,9 @@
 import io
 
 from ...core.dieline.drawing import Drawing, Style
-from ...core.messages import Message
 from .curves import polyline, scaling
 from .limits import Unreadable, located, number, quoted
-from .sketch import MILLIMETRE, Pen, Sketch
+from .sketch import MILLIMETRE, NO_UNIT_NOTE, Pen, Sketch
 
 PENS: dict[float, Pen] = {
     1: Pen(Style(("border",), colour="#000000")),
@@ -28,4 +27,4 @@ def read(data: bytes) -> Drawing:
                 raise Unreadable(f"{quoted(text)} is not five numbers: type x1 y1 x2 y2")
             kind, x1, y1, x2, y2 = map(number, words)
         sketch.add([polyline([complex(x1, y1), complex(x2, y2)])], scaling(1, -1), PENS.get(kind, FLAT))
-    return sketch.drawing(MILLIMETRE, unit_note=Message("The file has no unit, so millimetres were assumed."))
+    return sketch.drawing(MILLIMETRE, unit_note=NO_UNIT_NOTE)

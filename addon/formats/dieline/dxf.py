@@ -15,7 +15,7 @@ from .curves import Transform, rotation, scaling, shift
 from .dxf_records import FLAGS, Document, Record
 from .dxf_shapes import POINT, SHAPES, Shape, is_shape, plane
 from .limits import Unreadable, check_expansion, located, quoted
-from .sketch import MILLIMETRE, Pen, Sketch
+from .sketch import HIDDEN_NOTE, MILLIMETRE, NO_UNIT_NOTE, Pen, Sketch
 
 LINETYPE = 6
 LAYER = 8
@@ -34,10 +34,18 @@ BY_BLOCK, BY_LAYER = 0, 256
 FROZEN = 1
 EXTERNAL = 4 | 8
 SOLID = ("CONTINUOUS", "SOLID", "BYLAYER", "BYBLOCK")
-# Metres, by $INSUNITS. Those from the nanometre down and from the gigametre up are taken for mistakes.
+# Metres, by $INSUNITS. The rest, from ångströms to parsecs, are taken for mistakes.
 UNITS = {
-    **{"1": 0.0254, "2": 0.3048, "3": 1609.344, "4": 0.001, "5": 0.01, "6": 1.0, "7": 1000.0, "8": 2.54e-8},
-    **{"9": 2.54e-5, "10": 0.9144, "13": 1e-6, "14": 0.1, "15": 10.0, "16": 100.0, "21": 1200 / 3937, "22": 100 / 3937},
+    "1": 0.0254,  # inch
+    "2": 0.3048,  # foot
+    "4": 0.001,
+    "5": 0.01,
+    "6": 1.0,
+    "8": 2.54e-8,  # microinch
+    "9": 2.54e-5,  # mil
+    "10": 0.9144,  # yard
+    "13": 1e-6,
+    "14": 0.1,
 }
 
 
@@ -66,7 +74,7 @@ def read(data: bytes) -> Drawing:
         walker.sketch.note(Message("These were passed over: {}.", ", ".join(sorted(walker.other_kinds))))
     if unit := UNITS.get(document.variables.get("$INSUNITS", "")):
         return walker.sketch.drawing(unit)
-    return walker.sketch.drawing(MILLIMETRE, unit_note=Message("The file has no unit, so millimetres were assumed."))
+    return walker.sketch.drawing(MILLIMETRE, unit_note=NO_UNIT_NOTE)
 
 
 class _Walker:
@@ -94,19 +102,24 @@ class _Walker:
         for entity in owner.members:
             with located(entity.kind, entity.line):
                 look = self._look(entity, inherited) if self._is_wanted(entity) else None
-                if look is None:
-                    continue
-                if entity.kind == "INSERT":
-                    block = self._block(entity)
-                    places = list(_places(entity, block))
-                else:
-                    block = None
-                    places = [self._shape(entity)[1]]
-            for place in places:
-                if block:
-                    self.draw_members(block, transform.after(place), look)
-                else:
-                    self.sketch.add([self._shape(entity)[0]], transform.after(place), self._pen(look))
+            if look and entity.kind == "INSERT":
+                self._draw_insert(entity, transform, look)
+            elif look:
+                self._draw_shape(entity, transform, look)
+
+    def _draw_insert(self, insert: Record, transform: Transform, look: _Look) -> None:
+        with located(insert.kind, insert.line):
+            block = self._block(insert)
+            places = list(_places(insert, block))
+        for place in places:
+            self.draw_members(block, transform.after(place), look)
+
+    def _draw_shape(self, entity: Record, transform: Transform, look: _Look) -> None:
+        if entity not in self.shapes:
+            with located(entity.kind, entity.line):
+                self.shapes[entity] = SHAPES[entity.kind](entity)
+        outline, place = self.shapes[entity]
+        self.sketch.add([outline], transform.after(place), self._pen(look))
 
     def _is_wanted(self, entity: Record) -> bool:
         if entity.whole(PAPER_SPACE):
@@ -124,7 +137,7 @@ class _Walker:
         name = inherited.layer if name == "0" else name
         layer = self.layers.setdefault(name.upper(), _Layer(_Look(name)))
         if entity.whole(INVISIBLE) or layer.frozen or (layer.off and entity.kind != "INSERT"):
-            self.sketch.note(Message("Hidden layers and lines were passed over."))
+            self.sketch.note(HIDDEN_NOTE)
             return None
         by_block = entity.whole(COLOUR, BY_LAYER) == BY_BLOCK
         colour = _own_colour(entity) or (inherited if by_block else layer.look).colour
@@ -137,11 +150,6 @@ class _Walker:
         if linetype in SOLID:
             return Pen(Style((look.layer,), (), look.colour))
         return Pen(Style((look.layer,), (linetype,), look.colour, self.has_gaps.get(linetype, True)))
-
-    def _shape(self, entity: Record) -> Shape:
-        if entity not in self.shapes:
-            self.shapes[entity] = SHAPES[entity.kind](entity)
-        return self.shapes[entity]
 
     def _block(self, insert: Record) -> Record:
         block = self.document.blocks.get(insert.name().upper())

@@ -8,6 +8,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from .limits import Unreadable, check_parts, number, quoted
 
@@ -30,11 +31,12 @@ class Record:
     pairs: list[tuple[int, str]] = field(default_factory=list[tuple[int, str]])
     members: list["Record"] = field(default_factory=list["Record"])  # a block's entities, or a polyline's vertices
 
+    @cached_property
+    def _first_values(self) -> dict[int, str]:
+        return dict(reversed(self.pairs))
+
     def text(self, code: int, default: str = "") -> str:
-        for own, value in self.pairs:
-            if own == code:
-                return value or default
-        return default
+        return self._first_values.get(code) or default
 
     def name(self, code: int = NAME, default: str = "") -> str:
         return ESCAPE.sub(lambda found: chr(int(found[1], 16)), self.text(code, default)).replace("\0", "")

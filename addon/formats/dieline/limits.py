@@ -74,11 +74,13 @@ def check_expansion(
         if part not in measured:
             enclosing.add(part)
             check_depth(len(enclosing))
-            inner = [(copies, *measure(own)) for own, copies in contents(part)]
+            total = depth = 1
+            for inner, copies in contents(part):
+                count, levels = measure(inner)
+                total += copies * count
+                depth = max(depth, 1 + levels)
+                check_parts(total)
             enclosing.remove(part)
-            total = 1 + sum(copies * count for copies, count, _ in inner)
-            depth = 1 + max((levels for _, _, levels in inner), default=0)
-            check_parts(total)
             check_depth(depth)
             measured[part] = total, depth
         return measured[part]

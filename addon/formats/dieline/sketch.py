@@ -8,6 +8,7 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.checks import LONGEST
 from ...core.dieline.drawing import Drawing, Path, Style
+from ...core.messages import Message
 from .curves import Outline, Transform
 from .limits import Unreadable, check_segments
 
@@ -18,6 +19,8 @@ ROUGH_STEPS = 4
 # Ends nearer than this share of the drawing's size differ only by rounding, as after a row of relative moves.
 ROUNDING = 1e-12
 MILLIMETRE = 0.001
+NO_UNIT_NOTE = Message("The file has no unit, so millimetres were assumed.")
+HIDDEN_NOTE = Message("Hidden layers and lines were passed over.")
 
 
 @dataclass(frozen=True)

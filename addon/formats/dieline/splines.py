@@ -52,7 +52,7 @@ def _check(degree: int, count: int, knots: list[float], weights: list[float]) ->
 def _blossom(points: Complexes, knots: Floats, index: int) -> Complexes:
     """(S, 2): one Bézier control point of each span, from its (S, degree + 1, 2) points and (S, 2 * degree) knots.
 
-    This is de Boor's algorithm, with the span's end as the parameter in `index` of its rounds and its start in the rest.
+    This is de Boor's algorithm, taken at the span's end in `index` of its rounds and at its start in the rest.
     """
     degree = points.shape[1] - 1
     for level in range(degree):

@@ -12,7 +12,7 @@ from ...core.messages import Message
 from . import css, svg_values, xml_tree
 from .curves import Outline, Transform, shift
 from .limits import Unreadable, check_expansion, located, quoted
-from .sketch import Sketch
+from .sketch import HIDDEN_NOTE, Sketch
 from .svg_page import page_of, view_box
 from .svg_paint import Paint, Palette
 from .svg_shapes import SHAPES
@@ -21,8 +21,9 @@ from .xml_tree import Element, Tree
 
 GROUPS = ("g", "a", "switch", "use", "svg", "symbol")
 TEXT = ("text", "flowRoot", "foreignObject")
+TEXT_NOTE = Message("Text was passed over.")
 # Cairo and matplotlib write text as uses of its letters' outlines, with ids such as glyph0-1 and DejaVuSans-4d.
-LETTER = re.compile(r"#(glyph-?\d+-\d+|(DejaVu|Arial|Helvetica|Liberation|Times|STIX|Cm)[\w-]*-[\da-f]+)")
+LETTER = re.compile(r"#(glyph-?\d+-\d+|(DejaVu|Arial|Helvetica|Liberation|Times|STIX|Cm[a-z]+10)[\w-]*-[\da-f]+)")
 
 
 def read(data: bytes) -> Drawing:
@@ -64,16 +65,13 @@ class _Walker:
         self, element: Element, transform: Transform, paint: Paint, ruler: Ruler, parent: Element | None = None
     ) -> None:
         """Draw an element, given its parent's transform, paint and ruler."""
-        if element.tag in TEXT:
-            self._note_text()
-        elif element.tag == "image":
-            self.sketch.note(Message("Pictures were passed over."))
         if element.tag not in GROUPS and element.tag not in SHAPES:
+            self._pass_over(element)
             return
         declared = self.declared[element]
         paint = paint.within(element, declared, is_group=element.tag in GROUPS and parent is not None)
         if self._is_off(element) or (element.tag in SHAPES and not paint.visible):
-            self.sketch.note(Message("Hidden layers and lines were passed over."))
+            self.sketch.note(HIDDEN_NOTE)
             return
         with located(f"<{element.tag}>", element.line):
             if "transform" in declared:
@@ -102,15 +100,18 @@ class _Walker:
                 "Embed them, and save again"
             )
         if LETTER.fullmatch(link):
-            self._note_text()
+            self.sketch.note(TEXT_NOTE)
             return []
         target = self.tree.by_id.get(unquote(link[1:]))
         if target is None:
             self.sketch.note(Message("Copies of shapes that are not in the file were passed over."))
         return [target] if target else []
 
-    def _note_text(self) -> None:
-        self.sketch.note(Message("Text was passed over."))
+    def _pass_over(self, element: Element) -> None:
+        if element.tag in TEXT:
+            self.sketch.note(TEXT_NOTE)
+        elif element.tag == "image":
+            self.sketch.note(Message("Pictures were passed over."))
 
 
 def _viewport(element: Element, parent: Element, ruler: Ruler) -> tuple[Transform, Ruler]:

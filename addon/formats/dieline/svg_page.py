@@ -102,7 +102,7 @@ def _side(root: Element, name: str, pixels_per_inch: float) -> float:
 
 def _resolution(tree: Tree) -> tuple[float, str]:
     """The pixels in an inch for the program that saved the file, and a sentence that says so."""
-    inkscape = re.match(r"(\d{1,4})\.(\d{1,4})", tree.root.get(":version"))
+    inkscape = re.match(r"(\d{1,4})\.(\d{1,4})", tree.root.get("inkscape:version"))
     if inkscape and (int(inkscape[1]), int(inkscape[2])) < INKSCAPE_96:
         return 90, Message("The file is in pixels, so 90 an inch were assumed, as in Inkscape before 0.92.")
     if not inkscape and _is_from_illustrator(tree):
@@ -112,5 +112,5 @@ def _resolution(tree: Tree) -> tuple[float, str]:
 
 def _is_from_illustrator(tree: Tree) -> bool:
     """Save As signs in a comment or a namespace. Export As may leave only its way of naming the top layer."""
-    signs = [*tree.comments, tree.root.get(":i")]
+    signs = [*tree.comments, tree.root.get("xmlns:i")]
     return any("Illustrator" in sign for sign in signs) or "data-name" in tree.root.attributes

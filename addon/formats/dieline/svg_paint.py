@@ -74,7 +74,7 @@ class Palette:
         return colours.css(text)
 
     def _first_stop(self, identifier: str) -> str:
-        """The first colour of a gradient, which is how Inkscape stores a swatch. It may be in one that this links to."""
+        """The first colour of a gradient, or of one that it links to. That is how Inkscape stores a swatch."""
         for _ in range(MAX_DEPTH):
             gradient = self.tree.by_id.get(identifier)
             if gradient is None:

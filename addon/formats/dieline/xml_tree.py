@@ -18,7 +18,7 @@ ENDLESS_ENTITY_ERRORS = (12, 43)
 @dataclass(eq=False)
 class Element:
     tag: str  # with a prefix only if it is not SVG's own
-    attributes: dict[str, str]  # a prefix is cut down to its colon, so inkscape:label is ":label"
+    attributes: dict[str, str]  # also without their prefixes, which vary: inkscape:label is ":label" too
     line: int
     children: list["Element"] = field(default_factory=list["Element"])
     text: list[str] = field(default_factory=list[str])  # in pieces, and kept only for a style sheet
@@ -82,7 +82,7 @@ class _Builder:
         self.elements += 1
         check_parts(self.elements)
         check_depth(len(self.open))
-        attributes = {key[max(key.find(":"), 0) :]: value for key, value in written.items()}
+        attributes = written | {key[key.index(":") :]: value for key, value in written.items() if ":" in key}
         prefix, _, local_name = name.rpartition(":")
         if written.get(f"xmlns:{prefix}") == SVG_NAMESPACE:
             self.svg_prefixes.add(prefix)
