@@ -39,8 +39,10 @@ RED, BLUE = "#ff0000", "#0000ff"
 ORIGAMI = {"#000000": "CUT", RED: "MOUNTAIN", BLUE: "VALLEY", "#00ff00": "CUT", "#ff00ff": "CREASE"}
 # Geometry tries this many of the looks that have the most line.
 MOST_LOOKS = 5
-# A further group is of creases if this share of its length parts panels, and of cuts if it takes less paper than this.
+# A further group is of creases if it MOSTLY parts panels. It is of cuts if NEARLY_ALL of it is on the paper, which
+# dimension lines seldom are, and if it takes less of that than WINDOWS.
 MOSTLY = 0.7
+NEARLY_ALL = 0.95
 WINDOWS = 0.15
 # A loop in a style of its own that crosses creases, and takes more than this share of the paper, is another piece.
 INSERT = 0.08
@@ -224,18 +226,19 @@ class _Guesser:
             return "CUT" if is_mended else "IGNORE"
         groups = [self.groups[place] for place in look]
         style = groups[0].style
+        drawn = sum(group.length for group in groups)
         creased = self._blank(roles | dict.fromkeys(look, "CREASE"))
         if creased and _merit(creased) > _merit(before) and creased.area < (1 + WINDOWS / 10) * before.area:
             added = _crease_length(creased) - _crease_length(before)
-            if added > MOSTLY * sum(group.length for group in groups) and _meets_squarely(before, creased):
+            if added > MOSTLY * drawn and _meets_squarely(before, creased):
                 return "CREASE"
         paths = [path for group in groups for path in group.paths]
         like_cuts = any(self.groups[place].style.colour == style.colour for place in roles if roles[place] == "CUT")
         are_loops = all(_area(path.points) > 0 and not path.filled for path in paths)
         if not style.dashed and (like_cuts or are_loops):
             cut = self._blank(roles | dict.fromkeys(look, "CUT"))
-            is_on_paper = cut and cut.graph.lines.lengths.sum() > before.graph.lines.lengths.sum() + self.gap
-            if cut and is_on_paper and cut.area > (1 - WINDOWS) * before.area:
+            added = cut.graph.lines.lengths.sum() - before.graph.lines.lengths.sum() if cut else 0
+            if cut and added > NEARLY_ALL * drawn and cut.area > (1 - WINDOWS) * before.area:
                 return "CUT"
         return "IGNORE"
 

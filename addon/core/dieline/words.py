@@ -11,11 +11,11 @@ _WORDS = {
         r"background|regist|hatch|defpoints|varnish|glue(?! ?(flap|tab|panel|seam))|"
         r"beschnitt|anschnitt|bema(ß|ss)|fond perdu|cotes?\b|sangr|cotas?\b|abbondanza|afloop|出血|标注|尺寸|寸法|塗り足し"
     ),
-    "MOUNTAIN": r"mountain|bergfal|montagne|montaña|山折",
-    "VALLEY": r"valley|talfal|vallée|valle\b|谷折",
+    "MOUNTAIN": r"mountain|convex|bergfal|montagne|montaña|山折",
+    "VALLEY": r"valley|concave|talfal|vallée|valle\b|谷折",
     "CREASE": (
         r"creas|fold(s|ing|lines?)?\b|scor(e|ing)|bend|half ?cut|rill|ril\b|falz|plis?\b|pliage|rain|hendi|pleg|dobl|"
-        r"vinco|cordon|piega|vouw|биг|сгиб|折|压痕|压线|壓線|罫|スジ|오시"
+        r"vinco|cordon|piega|vouw|биг|сгиб|折|摺|压痕|压线|壓線|罫|スジ|오시"
     ),
     "CUT": (
         r"cut|thru ?cut|die ?cut|knife|trim|outline|slit|slot|hole|window|schn(itt|eid)|stanz(en|ung)\b|coupe|"

@@ -193,7 +193,12 @@ def _divided_by(cover: Floats, polygon: Floats, tolerance: float) -> tuple[Float
 
 
 def pass_through(a: Floats, b: Floats, tolerance: float) -> bool:
-    """Whether any of the (N, 4, 3) quads of a passes through one of b.
+    """Whether any of the (N, 4, 3) quads of a passes through one of b."""
+    return bool(len(crossing(a, b, tolerance)[0]))
+
+
+def crossing(a: Floats, b: Floats, tolerance: float) -> tuple[Ints, Ints]:
+    """The pairs of (N, 4, 3) quads of a and of b that pass through each other.
 
     As in Möller's test for triangles, each of two quads must straddle the other's plane. Both then meet the line that
     the planes share, and they cross if their intervals on that line overlap.
@@ -203,13 +208,13 @@ def pass_through(a: Floats, b: Floats, tolerance: float) -> bool:
     a_normal, b_normal = unit(normals(a)), unit(normals(b))
     a_height = dot(a - b[:, :1], b_normal[:, None])
     b_height = dot(b - a[:, :1], a_normal[:, None])
-    both = _straddles(a_height, tolerance) & _straddles(b_height, tolerance)
-    if not both.any():
-        return False
-    line = unit(cross(a_normal, b_normal))[both]
-    a_low, a_high = _intervals(a[both], a_height[both], line)
-    b_low, b_high = _intervals(b[both], b_height[both], line)
-    return bool((np.minimum(a_high, b_high) - np.maximum(a_low, b_low) > tolerance).any())
+    both = np.flatnonzero(_straddles(a_height, tolerance) & _straddles(b_height, tolerance))
+    if len(both):
+        line = unit(cross(a_normal[both], b_normal[both]))
+        a_low, a_high = _intervals(a[both], a_height[both], line)
+        b_low, b_high = _intervals(b[both], b_height[both], line)
+        both = both[np.minimum(a_high, b_high) - np.maximum(a_low, b_low) > tolerance]
+    return i[both], j[both]
 
 
 def _straddles(height: Floats, tolerance: float) -> Bools:

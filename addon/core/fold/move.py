@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from ..arrays import Bools, Ints
 from .layer_order import LayerOrder, order_by_offsets
@@ -11,6 +12,9 @@ from .sheet import Pose, Sheet
 @dataclass(frozen=True, eq=False)
 class Move(ABC):
     """Panels are numbered as they are after the step."""
+
+    # Whether it may lift the two panels of a crease by different amounts, which makes the crease an ellipse.
+    uneven: ClassVar[bool] = False
 
     parent: Ints  # the panel that each was part of
     moving: Bools

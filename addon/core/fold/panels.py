@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..errors import FlatworkError
 from ..geometry import Polygons, dot, extent, length, unit
 from . import tolerances
@@ -13,8 +13,11 @@ from .sheet import Pose, Sheet
 MAX_FLAT_PANELS = 256
 
 
-def unfolded(mesh: Polygons, corner_edges: Ints, layers: Floats | None = None) -> Sheet:
-    """The sheet before any step. `layers` has an (F, 3) offset for each face of a mesh that is folded already."""
+def unfolded(mesh: Polygons, corner_edges: Ints, layers: Floats | None = None, scored: Bools | None = None) -> Sheet:
+    """The sheet before any step. `layers` has an (F, 3) offset for each face of a mesh that is folded already.
+
+    Edges that are `scored` part its panels from the start, which saves each step that folds one from doing so.
+    """
     if not mesh.face_count or not length(mesh.areas).any():
         raise FlatworkError("The mesh has no faces to fold.")
     size = float(extent(mesh.vertices).max())
@@ -26,7 +29,8 @@ def unfolded(mesh: Polygons, corner_edges: Ints, layers: Floats | None = None) -
     is_flat = np.ptp((mesh.vertices @ normal)[mesh.corners]) < tolerances.ON * tolerance
     if layers is None and is_flat and not doubles_back:
         pattern = pattern.turned_over(backward) if backward.any() else pattern
-        panel = pattern.parts(np.ones(len(pattern.joints[0]), bool))
+        joint_edges = pattern.edge_origin[pattern.joints[0]]
+        panel = pattern.parts(np.ones(len(joint_edges), bool) if scored is None else ~scored[joint_edges])
         normals = np.tile(normal, (panel.max() + 1, 1))
     else:
         panel, normals = _flat_panels(pattern, tolerance, layers)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, gather
+from ..arrays import Bools, Floats, Ints, gather, marked
 from ..geometry import Grouped, basis, cross, dot, length, transform, transform_vectors, unit
 from . import convex, tolerances
 from .pattern import Pattern
@@ -115,6 +115,8 @@ class Sheet:
     def repanelled(self, pattern: Pattern, parent_face: Ints, side: Bools) -> tuple["Sheet", Ints]:
         """The sheet with a new pattern, its panels divided wherever the faces' `side` changes; and their parents."""
         old_panel = self.panel[parent_face]
+        if pattern is self.pattern and np.array_equal(marked(self.count, old_panel[side])[old_panel], side):
+            return self, np.arange(self.count)
         kind = 2 * old_panel + side
         panel = pattern.parts(gather(kind, pattern.neighbours[0]) == gather(kind, pattern.neighbours[1]))
         parent = np.zeros(panel.max() + 1, np.int64)

@@ -22,6 +22,8 @@ _SHARE = np.linspace(0, 1, SEGMENTS + 1)[1:-1, None]
 ACROSS = np.hstack([(1 - _SHARE) ** 3, 3 * _SHARE * (1 - _SHARE) ** 2, 3 * _SHARE**2 * (1 - _SHARE), _SHARE**3])
 # Where a solid's inner faces touch, a rib's handles keep a thickness for this many radians, so that no face collapses.
 RADIANS_PER_THICKNESS = 30
+# Two panels' planes meet near their crease if the sine between them is above this.
+HAS_CORNER = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +71,7 @@ class Surface:
         self._faces = [_Faces(vertex, np.arange(len(vertex)), mesh.sizes)]
         self._originals = [original]
         self.patches: list[Patches] = []
+        self._uneven = any(move and move.uneven for move in sheet.moves)
 
         # Each strip has a rib at either end. They are listed from its first face to its second, as two corners each.
         a, b = (corners[bent] for corners in sheet.pattern.joints)
@@ -142,7 +145,7 @@ class Surface:
         done = len(self.panel)
         self._rest.transformed(self.placed(pose, thickness, skin), points[:done])
         outward = transform_vectors(pose.ideal[self.panel[self.ribs]], self.outward)
-        controls = _controls(points[self.ribs], outward, thickness)
+        controls = _controls(points[self.ribs], outward, thickness, self._uneven)
         inner = (ACROSS @ controls).reshape(-1, 3)
         points[done : done + len(inner)] = inner
         caps = [(weights @ points[rims].reshape(len(rims), -1, 3)).reshape(-1, 3) for rims, weights in self.patches]
@@ -150,9 +153,22 @@ class Surface:
         return points, controls
 
 
-def _controls(ends: Floats, outward: Floats, thickness: float) -> Floats:
-    """The control points of cubics that follow a circle from one of (N, 2, 3) ends to the other."""
+def _controls(ends: Floats, outward: Floats, thickness: float, uneven: bool) -> Floats:
+    """The control points of cubics that follow a circle, or if `uneven` an ellipse, between (N, 2, 3) ends."""
     bend = np.arccos(np.clip(-dot(outward[:, 0], outward[:, 1]), -1, 1))
-    circular = length(ends[:, 1] - ends[:, 0]) / (3 * np.cos(bend / 4) ** 2)
-    handles = ends + outward * np.maximum(circular, thickness * bend / RADIANS_PER_THICKNESS)[:, None, None]
+    reach = (length(ends[:, 1] - ends[:, 0]) / (3 * np.cos(bend / 4) ** 2))[:, None]
+    if uneven:
+        reach = _elliptic(ends, outward, bend, reach)
+    handles = ends + outward * np.maximum(reach, thickness * bend[:, None] / RADIANS_PER_THICKNESS)[..., None]
     return np.stack([ends[:, 0], handles[:, 0], handles[:, 1], ends[:, 1]], axis=1)
+
+
+def _elliptic(ends: Floats, outward: Floats, bend: Floats, circular: Floats) -> Floats:
+    """(N, 2) handles, each the same share of its way to the corner where the two panels' planes meet."""
+    chord = ends[:, 1] - ends[:, 0]
+    first, second = dot(chord, outward[:, 0]), -dot(chord, outward[:, 1])
+    cosine, sine = np.cos(bend), np.sin(bend)
+    has_corner = sine > HAS_CORNER
+    legs = np.stack([first - cosine * second, second - cosine * first], axis=1) / np.maximum(sine, HAS_CORNER)[:, None] ** 2
+    share = 2 * np.cos(bend / 2) / (3 * np.cos(bend / 4) ** 2)
+    return np.where((has_corner & (legs > 0).all(axis=1))[:, None], legs * share[:, None], circular)

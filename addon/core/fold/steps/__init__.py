@@ -10,9 +10,10 @@ from typing import Any
 from .base import Cut, Step, fold, skip
 from .edges import EdgesStep
 from .line import LineStep
+from .score import ScoreStep
 from .unfold import UnfoldStep
 
 # By the name that a stored step has.
-KINDS: dict[str, type[Step[Any]]] = {kind.kind: kind for kind in (LineStep, EdgesStep, UnfoldStep)}
+KINDS: dict[str, type[Step[Any]]] = {kind.kind: kind for kind in (LineStep, EdgesStep, UnfoldStep, ScoreStep)}
 
-__all__ = ["KINDS", "Cut", "EdgesStep", "LineStep", "Step", "UnfoldStep", "fold", "skip"]
+__all__ = ["KINDS", "Cut", "EdgesStep", "LineStep", "ScoreStep", "Step", "UnfoldStep", "fold", "skip"]

@@ -46,8 +46,8 @@ def leading_edge(along: Floats) -> int:
     return int(length(along).argmax())
 
 
-def hinged_flap(sheet: Sheet, spans: Floats) -> HingedFlap:
-    """The flap to the left of (N, 2, 3) segments of the unfolded sheet."""
+def hinged_flap(sheet: Sheet, spans: Floats, play: float = tolerances.HINGE_IN_LINE) -> HingedFlap:
+    """The flap to the left of (N, 2, 3) segments of the unfolded sheet, which are in line within `play` tolerances."""
     pattern = sheet.pattern
     joints, forward = _joints_along(sheet, spans)
     if not len(joints):
@@ -57,7 +57,7 @@ def hinged_flap(sheet: Sheet, spans: Floats) -> HingedFlap:
 
     hinge = sheet.edges(moving_corners)
     leading = leading_edge(hinge[:, 1] - hinge[:, 0])
-    crease = _crease(sheet, hinge, leading, int(sheet.panel_at(moving_corners)[leading]))
+    crease = _crease(sheet, hinge, leading, int(sheet.panel_at(moving_corners)[leading]), play)
     part = pattern.parts(~marked(len(pattern.joints[0]), joints))
     moving = marked(part.max() + 1, part[pattern.mesh.face[moving_corners]])[part]
     if moving[pattern.mesh.face[staying_corners]].any():
@@ -82,10 +82,10 @@ def _joints_along(sheet: Sheet, spans: Floats) -> tuple[Ints, Bools]:
     return joint[on_span], forward[on_span]
 
 
-def _crease(sheet: Sheet, hinge: Floats, leading: int, panel: int) -> Crease:
+def _crease(sheet: Sheet, hinge: Floats, leading: int, panel: int, play: float) -> Crease:
     """The line of a hinge's (N, 2, 3) edges, which must still be straight."""
     origin = hinge[leading, 0]
     axis = unit(hinge[leading, 1] - origin)
-    if length(cross(hinge - origin, axis)).max() > tolerances.HINGE_IN_LINE * sheet.tolerance:
+    if length(cross(hinge - origin, axis)).max() > play * sheet.tolerance:
         raise FoldTears(BENT_CREASE, hinge)
     return Crease(origin, -axis, sheet.normal[panel])

@@ -101,7 +101,7 @@ class _Stack:
 
 def swing(flap: Flap, angle: float, thickness: float) -> Swing:
     """Turn a flap. A positive angle lifts it toward its crease's normal."""
-    move = _about_the_crease(flap, _exact(angle))
+    move = about_the_crease(flap, exact(angle))
     if move.angle == 0:
         return move
     sheet = flap.sheet
@@ -113,17 +113,17 @@ def swing(flap: Flap, angle: float, thickness: float) -> Swing:
     landed = sheet.moved(move.advance(sheet.pose, 1))
     shift, is_squeezed = _shifts(landed, move, block)
     stays_flat = abs(move.angle) == pi and len(stack.movers) + len(stack.stayers) == sheet.count
-    crosses = not stays_flat and _crosses(landed, flap.moving, thickness * (landed.offset + shift))
-    return replace(move, shift=shift, warning=PASSES_THROUGH if is_blocked or is_squeezed or crosses else "")
+    is_crossed = not stays_flat and crosses(landed, flap.moving, thickness * (landed.offset + shift))
+    return replace(move, shift=shift, warning=PASSES_THROUGH if is_blocked or is_squeezed or is_crossed else "")
 
 
-def _exact(angle: float) -> float:
+def exact(angle: float) -> float:
     """Undo the rounding of a whole number of degrees, so that flat folds are exactly flat."""
     degrees = angle * 180 / pi
     return round(degrees) / 180 * pi if abs(degrees - round(degrees)) < WHOLE_DEGREE else angle
 
 
-def _about_the_crease(flap: Flap, angle: float) -> Swing:
+def about_the_crease(flap: Flap, angle: float) -> Swing:
     """The move on ideal paper, with no pivot or shift yet."""
     sheet = flap.sheet
     moving_corners, staying_corners = flap.hinge
@@ -247,7 +247,7 @@ def _sides(landed: Sheet, move: Swing, stack: _Stack, gap: Floats, first: int) -
     return np.where(np.abs(gap) > tolerances.SAME_OFFSET, np.sign(gap), np.where(is_smaller == up_is_inward, 1, -1))
 
 
-def _crosses(landed: Sheet, moving: Bools, displacement: Floats) -> bool:
+def crosses(landed: Sheet, moving: Bools, displacement: Floats) -> bool:
     """Whether a moved panel passes through any other, once each is displaced for the paper's thickness."""
     thick = landed.quads + displacement[landed.panel_of_quad, None]
     return convex.pass_through(thick[moving[landed.panel_of_quad]], thick, tolerances.STRAIGHT * landed.tolerance)

@@ -1,0 +1,172 @@
+"""Folding the other flaps onto a body, and scoring how well they fit it.
+
+From the body outward, each flap takes the turn that lays it along a face without sticking out of the carton. It goes
+round a corner if its hinge is at one, and else stays flat. A body is as good as the length of the drawing's lines that
+come to lie on its edges.
+"""
+
+from dataclasses import dataclass
+from math import pi
+
+import numpy as np
+
+from ..arrays import Floats
+from ..geometry import cross, length
+from .bodies import Body, placed
+from .net import Hinge, Net
+
+NO_FACE = -1
+# A hinge can turn a flap onto a face if the sine between them is below this. So many of the nearest faces are tried.
+IN_FACE = 0.06
+MOST_FACES = 4
+# A turn within this many radians of none, or of a half turn, is that.
+SAME_TURN = 1e-3
+# A flap spans an opening if it reaches this share of the way across, and so is as deep as a wall, or fills its bounds.
+SPANS = 0.85
+# Two flaps meet in the middle of an opening if they miss that by less than this share of it.
+MEETS = 0.1
+# A flap that lies as it does for want of a better way counts for this much in the score.
+GUESSED = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Laid:
+    """Where a panel comes to lie."""
+
+    hinge: Hinge | None  # the root has none
+    turn: float
+    place: Floats  # 4 x 4
+    face: int
+    is_guess: bool = False
+    overhang: float = 0.0  # how far it sticks out of the body, past the slack
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    body: Body
+    laid: dict[int, Laid]  # by panel, each after its base
+    score: float
+
+
+@dataclass(frozen=True, eq=False)
+class _Choice:
+    """One way for a flap to lie."""
+
+    turn: float
+    face: int
+    inset: float  # from that face
+    ahead: float  # the room that is left beyond its far edge
+    overhang: float
+    is_corner: bool  # it turns away from its base's face, into the carton
+
+
+def fit(net: Net, body: Body) -> Fit | None:
+    """None if the body turns a crease against the sense that the drawing gives it."""
+    laid = {body.root: Laid(None, 0, np.eye(4), int(body.normals[:, 2].argmax()))}
+    has_lid = not body.is_tube and _has_lid(net, body)
+    for hinge in net.from_root(body.root):
+        if hinge.flap not in body.turns:
+            laid[hinge.flap] = _lay(net, body, hinge, laid[hinge.base], has_lid)
+        elif hinge.sense < 0:
+            return None
+        else:
+            place = body.places[hinge.flap]
+            laid[hinge.flap] = Laid(hinge, body.turns[hinge.flap], place, int((body.normals @ place[:3, 2]).argmax()))
+    return Fit(body, laid, body.weight * _score(net, body, laid))
+
+
+def _lay(net: Net, body: Body, hinge: Hinge, base: Laid, has_lid: bool) -> Laid:
+    choices = _choices(net, body, hinge, base)
+    choices = [own for own in choices if own.turn * hinge.sense > 0 or not hinge.sense]
+    fitting = sorted((own for own in choices if own.overhang <= body.slack), key=lambda own: own.inset + own.overhang)
+    on_wall = hinge.base in body.places and net.is_at_edge(hinge, body.slack)
+    best, is_guess = _from_wall(net, body, hinge, base, fitting, has_lid) if on_wall else (None, False)
+    if best is None:
+        best, is_guess = _from_flap(fitting, net.depth(hinge), body.slack)
+    if best is None:
+        best, is_guess = min(choices, key=lambda own: own.overhang + abs(own.turn) / pi * body.slack, default=None), True
+    if best is None:
+        turn = (hinge.sense or 1) * pi / 2
+        return Laid(hinge, turn, base.place @ hinge.turned(turn), NO_FACE, is_guess=True)
+    place = base.place @ hinge.turned(best.turn)
+    return Laid(hinge, best.turn, place, best.face, is_guess, max(best.overhang - body.slack, 0))
+
+
+def _choices(net: Net, body: Body, hinge: Hinge, base: Laid) -> list[_Choice]:
+    """The flap laid along each face that runs with its hinge, in both directions."""
+    origin = placed(base.place, hinge.start)
+    along, left, front = base.place[:3, :2] @ hinge.along, base.place[:3, :2] @ hinge.left, base.place[:3, 2]
+    insets = body.distances - body.normals @ placed(base.place, hinge.middle)
+    faces = np.flatnonzero(np.abs(body.normals @ along) < IN_FACE)
+    faces = faces[np.argsort(insets[faces], kind="stable")[:MOST_FACES]]
+    ways = cross(body.normals[faces], along)
+    faces, ways = np.tile(faces, 2), np.concatenate([ways, -ways])
+
+    turns = np.arctan2(-ways @ front, ways @ left)
+    turns[np.abs(turns) < SAME_TURN] = 0
+    # A flap that doubles back does so on the inside.
+    is_front_out = base.face == NO_FACE or body.normals[base.face] @ front > 0
+    turns[np.abs(turns) > pi - SAME_TURN] = pi if is_front_out else -pi
+    points = (net.points(hinge.flap) - hinge.start) @ np.array([hinge.along, hinge.left]).T
+    spots = origin + points[:, :1] * along + points[:, 1:] * ways[:, None]
+    past = (spots @ body.normals.T).max(axis=1) - body.distances
+    is_ahead = ways @ body.normals.T > IN_FACE
+    ahead = np.where(is_ahead, -past, np.inf).min(axis=1, initial=np.inf)
+    overhangs = np.maximum(past.max(axis=1, initial=0), 0)
+    is_corner = (np.abs(turns) < pi) & (turns * (1 if is_front_out else -1) > 0)
+    columns = (turns, faces, insets[faces], ahead, overhangs, is_corner)
+    return [_Choice(*row) for row in zip(*(column.tolist() for column in columns))]
+
+
+def _from_wall(
+    net: Net, body: Body, hinge: Hinge, wall: Laid, fitting: list[_Choice], has_lid: bool
+) -> tuple[_Choice | None, bool]:
+    """A flap at a wall's edge turns in. On a tray's rim it may be meant to turn right back, as the wall's inside."""
+    inward = next((own for own in fitting if own.is_corner), None)
+    back = next((own for own in fitting if abs(own.turn) == pi and own.face == wall.face), None)
+    is_on_rim = not body.is_tube and wall.hinge and wall.hinge.along @ hinge.along > 1 - IN_FACE
+    if back and is_on_rim and (inward is None or _doubles_wall(net, hinge, inward, back, has_lid)):
+        return back, not net.beyond(hinge)
+    return inward, inward is not None and inward.inset > 2 * body.slack
+
+
+def _doubles_wall(net: Net, hinge: Hinge, inward: _Choice, back: _Choice, has_lid: bool) -> bool:
+    depth = net.depth(hinge)
+    across, height = depth + inward.ahead, depth + back.ahead
+    is_full = net.areas[hinge.flap] > SPANS * depth * hinge.length
+    has_flaps = bool(net.beyond(hinge))
+    if depth > SPANS * across or not is_full or (has_flaps and depth < SPANS * height):
+        return False  # a lid, a dust flap, or the top of a wall that a second crease turns down
+    if has_flaps or has_lid:
+        return has_flaps or depth > (1 + SPANS) / 2 * height
+    return abs(2 * depth - across) > MEETS * across
+
+
+def _has_lid(net: Net, tray: Body) -> bool:
+    for wall in (hinge for hinge in net.hinges[tray.root] if hinge.flap in tray.turns):
+        across = float(np.ptp(net.points(tray.root) @ wall.left))
+        if any(own.along @ wall.along > 1 - IN_FACE and net.depth(own) > SPANS * across for own in net.beyond(wall)):
+            return True
+    return False
+
+
+def _from_flap(fitting: list[_Choice], depth: float, slack: float) -> tuple[_Choice | None, bool]:
+    """The best of the ways that fit, and whether that is a guess."""
+    flat = next((own for own in fitting if own.turn == 0), None)
+    for corner in (own for own in fitting if own.is_corner):
+        is_near = corner.inset <= max(slack, depth / 2)
+        reaches = corner.ahead <= slack
+        if reaches or (is_near and not (flat and flat.ahead <= slack and corner.inset > slack)):
+            return corner, not is_near
+    return flat or next(iter(fitting), None), flat is None
+
+
+def _score(net: Net, body: Body, laid: dict[int, Laid]) -> float:
+    """The length of the outlines that lie on two of the body's faces, less that of panels which stick out."""
+    segments = np.concatenate([placed(own.place, net.outlines[panel]) for panel, own in laid.items()])
+    sizes = [len(net.outlines[panel]) for panel in laid]
+    off_face = np.abs(segments @ body.normals.T - body.distances).max(axis=1)
+    on_edge = np.exp(-((np.partition(off_face, 1, axis=1)[:, 1] / body.slack) ** 2))
+    on_edge *= np.repeat([GUESSED if own.is_guess else 1 for own in laid.values()], sizes)
+    sticks_out = np.repeat([min(own.overhang / body.slack, 1) for own in laid.values()], sizes)
+    return float(length(segments[:, 1] - segments[:, 0]) @ (on_edge * (1 - sticks_out) - sticks_out))

@@ -1,0 +1,190 @@
+"""Setting a carton's parts apart, for board of any thickness.
+
+Each part is lifted straight out from its face, and never moved along it. So it stays over its own face, and cannot meet
+a part of another one. Within a face, the parts are put in order, and each is lifted just enough to clear those under
+it: a longest path through the parts that overlap. Allowances that the drawing has already are used, and not added
+again. Where its edges poke through a neighbouring face, the part that has the shorter way to go is lifted clear.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from math import pi
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..fold import convex, tolerances
+from ..fold.steps.score import RADIUS
+from ..geometry import basis, dot, transform
+from .fit import NO_FACE, Fit
+from .parts import Part, Use
+
+# From the inside of a face to its outside.
+FROM_INSIDE = (
+    (Use.TAB, Use.TUCK, Use.WING),
+    (Use.INNER,),
+    (Use.GLUE, Use.FOOT, Use.FLAP, Use.RIM, Use.LID),
+    (Use.EAR,),
+    (Use.WALL,),
+    (Use.SKIRT,),
+)
+LEVEL = {use: level for level, uses in enumerate(FROM_INSIDE) for use in uses}
+# Flaps whose areas differ by less than this share are alike, and so are heights within this share of the slack.
+SAME_AREA = 0.03
+SAME_HEIGHT = 0.02
+# Lifts are worked out for these multiples of the sheet's thickness, and blended between them.
+THICKNESSES = np.array([0, 1 / 16, 1 / 4, 1 / 2, 1, 1.5, 2, 3, 4.5, 6, 9, 16, 32])
+# Poking edges are looked for at these of them, this many times over.
+TRIED = (0, 4, 7, 10)
+ROUNDS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Layers:
+    rank: Ints  # per part: greater for one further out on its face
+    thicknesses: Floats  # (K,)
+    moves: Floats  # (parts, K, 3): how far each is from its place on ideal paper
+
+
+def layers_of(fit: Fit, parts: list[Part], quads: Floats, part_of_quad: Ints, thickness: float, near: float) -> Layers:
+    """The (N, 4, 3) `quads` tile the parts on ideal paper. Lengths under `near` are rounding."""
+    beside = _overlapping(parts, quads, part_of_quad, near)
+    rank = _ranks(fit, parts, beside)
+    solver = _Solver(parts, rank, beside, thickness * THICKNESSES)
+    outward = np.array([part.outward for part in parts])
+    settled = 0
+    for tried in TRIED:
+        for _ in range(ROUNDS):
+            lifts = solver.lifts()
+            moved = quads + solver.moves(lifts)[part_of_quad, tried, None]
+            pokes = _pokes(parts, outward, moved, part_of_quad, near, 2 * fit.body.slack)
+            for part, depth in pokes.items():
+                least = lifts[part, tried] + depth + RADIUS * solver.thicknesses[settled:]
+                solver.least[part, settled:] = np.maximum(solver.least[part, settled:], least)
+            if not pokes:
+                break
+        settled = tried + 1
+    return Layers(rank, solver.thicknesses, solver.moves(solver.lifts()))
+
+
+def _overlapping(parts: list[Part], quads: Floats, part_of_quad: Ints, near: float) -> list[set[int]]:
+    """For each part, the others on its face that it overlaps."""
+    faces = np.array([part.face for part in parts])
+    face_of_quad = faces[part_of_quad]
+    beside: list[set[int]] = [set() for _ in parts]
+    shared = np.flatnonzero(np.bincount(faces[faces != NO_FACE]) > 1)
+    for face in shared.tolist():
+        own = np.flatnonzero(face_of_quad == face)
+        flat = quads[own] @ basis(parts[part_of_quad[own[0]]].outward)[:2].T
+        pairs = part_of_quad[own][np.array(convex.overlapping(flat, flat, tolerances.OVERLAP * near))]
+        for one, other in np.unique(pairs[:, pairs[0] != pairs[1]], axis=1).T.tolist():
+            beside[one].add(other)
+    return beside
+
+
+def _clusters(values: Floats, apart: float) -> Ints:
+    """Number values upward, with a new number only where the next is more than `apart` greater."""
+    order = np.argsort(values, kind="stable")
+    result = np.zeros(len(values), np.int64)
+    result[order[1:]] = np.cumsum(np.diff(values[order]) > apart)
+    return result
+
+
+def _ranks(fit: Fit, parts: list[Part], beside: list[set[int]]) -> Ints:
+    """Order the parts from the inside out: by use, then a notched flap first, then the smaller, then as drawn."""
+    on_face: dict[int, list[int]] = defaultdict(list)
+    for number, part in enumerate(parts):
+        on_face[part.face].append(number)
+    rank = np.zeros(len(parts), np.int64)
+    for numbers in on_face.values():
+        own = [parts[number] for number in numbers]
+        heights = np.array([part.heights[0] for part in own])
+        keys = np.column_stack(
+            [
+                _clusters(heights, fit.body.slack),  # no allowance is that wide: those were drawn apart
+                [LEVEL[part.use] for part in own],
+                [not part.is_notched for part in own],
+                _clusters(np.log([part.area for part in own]), SAME_AREA),
+                _clusters(heights, SAME_HEIGHT * fit.body.slack),
+            ]
+        ).tolist()
+        # Flaps that are alike, as petals are, take turns in as few layers as will do.
+        taken: dict[int, tuple[int, ...]] = {}
+        for number, key in zip(numbers, keys):
+            others = {taken.get(other) for other in beside[number]}
+            taken[number] = next((*key, turn) for turn in range(len(others) + 1) if (*key, turn) not in others)
+        levels = {key: level for level, key in enumerate(sorted(set(taken.values())))}
+        rank[numbers] = [levels[taken[number]] for number in numbers]
+    return rank
+
+
+class _Solver:
+    """Lifts, as a (parts, K) array for all the thicknesses at once."""
+
+    def __init__(self, parts: list[Part], rank: Ints, beside: list[set[int]], thicknesses: Floats) -> None:
+        self.parts = parts
+        self.thicknesses = thicknesses
+        self.least = np.tile(RADIUS * thicknesses, (len(parts), 1))
+        self._number = {part: number for number, part in enumerate(parts)}
+        self._low, self._high = np.array([part.heights for part in parts]).T
+        self._under = [
+            (number, under)
+            for number in np.argsort(rank, kind="stable").tolist()
+            if (under := [other for other in beside[number] if rank[other] < rank[number]])
+        ]
+
+    def lifts(self) -> Floats:
+        lifts = self._stacked(self.least)
+        # Where a wall doubles back on one crease, the round of that crease stands above the rim.
+        for part in (part for part in self.parts if abs(part.laid.turn) == pi and part.base):
+            width = np.abs(lifts[self._number[part.base or part]] - lifts[self._number[part]])
+            rim = float((part.points @ -part.way).max())
+            for lid in (own for own in self.parts if own.use in (Use.LID, Use.FLAP) and own.outward @ part.way < -0.5):
+                least = rim - lid.heights[0] + width / 2 + self.thicknesses
+                lifts[self._number[lid]] = np.maximum(lifts[self._number[lid]], least)
+        return self._stacked(lifts)
+
+    def _stacked(self, least: Floats) -> Floats:
+        lifts = least.copy()
+        for number, under in self._under:
+            top = (lifts[under] + self._high[under, None]).max(axis=0)
+            lifts[number] = np.maximum(lifts[number], top + self.thicknesses - self._low[number])
+        return lifts
+
+    def moves(self, lifts: Floats) -> Floats:
+        """Two kinds of part do move along their face. A rim lies between its two walls, and an ear goes with its flap."""
+        moves = lifts[..., None] * np.array([part.outward for part in self.parts])[:, None]
+        for number, part in enumerate(self.parts):
+            if part.base and part.use == Use.RIM:
+                inner = next(flap for flap in part.flaps if flap.use == Use.INNER)
+                moves[number] += (moves[self._number[part.base]] + moves[self._number[inner]]) / 2
+            elif part.base and part.use == Use.EAR:
+                moves[number] += np.outer(np.maximum(lifts[self._number[part.base]] - lifts[number], 0), part.base.outward)
+        return moves
+
+
+def _pokes(
+    parts: list[Part], outward: Floats, quads: Floats, part_of_quad: Ints, near: float, most: float
+) -> dict[int, float]:
+    """How far to lift some parts, to clear the edges that poke through them. More than `most` is a misfit, and stays."""
+    one, other = convex.crossing(quads, quads, tolerances.STRAIGHT * near)
+    through = dot(quads[other] - quads[one, :1], outward[part_of_quad[one], None]).max(axis=1)
+    depths: dict[tuple[int, int], float] = {}
+    for pair, depth in zip(zip(part_of_quad[one].tolist(), part_of_quad[other].tolist()), through.tolist()):
+        depths[pair] = max(depths.get(pair, 0), depth)
+
+    def cost(part: int, poking: int) -> tuple[bool, bool, float, int]:
+        """A wall that gave way to an ear would push the ear's own flap before it."""
+        depth = depths.get((part, poking), np.inf)
+        return depth > most, parts[poking].use == Use.EAR, depth, part
+
+    lifts: dict[int, float] = {}
+    for (part, poking), depth in depths.items():
+        if depth <= most and cost(part, poking) <= cost(poking, part):
+            lifts[part] = max(lifts.get(part, 0), depth)
+    return lifts
+
+
+def placed_quads(places: Floats, quads: Floats) -> Floats:
+    """(N, 4, 3): where quads of the net are, given each one's 4 x 4 place."""
+    return transform(places[:, None], np.pad(quads, ((0, 0), (0, 0), (0, 1))))
