@@ -25,6 +25,8 @@ SAME_TURN = 1e-3
 SPANS = 0.85
 # Two flaps meet in the middle of an opening if they miss that by less than this share of it.
 MEETS = 0.1
+# Tabs are less than this share of their flap's width, and of its depth.
+TAB = 0.4
 # A flap that lies as it does for want of a better way counts for this much in the score.
 GUESSED = 0.7
 
@@ -107,13 +109,19 @@ def _choices(net: Net, body: Body, hinge: Hinge, base: Laid) -> list[_Choice]:
     # A flap that doubles back does so on the inside.
     is_front_out = base.face == NO_FACE or body.normals[base.face] @ front > 0
     turns[np.abs(turns) > pi - SAME_TURN] = pi if is_front_out else -pi
-    points = (net.points(hinge.flap) - hinge.start) @ np.array([hinge.along, hinge.left]).T
-    spots = origin + points[:, :1] * along + points[:, 1:] * ways[:, None]
-    past = (spots @ body.normals.T).max(axis=1) - body.distances
-    is_ahead = ways @ body.normals.T > IN_FACE
-    ahead = np.where(is_ahead, -past, np.inf).min(axis=1, initial=np.inf)
-    overhangs = np.maximum(past.max(axis=1, initial=0), 0)
     is_corner = (np.abs(turns) < pi) & (turns * (1 if is_front_out else -1) > 0)
+
+    outline = (net.outlines[hinge.flap] - hinge.start) @ np.array([hinge.along, hinge.left]).T
+    spots = origin + outline[..., :1] * along + outline[..., 1:] * ways[:, None, None]
+    past = spots @ body.normals.T - body.distances  # by choice, segment, end and face
+    furthest = past.max(axis=(1, 2))
+    is_ahead = ways @ body.normals.T > IN_FACE
+    ahead = np.where(is_ahead, -furthest, np.inf).min(axis=1)
+    # Short, narrow tabs may go on through a wall, which has slots for them.
+    widths = np.abs(outline[:, 1, 0] - outline[:, 0, 0]) @ (past.min(axis=2) > body.slack)
+    are_tabs = (widths > 0) & (widths < TAB * hinge.length) & (furthest < TAB * outline[..., 1].max())
+    is_slotted = are_tabs & is_ahead & ~np.array(body.is_opening)
+    overhangs = np.where(is_slotted, body.slack, furthest).max(axis=1, initial=0)
     columns = (turns, faces, insets[faces], ahead, overhangs, is_corner)
     return [_Choice(*row) for row in zip(*(column.tolist() for column in columns))]
 

@@ -51,6 +51,7 @@ def layers_of(fit: Fit, parts: list[Part], quads: Floats, part_of_quad: Ints, th
     beside = _overlapping(parts, quads, part_of_quad, near)
     rank = _ranks(fit, parts, beside)
     solver = _Solver(parts, rank, beside, thickness * THICKNESSES)
+    solver.least += _overhangs(fit, parts, rank)[:, None]
     outward = np.array([part.outward for part in parts])
     settled = 0
     for tried in TRIED:
@@ -116,6 +117,24 @@ def _ranks(fit: Fit, parts: list[Part], beside: list[set[int]]) -> Ints:
         levels = {key: level for level, key in enumerate(sorted(set(taken.values())))}
         rank[numbers] = [levels[taken[number]] for number in numbers]
     return rank
+
+
+def _overhangs(fit: Fit, parts: list[Part], rank: Ints) -> Floats:
+    """Per part: how far a wall must give way, for its flap to stand open while a wider one closes beside it."""
+    number = {part: place for place, part in enumerate(parts)}
+    closing: dict[int, list[Part]] = defaultdict(list)
+    for part in parts:
+        if part.use in (Use.LID, Use.FLAP):
+            closing[part.face].append(part)
+    result = np.zeros(len(parts))
+    for flaps in closing.values():
+        points = np.concatenate([flap.points for flap in flaps])
+        ranks = np.repeat([rank[number[flap]] for flap in flaps], [len(flap.points) for flap in flaps])
+        for flap in flaps:
+            wall = flap.base or flap
+            past = points[ranks < rank[number[flap]]] @ wall.outward - wall.heights[0]
+            result[number[wall]] = max(result[number[wall]], past[past < fit.body.slack].max(initial=0))
+    return result
 
 
 class _Solver:
