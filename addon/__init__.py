@@ -32,12 +32,16 @@ def unregister() -> None:
 
 
 def glTF2_pre_export_callback(settings: dict[str, object]) -> None:
-    """Blender's glTF exporter calls this and the next by name."""
+    """Blender's glTF exporter calls this and the next two by name."""
     import_module(".tools.disc.jobs.gltf_hooks", __name__).before_gltf(settings)
 
 
 def glTF2_post_export_callback(_: dict[str, object]) -> None:
     import_module(".tools.disc.jobs.gltf_hooks", __name__).after_gltf()
+
+
+def glTF2ExportUserExtension() -> object:
+    return import_module(".tools.fold.jobs.gltf_hooks", __name__).OneCarton()
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -57,6 +57,11 @@ def folded():
     api.fold(bpy.context.object, (1.5, 0, 0), (1.5, 1, 0))
 
 
+def rigged():
+    folded()
+    bpy.ops.flatwork.rig_fold(frames_per_step=2)
+
+
 def dieline():
     bpy.ops.curve.primitive_bezier_circle_add()
 
@@ -109,6 +114,8 @@ def cases(folder):
         "discard_fold_edits": (edited(folded), {}, {}),
         "edit_flat_sheet": (folded, {}, {}),
         "rig_fold": (folded, {"frames_per_step": 2}, {"frames_per_step": 3}),
+        "edit_fold_steps": (rigged, {}, {}),
+        "export_fold_glb": (folded, {"filepath": str(folder / "out.glb"), "frames_per_step": 2}, {}),
         "sheet_from_dieline": (dieline, {}, {}),
         "import_fold": (disc, {"filepath": saved(folder / "a.fold", FOLD_FILE)}, {"size": 5}),
         "export_fold": (folded, {"filepath": str(folder / "out.fold")}, {}),

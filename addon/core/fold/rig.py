@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, group
 from ..geometry import length, transform
-from .motion import pose
+from .motion import Motion
 from .paper import Stock, paper_of
 from .patches import RINGS
 from .sheet import Sheet
@@ -26,8 +26,8 @@ class Rig:
     """The panels' bones come first. Each vertex has four `bones`, and their `weights`."""
 
     def __init__(self, sheet: Sheet, stock: Stock) -> None:
-        count = len(sheet.moves)
-        poses = [pose(sheet, [1] * done + [0] * (count - done)) for done in range(count + 1)]
+        self._motion = Motion(sheet)
+        poses = [self._motion.after(count) for count in range(len(sheet.moves) + 1)]
         ever_bent = np.any([bent_joints(sheet, each) for each in poses], axis=0)
         self._stock = stock
         self._surface = surface = Surface(sheet, ever_bent & (stock.thickness > 0))
@@ -47,7 +47,7 @@ class Rig:
     def matrices(self, done: Sequence[float]) -> Floats:
         """(B, 4, 4): how each bone has moved from the rest pose, with each step at its share of the way."""
         surface = self._surface
-        now = pose(surface.sheet, done)
+        now = self._motion.pose(done)
         panels = surface.placed(now, self._stock.thickness, 0) @ np.linalg.inv(self._rest)
         targets: list[Floats] = []
         for skin in self._stock.skins:

@@ -4,6 +4,7 @@ from bpy.types import Object
 
 from ...core.errors import FlatworkError
 from ...core.fold.paper import Paper
+from ...core.fold.places import spots
 from .. import mesh as meshes
 from ..imprint import Imprint
 from ..mesh import mesh_of
@@ -51,6 +52,8 @@ def build(obj: Object, earlier: State | None = None) -> tuple[State, Paper]:
     for stored, problem, move in zip(settings.steps, state.end.problems, state.sheet.moves):
         put_message(stored, "problem", problem)
         put_message(stored, "warning", move.warning if move else "")
+    for number, spot in spots(state.flat, state.sheet).items():
+        settings.steps[number].spot = spot.tolist()
     imprint = Imprint(obj)
     positions = meshes.stored_positions(mesh_of(obj))
     settings.fingerprint = imprint.fingerprint(positions)

@@ -18,9 +18,10 @@ from bpy.props import (
 from bpy.types import Context, Material, Mesh, Object, PropertyGroup
 
 from ...core.fold.steps.line import Layers
-from ..language import OWN_SENSE
+from ...core.messages import Message
+from ..language import OWN_SENSE, translate
 from ..mesh import longest_side
-from ..storage import HIDDEN, NO_KEYS, Items, attempt_rebuild, owner_of, templates_property
+from ..storage import HIDDEN, NO_KEYS, Items, attempt_rebuild, owner_of, put_message, templates_property
 
 LAYERS = (
     ("ALL", "All", "Fold every layer that the line crosses"),
@@ -33,6 +34,7 @@ KINDS = (
     ("LINE", "Line", "A drawn line"),
     ("EDGES", "Edges", "Edges of the sheet"),
     ("UNFOLD", "Unfold", "An earlier step's"),
+    ("SCORE", "Crease", "A crease of a carton, which knows its layer"),
 )
 # Attributes: of a flat mesh's faces, their offset in their stack; and the folded mesh's faces that round its creases.
 LAYER = "flatwork_layer"
@@ -51,6 +53,18 @@ COUNT: dict[str, Any] = {"name": "Count", "description": "How many of the top la
 THICKNESS = 1e-3
 # A progress that is past the last step, however many there will be.
 AT_THE_END = 1e6
+# A coordinate of the spot of a step that has never been made.
+NOWHERE = -9
+DURATION: dict[str, Any] = {
+    "name": "Duration",
+    "description": "How long the step takes in a rig, where 1 is the Frames per Step",
+    "default": 1,
+    "min": 0,
+    "soft_min": 0.1,
+    "soft_max": 10,
+    "max": 1000,
+    "step": 10,
+}
 
 
 def _fold_again(self: PropertyGroup, _: Context) -> None:
@@ -61,6 +75,17 @@ def _fold_again(self: PropertyGroup, _: Context) -> None:
 
 # Nothing here animates, so nothing offers a keyframe.
 LIVE: dict[str, Any] = {"options": NO_KEYS, "update": _fold_again}
+
+
+def _title(self: "FoldStep") -> str:
+    from .titles import title  # which reads these settings
+
+    return translate(title(self))
+
+
+def _set_title(self: "FoldStep", text: str) -> None:
+    if text != _title(self):
+        put_message(self, "name", text.strip())
 
 
 class FoldStep(PropertyGroup):
@@ -100,6 +125,19 @@ class FoldStep(PropertyGroup):
         FloatVectorProperty(name="At", description="A point on the flap", subtype="TRANSLATION", **LIVE, **OWN_SENSE),
     ]
     mute: Annotated[bool, BoolProperty(name="Mute", description="Pass over this step", **LIVE)]
+    duration: Annotated[float, FloatProperty(**DURATION, options=NO_KEYS)]
+    spot: Annotated[
+        Sequence[float],
+        FloatVectorProperty(
+            description="Where its flap is on the flat sheet", size=2, default=(NOWHERE, NOWHERE), options=HIDDEN
+        ),
+    ]
+    title: Annotated[
+        str,
+        StringProperty(
+            description=Message("Double-click to rename the step"), get=_title, set=_set_title, options=HIDDEN
+        ),
+    ]
     arrays: Annotated[str, StringProperty(description="The step's selection and anchor, packed", options=HIDDEN)]
     problem: Annotated[
         str, StringProperty(description="Why the step cannot be made, and is passed over", options=HIDDEN)

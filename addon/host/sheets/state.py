@@ -1,12 +1,13 @@
 """A mesh object read as a sheet."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from bpy.types import Mesh, Object
 
 from ...core.checks import finite_vertices, number
-from ...core.fold.motion import pose, shares
+from ...core.fold.motion import Motion, shares
 from ...core.fold.panels import unfolded
 from ...core.fold.paper import Paper, Stock, paper
 from ...core.fold.replay import Replayer, Stage
@@ -40,12 +41,16 @@ class State:
     def sheet(self) -> Sheet:
         return self.end.sheet
 
+    @cached_property
+    def motion(self) -> Motion:
+        return Motion(self.sheet)
+
     def stock(self, settings: FoldSettings) -> Stock:
         return Stock.of(self.sheet, self.thickness, settings.solid, bool(settings.back_material))
 
     def pose(self, settings: FoldSettings) -> Pose:
         together = [step.together for step in settings.steps]
-        return pose(self.sheet, shares(number("progress", settings.progress), together))
+        return self.motion.pose(shares(number("progress", settings.progress), together))
 
     def paper(self, settings: FoldSettings) -> Paper:
         return paper(self.sheet, self.pose(settings), self.stock(settings))

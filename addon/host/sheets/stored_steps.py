@@ -63,6 +63,10 @@ def scale_and_shift(stored: FoldStep, growth: float, shift: Floats) -> None:
     stored.arrays = storage.pack(packed) if packed else ""
 
 
+def has_angle(stored: FoldStep) -> bool:
+    return "angle" in _shown_fields(stored.kind)
+
+
 def _shown_fields(kind: str) -> list[str]:
     """The names of a kind's fields that have a property."""
     return [field.name for field in fields(KINDS.get(kind, Step)) if field.name in FoldStep.__annotations__]

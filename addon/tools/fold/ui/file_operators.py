@@ -89,6 +89,7 @@ def draw_import_menu(menu: Menu, _: Context) -> None:
 def draw_export_menu(menu: Menu, _: Context) -> None:
     menu.layout.operator("flatwork.export_fold", text="Origami (.fold)").format = "FOLD"
     menu.layout.operator("flatwork.export_fold", text="Crease Pattern (.svg)").format = "SVG"
+    menu.layout.operator("flatwork.export_fold_glb", text="Folding Animation (.glb)")
 
 
 CLASSES = (FLATWORK_OT_import_fold, FLATWORK_FH_fold, FLATWORK_OT_export_fold)

@@ -21,7 +21,6 @@ from ....host.sheets.state import EDITED, edited
 from ....host.storage import check_writable, message_in, quietly
 from ..jobs.dieline import sheet_from_curves
 from ..jobs.folding import fold_along_edges, unfold
-from ..jobs.rigging import is_rig, rig_fold
 
 RIGHT_ANGLE: dict[str, Any] = ANGLE | {"default": pi / 2, "options": {"SKIP_SAVE"}}
 
@@ -124,29 +123,6 @@ class FLATWORK_OT_edit_flat_sheet(HistoryOperator):
             take_name(obj, lay_flat(obj))
 
 
-class FLATWORK_OT_rig_fold(HistoryOperator):
-    """Make an armature and an action that play the steps, also without the add-on and in glTF or FBX"""
-
-    bl_idname = "flatwork.rig_fold"
-    bl_label = "Animate with a Rig"
-
-    frames_per_step: IntProperty(
-        name="Frames per Step", description="How long a step takes", default=24, min=1, max=10_000
-    )
-
-    @classmethod
-    def unavailable(cls, context: Context) -> str | None:
-        # Adjust Last Operation asks this before it undoes anything, while the new rig is active.
-        return None if is_rig(context.object) else super().unavailable(context)
-
-    def run(self, context: Context) -> str:
-        sheet = active_object(context)
-        rig = rig_fold(sheet, frames_per_step=self.frames_per_step)
-        sheet.hide_set(True)
-        sheet.hide_render = True
-        return Message("'{}' plays from frame 1. '{}' is hidden.", rig.name, sheet.name)
-
-
 class FLATWORK_OT_fold_along_edges(Operator):
     """Fold each straight run of selected edges. The side with the active face stays, else the larger side"""
 
@@ -195,7 +171,6 @@ CLASSES = (
     FLATWORK_OT_discard_fold_edits,
     FLATWORK_OT_unfold,
     FLATWORK_OT_edit_flat_sheet,
-    FLATWORK_OT_rig_fold,
     FLATWORK_OT_fold_along_edges,
     FLATWORK_OT_sheet_from_dieline,
 )

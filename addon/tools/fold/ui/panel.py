@@ -3,14 +3,14 @@
 import bpy
 from bpy.types import Context, Menu, UILayout
 
-from ....core.messages import Message
 from ....host.language import CONTEXT, translate
 from ....host.panels import Panel, between_changes, example_button, locked, main_button, note, props
 from ....host.scene import active_object, selected_objects
 from ....host.sheets.settings import FoldStep, fold_settings, is_folded
 from ....host.sheets.state import edited
+from ....host.sheets.titles import title
 from ....host.storage import message_in
-from ..jobs.rigging import is_rig
+from ..data.rigs import is_rig
 
 
 class FLATWORK_UL_fold_steps(bpy.types.UIList):
@@ -35,15 +35,6 @@ class FLATWORK_UL_fold_steps(bpy.types.UIList):
         chain = "LINKED" if item.together else "UNLINKED"
         row.prop(item, "together", text="", icon=chain if index else "BLANK1", emboss=False)
         row.prop(item, "mute", text="", icon="HIDE_ON" if item.mute else "HIDE_OFF", emboss=False)
-
-
-def title(step: FoldStep) -> str:
-    """What a step is called in the list."""
-    if step.kind == "UNFOLD":
-        return Message("Unfold {}", step.opens + 1)
-    if step.kind in ("LINE", "EDGES"):
-        return "Valley" if step.angle >= 0 else "Mountain"
-    return UILayout.enum_item_name(step, "kind", step.kind)
 
 
 def _settings_of(step: FoldStep) -> list[str]:
