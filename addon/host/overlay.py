@@ -1,18 +1,23 @@
 """Drawing over a viewport. Points are (N, 3) in the world or (N, 2) in pixels, as the drawing stage has it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import blf
 import bpy
 import gpu
 import numpy as np
+from bpy.types import Object
 from gpu_extras.batch import batch_for_shader
+from mathutils import Matrix
 
 from ..core.arrays import Array, Floats
 from .language import translate
 
 Colour = Sequence[float]
+# Four steps of a depth buffer of 24 bits, whose values run from -1 to 1.
+LEAST_DEPTH = 4 * 2 / 2**24
 
 
 def theme(name: str, alpha: float = 1.0) -> Colour:
@@ -25,18 +30,73 @@ def ui_scale() -> float:
     return bpy.context.preferences.system.ui_scale or 1.0
 
 
+class Shape:
+    """Lines or triangles on the graphics card, which can be kept and drawn again at little cost."""
+
+    def __init__(self, shader: Any, kind: Any, points: Floats, width: float = 0, **content: Any) -> None:
+        self._shader = gpu.shader.from_builtin(shader)
+        self._width = width
+        self._batch = None
+        if points.size:
+            flat = np.zeros((points.size // points.shape[-1], 3), np.float32)
+            flat[:, : points.shape[-1]] = points.reshape(len(flat), -1)
+            content["pos"] = flat
+            self._batch = batch_for_shader(self._shader, kind, content)
+
+    @staticmethod
+    def of_lines(segments: Floats, width: float = 1.5) -> "Shape":
+        return Shape("POLYLINE_UNIFORM_COLOR", "LINES", segments, width)
+
+    @staticmethod
+    def of_triangles(corners: Floats) -> "Shape":
+        return Shape("UNIFORM_COLOR", "TRIS", corners)
+
+    def draw(self, colour: Any = None) -> None:
+        """A shape that has colours of its own needs none."""
+        if self._batch is None:
+            return
+        self._shader.bind()
+        if colour is not None:
+            self._shader.uniform_float("color", colour)
+        if self._width:
+            self._shader.uniform_float("lineWidth", self._width * ui_scale())
+            self._shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+        gpu.state.blend_set("ALPHA")
+        self._batch.draw(self._shader)
+        gpu.state.blend_set("NONE")
+
+
 def lines(segments: Floats, colour: Colour, width: float = 1.5) -> None:
     """Draw (N, 2, 2 or 3) segments."""
-    uniforms = {"color": colour, "lineWidth": width * ui_scale(), "viewportSize": gpu.state.viewport_get()[2:]}
-    _draw("POLYLINE_UNIFORM_COLOR", "LINES", segments, uniforms)
+    Shape.of_lines(segments, width).draw(colour)
 
 
 def triangles(corners: Floats, colour: Colour | Array) -> None:
     """Fill (N, 3, 2 or 3) triangles with one colour, or with (N, 4): one each."""
     if np.ndim(colour) == 1:
-        _draw("UNIFORM_COLOR", "TRIS", corners, {"color": colour})
+        Shape.of_triangles(corners).draw(colour)
     else:
-        _draw("FLAT_COLOR", "TRIS", corners, {}, color=np.repeat(colour, 3, axis=0).astype(np.float32))
+        Shape("FLAT_COLOR", "TRIS", corners, color=np.repeat(colour, 3, axis=0).astype(np.float32)).draw()
+
+
+@contextmanager
+def on_surface(obj: Object, lift: float) -> Iterator[None]:
+    """Draw in an object's own space, hidden by whatever is more than a length of `lift` in front."""
+    projection = np.array(gpu.matrix.get_projection_matrix())
+    model_view = gpu.matrix.get_model_view_matrix() @ obj.matrix_world
+    corners = np.column_stack([obj.bound_box, np.ones(8)])
+    # In perspective, depth changes ever more slowly with the distance.
+    distance = (corners @ (projection @ np.array(model_view))[3]).max()
+    depth_per_length = abs(projection[2, 3] / distance**2 if projection[3, 2] and distance else projection[2, 2])
+    projection[2] -= max(lift * depth_per_length, LEAST_DEPTH) * projection[3]
+    with gpu.matrix.push_pop(), gpu.matrix.push_pop_projection():  # pyright: ignore[reportGeneralTypeIssues]
+        gpu.matrix.load_matrix(model_view)
+        gpu.matrix.load_projection_matrix(Matrix(projection.tolist()))
+        gpu.state.depth_test_set("LESS_EQUAL")
+        try:
+            yield
+        finally:
+            gpu.state.depth_test_set("NONE")
 
 
 def box_corners(boxes: Floats) -> Floats:
@@ -70,19 +130,3 @@ def label(pixel: Sequence[float], rows: list[str]) -> None:
     for number, row in enumerate(rows, 1):
         blf.position(0, left + pad, top - number * step, 0)
         blf.draw(0, row)
-
-
-def _draw(name: Any, kind: Any, points: Floats, uniforms: dict[str, Any], **content: Any) -> None:
-    if not points.size:
-        return
-    flat = np.zeros((points.size // points.shape[-1], 3), np.float32)
-    flat[:, : points.shape[-1]] = points.reshape(len(flat), -1)
-    shader = gpu.shader.from_builtin(name)
-    content["pos"] = flat
-    batch = batch_for_shader(shader, kind, content)
-    shader.bind()
-    for key, value in uniforms.items():
-        shader.uniform_float(key, value)
-    gpu.state.blend_set("ALPHA")
-    batch.draw(shader)
-    gpu.state.blend_set("NONE")

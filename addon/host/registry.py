@@ -45,6 +45,12 @@ class Registry:
         handle = bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage)
         self.on_close(bpy.types.SpaceView3D.draw_handler_remove, handle, "WINDOW")
 
+    def click(self, operator: str) -> None:
+        """Invoke an operator on each plain left click in a viewport in Object Mode."""
+        if keys := bpy.context.window_manager.keyconfigs.addon:
+            items = keys.keymaps.new(name="Object Mode").keymap_items
+            self.on_close(items.remove, items.new(operator, "LEFTMOUSE", "CLICK"))
+
     def toolbar(self, tool: type, modes: Iterable[str] = ("OBJECT", "EDIT_MESH")) -> None:
         if bpy.app.background:
             return

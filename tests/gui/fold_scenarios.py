@@ -1,12 +1,19 @@
 """The fold tool, used through the window by simulated input. Each test starts in the factory scene."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import bpy
 import numpy as np
 import window as user
+from mathutils import Euler
 from pytest import approx
 from window import active, without_cube
 
+from flatwork import api
 from support.acceptance import check_folded_three_times, picture_sheet
+from support.cartons import tray
+from support.operators import chosen
 from support.scenes import points
 
 
@@ -73,7 +80,7 @@ def test_the_fold_tool_folds_again_and_again_with_typed_values():
     yield from user.tap("RET", end)
     assert points(sheet).max(axis=0) == approx((2, 3.25, 0.75), abs=0.02)
 
-    yield from user.press("flatwork.unfold")
+    yield from user.press("flatwork.unfold", 0.45)
     assert points(sheet).max(axis=0) == approx((2, 4, 0), abs=0.02)
     yield from user.press("remove_fold_step", 0.7)
     assert [step.angle for step in sheet.flatwork_fold.steps] == approx([np.pi, np.pi / 2])
@@ -118,3 +125,89 @@ def test_keys_flip_a_fold_and_a_refusal_is_drawn_where_it_tears():
     )
     assert red > 2 * green + 40
     yield from user.tap("ESC")
+
+
+def look_from_above(centre, distance):
+    view = user.region().data
+    view.view_perspective, view.view_rotation = "PERSP", Euler((0.9, 0, 0.5)).to_quaternion()
+    view.view_location, view.view_distance = centre, distance
+    yield from user.wait()
+
+
+def test_creases_show_and_a_click_chooses_a_flaps_step():
+    without_cube()
+    settings = tray().flatwork_fold
+    settings.solid, settings.progress, settings.steps[1].name = True, 1, ""
+    bpy.ops.ed.undo_push()
+    yield from user.show_panel("fold")
+    yield from look_from_above((0.8, 0.8, 0), 7)
+    yield from user.click(user.place((0.2, 1.2)))
+    assert (settings.active_step, active().select_get()) == (3, True)
+    shot = yield from user.screenshot("fold_flap")
+
+    def warmth(point):
+        red, _, blue = user.colour(shot, point)
+        return red - blue
+
+    assert warmth((0.25, 1.2)) > warmth((0.25, 2.2)) + 8 > warmth((0.25, -1.2)) + 16
+    assert min(warmth((0.5 + aside, 0.2, 0.005)) for aside in (-0.01, 0, 0.01)) < -60
+    yield from user.tap("Z", ctrl=True)
+    assert active().flatwork_fold.active_step == 4
+
+    active().flatwork_fold.progress, active().flatwork_fold.active_step = 5, 3
+    shot = yield from user.screenshot("fold_closed")
+    assert abs(warmth((0.2, -0.5, 0.8))) < 5  # the flap is behind this wall
+    assert warmth((0.2, -0.2, 1)) > 6
+    user.area().spaces.active.overlay.show_overlays = False
+    shot = yield from user.screenshot("fold_no_overlay")
+    assert abs(warmth((0.2, -0.2, 1))) < 5
+    yield from user.click(user.place((-2, -1)))
+    assert not active().select_get()
+
+
+def test_handles_drag_an_angle_and_a_line_and_a_fold_is_drawn_part_way():
+    without_cube()
+    sheet = picture_sheet()
+    api.fold(sheet, (3, 0, 0), (3, 4, 0), angle=np.pi / 2)
+    chosen(sheet)
+    bpy.ops.ed.undo_push()
+    yield from look_from_above((2, 2, 0), 10)
+    yield from user.drag(user.place((3, 2, 1)), user.place((3.866, 2, 0.5)), "fold_angle_handle")
+    assert np.degrees(sheet.flatwork_fold.steps[0].angle) == approx(30, abs=2)
+    yield from user.drag(user.place((3, 0)), user.place((2, 0)), "fold_line_handle")
+    assert sheet.flatwork_fold.steps[0].a[:] == approx((2, 0, 0), abs=0.03)
+    yield from user.tap("Z", ctrl=True)
+    settings = active().flatwork_fold
+    assert (*settings.steps[0].a, points(active())[:, 2].max()) == approx((3, 0, 0, 0.5), abs=0.04)
+
+    start, end = user.place((3.866, 2, 0.5)), user.place((3, 2, 1))
+    yield from user.move(start)
+    yield from user.send("LEFTMOUSE", "PRESS", start)
+    yield from user.move(end)
+    assert points(active())[:, 2].max() > 0.9
+    yield from user.tap("ESC", end)
+    yield from user.send("LEFTMOUSE", "RELEASE", end)
+    assert points(active())[:, 2].max() == approx(0.5, abs=0.04)
+
+    settings.progress = 0.3
+    with user.viewport():
+        bpy.ops.flatwork.fold("INVOKE_DEFAULT")
+    yield from user.drag(user.place((1, 3)), user.place((1, 1)))
+    assert ([round(step.a[0]) for step in settings.steps], settings.progress) == ([1, 3], 1)
+
+
+def test_the_animate_button_updates_its_rig():
+    without_cube()
+    sheet = tray()
+    with user.viewport():
+        bpy.ops.flatwork.rig_fold("INVOKE_DEFAULT", frames_per_step=2)
+    rig = active()
+    yield from user.show_panel("fold")
+    sheet.flatwork_fold.steps[0].duration = 3
+    yield from user.press("flatwork.rig_fold")
+    assert (active(), len(bpy.data.armatures), rig.animation_data.action.frame_range[1]) == (rig, 1, 15)
+    with TemporaryDirectory() as folder, user.viewport():
+        bpy.ops.flatwork.export_fold_glb(filepath=f"{folder}/tray", frames_per_step=1)
+        assert Path(folder, "tray.glb").read_bytes().count(b'"skin":') == 1
+    yield from user.screenshot("fold_rig")
+    assert (len(bpy.data.scenes), active()) == (1, rig)

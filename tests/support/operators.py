@@ -57,6 +57,11 @@ def folded():
     api.fold(bpy.context.object, (1.5, 0, 0), (1.5, 1, 0))
 
 
+def folded_twice():
+    folded()
+    api.fold(bpy.context.object, (0.5, 1, 0), (0.5, 0, 0), angle=1)
+
+
 def rigged():
     folded()
     bpy.ops.flatwork.rig_fold(frames_per_step=2)
@@ -110,6 +115,8 @@ def cases(folder):
         "fold_along_edges": (sheet, {}, {"angle": 1}),
         "unfold": (folded, {}, {}),
         "remove_fold_step": (folded, {}, {}),
+        "move_fold_step": (folded_twice, {"direction": "UP"}, {}),
+        "choose_fold_step": (folded_twice, {"index": 0}, {}),
         "apply_folds": (folded, {}, {}),
         "discard_fold_edits": (edited(folded), {}, {}),
         "edit_flat_sheet": (folded, {}, {}),
@@ -158,7 +165,7 @@ def state_of(obj):
         ],
         "viewer": obj.flatwork_viewer.enabled,
         "disc": (obj.flatwork_disc.version, obj.flatwork_disc.radius),
-        "fold": (fold.version, bool(fold.source), [step.angle for step in fold.steps]),
+        "fold": (fold.version, bool(fold.source), fold.active_step, [step.angle for step in fold.steps]),
         "fog": (fog.version, bool(fog.bake), fog.image and zlib.crc32(fog.image.packed_file.data)),
     }
 

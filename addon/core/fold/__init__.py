@@ -12,6 +12,7 @@ In reading order:
 - `steps`: the kinds of step. Each cuts a sheet and gives a `move`. `replay` makes a list of them.
 - `layer_order`: which of two overlapping panels lies in front.
 - `motion`: the pose part of the way through the steps.
+- `flaps`, `places`: the panels that each step moves, and where on the flat sheet they are.
 - `surface`, `patches`, `paper`, `rig`: the finished mesh, and bones that move it.
 - `runs`: an order in which chosen creases can be folded.
 - `diagram`, `mending`, `noding`, `planar`: sheets as origami files describe them.

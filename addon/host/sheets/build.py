@@ -10,7 +10,7 @@ from ..imprint import Imprint
 from ..mesh import mesh_of
 from ..storage import check_writable, put_message
 from ..upgrades import FORMAT
-from . import scrub, transfer
+from . import scrub, shown, transfer
 from .settings import fold_settings, is_folded
 from .state import EDITED, State, edited, state_of
 
@@ -60,4 +60,5 @@ def build(obj: Object, earlier: State | None = None) -> tuple[State, Paper]:
     settings.problem = ""
     settings.editing_flat = False
     scrub.remember(obj, state, result, imprint, positions)
+    shown.note(obj, state, result)
     return state, result

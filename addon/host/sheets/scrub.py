@@ -13,7 +13,7 @@ from .. import mesh as meshes
 from ..caches import Kept
 from ..imprint import Imprint, holds
 from ..mesh import mesh_of
-from . import stored_steps
+from . import shown, stored_steps
 from .settings import fold_settings, source_mesh
 from .state import State
 
@@ -68,6 +68,7 @@ def attempt(obj: Object) -> bool:
     settings.fingerprint = last.imprint.fingerprint(last.positions)
     last.settings = _deciding(obj)
     last.progress = settings.progress
+    shown.note(obj, last.state, last.paper)
     return True
 
 

@@ -21,7 +21,7 @@ from ...core.fold.steps.line import Layers
 from ...core.messages import Message
 from ..language import OWN_SENSE, translate
 from ..mesh import longest_side
-from ..storage import HIDDEN, NO_KEYS, Items, attempt_rebuild, owner_of, put_message, templates_property
+from ..storage import HIDDEN, NO_KEYS, Items, attempt_rebuild, owner_of, put_message, quietly, templates_property
 
 LAYERS = (
     ("ALL", "All", "Fold every layer that the line crosses"),
@@ -48,6 +48,7 @@ ANGLE: dict[str, Any] = {
     "step": 100,
     "subtype": "ANGLE",
 }
+MUTE: dict[str, Any] = {"name": "Mute", "description": "Pass over this step"}
 COUNT: dict[str, Any] = {"name": "Count", "description": "How many of the top layers fold", "default": 1, "min": 1}
 # A sheet's thickness until one is set, as a share of its longest side: enough that layers never z-fight.
 THICKNESS = 1e-3
@@ -88,6 +89,18 @@ def _set_title(self: "FoldStep", text: str) -> None:
         put_message(self, "name", text.strip())
 
 
+def _for_ticked(name: str) -> dict[str, Any]:
+    """Options for the interface's twin of a step's setting. Changed on a ticked step, it changes on all of them."""
+
+    def change(self: "FoldStep", value: Any) -> None:
+        steps = [step for step in fold_settings(owner_of(self)).steps if step.select] if self.select else [self]
+        with quietly():
+            for step in steps:
+                setattr(step, name, value)
+
+    return {"get": lambda self: getattr(self, name), "set": change, "options": HIDDEN}
+
+
 class FoldStep(PropertyGroup):
     kind: Annotated[str, EnumProperty(description="How the step's crease is given", items=KINDS, options=HIDDEN)]
     opens: Annotated[
@@ -124,8 +137,14 @@ class FoldStep(PropertyGroup):
         Sequence[float],
         FloatVectorProperty(name="At", description="A point on the flap", subtype="TRANSLATION", **LIVE, **OWN_SENSE),
     ]
-    mute: Annotated[bool, BoolProperty(name="Mute", description="Pass over this step", **LIVE)]
+    mute: Annotated[bool, BoolProperty(**MUTE, **LIVE)]
     duration: Annotated[float, FloatProperty(**DURATION, options=NO_KEYS)]
+    select: Annotated[
+        bool, BoolProperty(name="Tick", description="Change, move or delete the ticked steps at once", options=NO_KEYS)
+    ]
+    ticked_angle: Annotated[float, FloatProperty(**ANGLE, **_for_ticked("angle"), update=_fold_again)]
+    ticked_mute: Annotated[bool, BoolProperty(**MUTE, **_for_ticked("mute"), update=_fold_again)]
+    ticked_duration: Annotated[float, FloatProperty(**DURATION, **_for_ticked("duration"))]
     spot: Annotated[
         Sequence[float],
         FloatVectorProperty(
@@ -163,6 +182,15 @@ def _set_progress(self: "FoldSettings", value: float) -> None:
     self.set_progress = value if value < len(self.steps) else AT_THE_END
 
 
+def _any_ticked(self: "FoldSettings") -> bool:
+    return any(step.select for step in self.steps)
+
+
+def _tick_all(self: "FoldSettings", value: bool) -> None:
+    for step in self.steps:
+        step.select = value
+
+
 class FoldSettings(PropertyGroup):
     version: Annotated[
         int, IntProperty(description="The format of this sheet's data; 0 before its first fold", options=HIDDEN)
@@ -186,6 +214,10 @@ class FoldSettings(PropertyGroup):
     ]
     active_step: Annotated[
         int, IntProperty(name="Step", description="The step whose settings are shown", options=NO_KEYS, **OWN_SENSE)
+    ]
+    any_ticked: Annotated[
+        bool,
+        BoolProperty(description=Message("Tick all steps, or none"), get=_any_ticked, set=_tick_all, options=HIDDEN),
     ]
     # What the user has set of `thickness` and `progress`, which work their values out from these.
     set_thickness: Annotated[

@@ -67,8 +67,8 @@ def has_additions(obj: Object) -> bool:
     return has_more_than(meshes.mesh_of(obj), {STRIP, *source_mesh(obj).attributes.keys()})
 
 
-def state_of(obj: Object, earlier: State | None = None) -> State:
-    """`earlier` saves reading a flat sheet that has not changed since."""
+def state_of(obj: Object, earlier: State | None = None, count: int | None = None) -> State:
+    """`earlier` saves reading a flat sheet that has not changed since. A `count` takes only the first steps."""
     settings = fold_settings(obj)
     frame = Frame.of(obj)
     if earlier:
@@ -80,7 +80,7 @@ def state_of(obj: Object, earlier: State | None = None) -> State:
             start = flat_stage(obj.name, mesh, frame)
     thickness = float(np.float32(number("thickness", settings.thickness)))
     steps = [stored_steps.listed(step) for step in settings.steps] if settings.source else []
-    return State(frame, start, replayer().replay(start, steps, thickness), thickness)
+    return State(frame, start, replayer().replay(start, steps[:count], thickness), thickness)
 
 
 def flat_stage(name: str, mesh: Mesh, frame: Frame) -> Stage:

@@ -1,25 +1,21 @@
 """Handles in the viewport for a disc's radius, width and fill."""
 
-from collections.abc import Sequence
 from math import atan2, cos, sin, tau
 from typing import Any
 
 import bpy
 from bpy.types import Context, Event
-from mathutils import Matrix, Vector
+from mathutils import Vector
 from mathutils.geometry import intersect_line_plane
 
-from ....host import overlay, views
+from ....host import views
+from ....host.handles import Handle, add_handle
 from ....host.language import translate
 from ....host.scene import active_object
 from ..data.settings import DiscSettings, disc_settings, is_disc
 
 COLOURS = {"radius": "axis_x", "width": "axis_y", "fill": "axis_z"}
-REACH = 11  # of a handle, in pixels at UI scale 1
 FILL_STEPS = 20  # with Ctrl
-DOT = [
-    point for n in range(16) for point in ((0, 0, 0), *((cos(tau * m / 16), sin(tau * m / 16), 0) for m in (n, n + 1)))
-]
 
 
 def handle_position(settings: DiscSettings, name: str) -> Vector:
@@ -40,20 +36,8 @@ def dragged_value(settings: DiscSettings, name: str, place: Vector) -> float:
     return settings.fill + (turn - settings.fill + 0.5) % 1 - 0.5
 
 
-class FLATWORK_GT_disc_handle(bpy.types.Gizmo):
+class FLATWORK_GT_disc_handle(Handle):
     bl_idname = "FLATWORK_GT_disc_handle"
-
-    def setup(self) -> None:
-        self.dot = self.new_custom_shape("TRIS", DOT)
-        self.setting = ""
-        self.before = 0.0
-
-    def draw(self, context: Context) -> None:
-        self.draw_custom_shape(self.dot)
-
-    def test_select(self, context: Context, location: Sequence[int]) -> int:
-        x, y, w = views.region_view(context.region).matrix[:3] @ (*self.matrix_basis.translation, 1)
-        return 0 if w > 0 and (Vector((x / w, y / w)) - Vector(location)).length < REACH * overlay.ui_scale() else -1
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         self.before = getattr(disc_settings(active_object(context)), self.setting)
@@ -96,21 +80,14 @@ class FLATWORK_GGT_disc(bpy.types.GizmoGroup):
 
     def setup(self, context: Context) -> None:
         for name, colour in COLOURS.items():
-            handle: Any = self.gizmos.new(FLATWORK_GT_disc_handle.bl_idname)
-            handle.setting = name
-            handle.scale_basis = 0.09
-            handle.use_draw_modal = True
-            handle.color = overlay.theme(colour)[:3]
-            handle.color_highlight = (1, 1, 1)
-            handle.alpha = handle.alpha_highlight = 1
+            add_handle(self, FLATWORK_GT_disc_handle.bl_idname, name, colour)
 
     def draw_prepare(self, context: Context) -> None:
         obj = active_object(context)
-        facing = context.region_data.view_rotation.to_matrix().to_4x4()
         handles: Any = self.gizmos
         for handle in handles:
             place = obj.matrix_world @ handle_position(disc_settings(obj), handle.setting)
-            handle.matrix_basis = Matrix.Translation(place[:]) @ facing
+            handle.put_at(context, place[:])
             handle.hide = handle.setting == "width" and disc_settings(obj).shape != "RING"
 
 

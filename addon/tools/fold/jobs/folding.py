@@ -27,10 +27,12 @@ from ....host.mesh import mesh_of
 from ....host.nodes import SWEEP_TAG
 from ....host.sheets import stored_steps
 from ....host.sheets.build import begin, build
+from ....host.sheets.order import rearrange
 from ....host.sheets.settings import LAYERS, fold_settings, is_folded
 from ....host.sheets.state import EDITED, State, edited, replayer, state_of
 from ....host.storage import check_writable, quietly
 from ..data import creases
+from .inserting import Insertion
 
 Point = Sequence[float] | Floats
 GESTURES = (
@@ -50,15 +52,21 @@ def fold(
     count: int = 1,
     at: Point | None = None,
     normal: Point | None = None,
+    insert: bool = False,
 ) -> None:
     """Fold a mesh object along a line given by two world points, and add that to its steps.
 
     With `gesture="CREASE"` the crease runs through a and b, and what lies to its right moves, seen from the side that
-    `normal` points to. With "DRAG", a is carried onto b. A positive `angle` is a valley fold.
+    `normal` points to. With "DRAG", a is carried onto b. A positive `angle` is a valley fold. With `insert`
+    the step goes in at the present progress, and its line is on the sheet as it is folded there.
     """
-    with adding(obj) as before:
+    with adding(obj) as folded:
+        insertion = Insertion.of(obj, folded, insert)
+        before = insertion.before
         shown = meshes.flags(mesh_of(obj), ".select_poly", len(mesh_of(obj).polygons))
-        selection = selected_faces(obj, before, shown) if shown.any() else None
+        selection = None
+        if shown.any():
+            selection = insertion.faces_before(selected_faces(obj, folded, shown), exactly=layers == "SELECTED")
         step = stored_steps.as_stored(line_step(before, selection, a, b, gesture, angle, layers, count, at, normal))
         after = steps.fold(before.sheet, step, before.thickness)
 
@@ -71,17 +79,22 @@ def fold(
             meshes.select_faces(mesh_of(obj), selected[paper.origins.face])
 
 
-def fold_along_edges(obj: Object, *, angle: float | None = None, together: bool = False) -> None:
+def fold_along_edges(obj: Object, *, angle: float | None = None, together: bool = False, insert: bool = False) -> None:
     """Add a step for each straight run of selected edges, which turns only its own flap.
 
     The side with the active face stays, else the larger side. Without an `angle`, an edge turns by the one that it was
-    imported with, else by 90 degrees. With `together` the steps share a time slot.
+    imported with, else by 90 degrees. With `together` the steps share a time slot. With `insert` they go in at the
+    present progress.
     """
-    with adding(obj) as before:
+    with adding(obj) as folded:
         settings = fold_settings(obj)
-        chosen, active_face = _selected_joints(obj, before)
+        chosen, active_face = _selected_joints(obj, folded)
         if not chosen.any():
             raise FlatworkError("In Edit Mode, select the edges to fold along, inside the sheet.")
+        insertion = Insertion.of(obj, folded, insert)
+        before = insertion.before
+        chosen = insertion.joints_before(chosen)
+        active_face = insertion.face_before(active_face)
         angles, insists = _angles(settings.source or mesh_of(obj), before.sheet.pattern, angle)
         found = runs.steps_along(before.sheet, chosen, angles, insists, active_face, before.thickness)
         if len(settings.steps) + len(found) > MAX_STEPS:
@@ -145,16 +158,20 @@ def adding(obj: Object) -> Iterator[State]:
 def _store_and_build(
     obj: Object, before: State, added: Sequence[Step[Any]], together: bool = False, known: Sheet | None = None
 ) -> tuple[State, Paper]:
-    """Store steps and build the result. `known` is that of a single step, where it has been worked out already."""
+    """Store steps after those of `before`, and build the result. `known` is that of a single step, if worked out."""
     begin(obj, before)
     settings = fold_settings(obj)
+    count = len(settings.steps)
+    first = len(before.sheet.moves)
     for place, step in enumerate(added):
         stored_steps.store(step, stored := settings.steps.add())
         stored.together = together and place > 0
         if known:
             replayer().remember(before.end, stored_steps.listed(stored), before.thickness, known)
-    settings.active_step = len(settings.steps) - 1
-    settings.progress = len(settings.steps)
+    if first < count:
+        rearrange(settings, [*range(first), *range(count, len(settings.steps)), *range(first, count)])
+    settings.active_step = first + len(added) - 1
+    settings.progress = first + len(added)
     return build(obj, before)
 
 

@@ -17,8 +17,10 @@ from ....host.scene import active_object
 from ....host.sheets.settings import ANGLE, COUNT, LAYERS, fold_settings, is_folded
 from ....host.sheets.state import EDITED, edited, state_of
 from ..jobs.folding import GESTURES, fold, foldable, selected_faces
+from ..jobs.inserting import Insertion, present_place
 from .draw_session import DrawSession
 from .drawn_line import DrawnLine
+from .operators import INSERT, failing_steps, newly_failing
 
 
 class FLATWORK_OT_fold(ModalOperator):
@@ -47,6 +49,7 @@ class FLATWORK_OT_fold(ModalOperator):
     )
     flip: BoolProperty(name="Flip Side", description="Move the other side of the line", options=FRESH)
     pressed: BoolProperty(description="The line starts at this very click", options={"HIDDEN", "SKIP_SAVE"})
+    insert: BoolProperty(**INSERT)
 
     @classmethod
     def unavailable(cls, context: Context) -> str | None:
@@ -58,6 +61,7 @@ class FLATWORK_OT_fold(ModalOperator):
         self._default_layers(context)
         obj = active_object(context)
         keep_in_undo()
+        failing = failing_steps(obj)
         try:
             sheet = self._fold(obj)
         except FoldTears:
@@ -66,12 +70,13 @@ class FLATWORK_OT_fold(ModalOperator):
             self.layers = "SELECTED"
             sheet = self._fold(obj)
         self.warn(sheet.last_move.warning)
+        self.warn(newly_failing(obj, failing))
         return Message("Folded, cutting {} edges free.", sheet.slit_edges) if sheet.slit_edges else None
 
     def _fold(self, obj: Object) -> Sheet:
         a, b = (self.b, self.a) if self.flip else (self.a, self.b)
-        fold(obj, a, b, **self.given("gesture", "angle", "layers", "count", "at", "normal"))
-        return state_of(obj).sheet
+        fold(obj, a, b, **self.given("gesture", "angle", "layers", "count", "at", "normal", "insert"))
+        return state_of(obj, count=fold_settings(obj).active_step + 1).sheet
 
     def draw(self, context: Context) -> None:
         extra = {"TOP": ["count"], "FLAP": ["at"]}.get(self.layers, [])
@@ -83,6 +88,7 @@ class FLATWORK_OT_fold(ModalOperator):
         if self.attempt(lambda: self._start_drawing(context)) == {"CANCELLED"}:
             return {"CANCELLED"}
         session = self.begin(context)
+        self._show_sheet_at_rest(context)
         session.drawing(self._drawing.draw_world, "POST_VIEW")
         session.drawing(self._drawing.draw_pixels, "POST_PIXEL")
         session.on_close(context.window.cursor_modal_restore)
@@ -103,14 +109,14 @@ class FLATWORK_OT_fold(ModalOperator):
         if not (typed or confirms) and (event.type.startswith(NAVIGATION) or turns_view):
             return {"PASS_THROUGH"}
         if self.escapes(event):
-            self.cancel(context)
+            self._stop_drawing(context)
             return {"CANCELLED"}
         if typed and drawing.typed.angle is not None:
             self.angle = drawing.typed.angle
         elif pressed and not typed:
             drawing.press(event.type)
         if drawing.follow(context, event) or confirms:
-            self.cancel(context)
+            self._stop_drawing(context)
             for name, value in (drawing.arguments() | {"flip": False}).items():
                 setattr(self, name, value)
             return self.execute(context)
@@ -128,19 +134,43 @@ class FLATWORK_OT_fold(ModalOperator):
             if obj.mode == "OBJECT" and edited(obj):
                 raise FlatworkError(EDITED)
             shown = meshes.flags(mesh, ".select_poly", len(mesh.polygons))
-        if fold_settings(obj).progress < len(fold_settings(obj).steps):
-            raise FlatworkError("The sheet is only partly folded. Move Progress to the end to add a fold.")
-        state = state_of(obj)
-        self._drawing = DrawSession(DrawnLine(state, selected_faces(obj, state, shown)), self.properties)
+        self.insert = True
+        self._insertion = insertion = Insertion.of(obj, state_of(obj), at_progress=True)
+        selection = insertion.faces_before(selected_faces(obj, insertion.whole, shown))
+        self._drawing = DrawSession(DrawnLine(insertion.before, selection), self.properties)
+
+    def _show_sheet_at_rest(self, context: Context) -> None:
+        """A line cannot be drawn in the middle of a step, so the sheet shows where the new one will go in."""
+        obj = active_object(context)
+        self._progress = fold_settings(obj).progress
+        _show_progress(obj, present_place(obj))
+
+    def _stop_drawing(self, context: Context) -> None:
+        self.cancel(context)
+        _show_progress(active_object(context), self._progress)
 
     def _select_drawn_face(self, obj: Object) -> bool:
         drawing = getattr(self, "_drawing", None)
         if drawing is None or (side := drawing.line.side_to_free(self.layers)) is None:
             return False
         with meshes.object_mode(obj):
-            origin = drawing.line.state.paper(fold_settings(obj)).origins.face if is_folded(obj) else slice(None)
-            meshes.select_faces(mesh_of(obj), side[origin])
+            origin = self._insertion.whole.paper(fold_settings(obj)).origins.face if is_folded(obj) else slice(None)
+            meshes.select_faces(mesh_of(obj), self._insertion.faces_after(side)[origin])
         return True
+
+
+def _show_progress(obj: Object, progress: float) -> None:
+    """The selected faces stay selected."""
+    settings = fold_settings(obj)
+    if settings.progress == progress:
+        return
+    with meshes.object_mode(obj):
+        if edited(obj):
+            return
+        state = state_of(obj)
+        selection = selected_faces(obj, state, meshes.flags(mesh_of(obj), ".select_poly", len(mesh_of(obj).polygons)))
+        settings.progress = progress
+        meshes.select_faces(mesh_of(obj), selection[state.paper(settings).origins.face])
 
 
 class FoldTool(bpy.types.WorkSpaceTool):

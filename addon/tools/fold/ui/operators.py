@@ -4,25 +4,25 @@ from math import pi
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, IntProperty
-from bpy.types import Context, Object
+from bpy.props import BoolProperty, FloatProperty
+from bpy.types import Context, Event, Object
 
 from ....core.errors import FlatworkError
 from ....core.messages import Message
 from ....host import mesh as meshes
-from ....host.language import OWN_SENSE
 from ....host.operators import Operator, keep_in_undo
 from ....host.scene import active_object, release, select_only, selected_objects
 from ....host.sheets.build import build
 from ....host.sheets.flat import fold_up, lay_flat, take_name
-from ....host.sheets.frame import Frame
 from ....host.sheets.settings import ANGLE, fold_settings, is_folded
-from ....host.sheets.state import EDITED, edited
 from ....host.storage import check_writable, message_in, quietly
 from ..jobs.dieline import sheet_from_curves
 from ..jobs.folding import fold_along_edges, unfold
+from ..jobs.inserting import present_place
 
 RIGHT_ANGLE: dict[str, Any] = ANGLE | {"default": pi / 2, "options": {"SKIP_SAVE"}}
+# The interface sets this, and a script's plain call adds its steps at the end.
+INSERT: dict[str, Any] = {"description": "Put the steps in at the present progress", "options": {"HIDDEN", "SKIP_SAVE"}}
 
 
 class HistoryOperator(Operator):
@@ -43,32 +43,15 @@ class HistoryOperator(Operator):
             self.change(obj)
 
 
-class FLATWORK_OT_remove_fold_step(HistoryOperator):
-    """Delete a step and fold the later ones again"""
+def failing_steps(obj: Object) -> int:
+    return sum(bool(step.problem) for step in fold_settings(obj).steps)
 
-    bl_idname = "flatwork.remove_fold_step"
-    bl_label = "Delete Step"
 
-    index: IntProperty(
-        name="Step", description="Counted from 0. By default the active step", min=0, options={"SKIP_SAVE"}, **OWN_SENSE
+def newly_failing(obj: Object, failing_before: int) -> str:
+    """A warning, if a change has left more steps that cannot be made."""
+    return (
+        "Some steps can no longer be made, and are marked in the list." if failing_steps(obj) > failing_before else ""
     )
-
-    def change(self, obj: Object) -> None:
-        settings = fold_settings(obj)
-        index = self.index = self.given("index").get("index", max(settings.active_step, 0))
-        if edited(obj):
-            raise FlatworkError(EDITED)
-        if not 0 <= index < len(settings.steps):
-            raise FlatworkError(Message("There is no step {}.", index + 1))
-        Frame.of(obj)  # refuses a scale of 0 while the step is still there
-        settings.steps.remove(index)
-        for step in settings.steps:
-            if step.opens == index:
-                step.opens = -1
-            elif step.opens > index:
-                step.opens -= 1
-        settings.active_step = max(0, min(index, len(settings.steps) - 1))
-        build(obj)
 
 
 class FLATWORK_OT_apply_folds(HistoryOperator):
@@ -131,17 +114,26 @@ class FLATWORK_OT_fold_along_edges(Operator):
 
     angle: FloatProperty(**RIGHT_ANGLE)
     together: BoolProperty(name="Together", description="Turn all these flaps at the same time")
+    insert: BoolProperty(**INSERT)
 
     @classmethod
     def unavailable(cls, context: Context) -> str | None:
         return None if context.object and context.object.type == "MESH" else "Select a mesh to fold"
 
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        self.insert = True
+        return self.execute(context)
+
     def run(self, context: Context) -> None:
         keep_in_undo()
-        steps = fold_settings(active_object(context)).steps
-        count = len(steps)
-        fold_along_edges(active_object(context), together=self.together, **self.given("angle"))
-        self.warn(next((message_in(step, "warning") for step in steps[count:] if step.warning), ""))
+        obj = active_object(context)
+        settings = fold_settings(obj)
+        first = present_place(obj) if self.insert else len(settings.steps)
+        failing = failing_steps(obj)
+        fold_along_edges(obj, together=self.together, insert=self.insert, **self.given("angle"))
+        added = settings.steps[first : settings.active_step + 1]
+        self.warn(next((message_in(step, "warning") for step in added if step.warning), ""))
+        self.warn(newly_failing(obj, failing))
 
 
 class FLATWORK_OT_sheet_from_dieline(Operator):
@@ -166,7 +158,6 @@ class FLATWORK_OT_sheet_from_dieline(Operator):
 
 
 CLASSES = (
-    FLATWORK_OT_remove_fold_step,
     FLATWORK_OT_apply_folds,
     FLATWORK_OT_discard_fold_edits,
     FLATWORK_OT_unfold,
