@@ -124,6 +124,18 @@ def test_the_button_updates_and_a_script_adds():
     assert len(bpy.data.armatures) == 3
 
 
+def test_a_rig_that_knows_nothing_of_its_sheet_is_found_by_name_and_updated():
+    obj = tray()
+    rig = api.rig_fold(obj, frames_per_step=1)
+    rig.property_unset("flatwork_rig")
+    for bone in rig.data.bones:
+        bone.id_properties_clear()
+    obj.flatwork_fold.steps[4].angle = 0
+    bpy.ops.flatwork.rig_fold(frames_per_step=1, in_place=True)
+    assert (len(bpy.data.armatures), rig.flatwork_rig.warning.count("kept")) == (1, 2)
+    assert apart(points(obj), at_frame(rig.children[0], 6)) < 1e-4
+
+
 def test_only_a_folds_rig_is_updated():
     obj = tray()
     bpy.ops.object.armature_add()
@@ -138,6 +150,9 @@ def test_a_glb_has_one_animated_carton_in_metres_and_the_scene_is_as_it_was(tmp_
     api.rig_fold(obj, frames_per_step=1)
     bpy.context.scene.unit_settings.scale_length = 0.1
     bpy.context.scene.frame_set(3)
+    obj.flatwork_fold.progress = 3.5
+    half_way = points(obj)
+    obj.flatwork_fold.progress = 5
     closed = points(obj)
     chosen(obj)
     bpy.ops.object.mode_set(mode="EDIT")
@@ -150,6 +165,7 @@ def test_a_glb_has_one_animated_carton_in_metres_and_the_scene_is_as_it_was(tmp_
     bpy.ops.import_scene.gltf(filepath=str(tmp_path / "tray é.glb"))
     (skin,) = (other for other in bpy.data.objects if other.type == "MESH" and other.parent)
     assert np.ptp(at_frame(skin, 1), axis=0) == approx((0.3, 0.4, 0), abs=1e-4)
+    assert apart(half_way / 10, at_frame(skin, 8)) < 1e-4
     assert apart(closed / 10, at_frame(skin, 11)) < 1e-4
 
 

@@ -65,6 +65,7 @@ DURATION: dict[str, Any] = {
     "soft_max": 10,
     "max": 1000,
     "step": 10,
+    **OWN_SENSE,
 }
 
 
@@ -140,7 +141,10 @@ class FoldStep(PropertyGroup):
     mute: Annotated[bool, BoolProperty(**MUTE, **LIVE)]
     duration: Annotated[float, FloatProperty(**DURATION, options=NO_KEYS)]
     select: Annotated[
-        bool, BoolProperty(name="Tick", description="Change, move or delete the ticked steps at once", options=NO_KEYS)
+        bool,
+        BoolProperty(
+            name="Tick", description="Change, move or delete the ticked steps at once", options=NO_KEYS, **OWN_SENSE
+        ),
     ]
     ticked_angle: Annotated[float, FloatProperty(**ANGLE, **_for_ticked("angle"), update=_fold_again)]
     ticked_mute: Annotated[bool, BoolProperty(**MUTE, **_for_ticked("mute"), update=_fold_again)]

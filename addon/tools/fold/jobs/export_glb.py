@@ -21,8 +21,12 @@ from ....host.scene import release, remove_object
 from ....host.storage import resolve
 from .rigging import add_armature, plan_rig, write_rig
 
-# Without the last, the exporter adds every action in the file that has bones of the same names.
-OPTIONS: dict[str, Any] = {"export_format": "GLB", "use_active_scene": True, "export_anim_single_armature": False}
+OPTIONS: dict[str, Any] = {
+    "export_format": "GLB",
+    "use_active_scene": True,
+    "export_anim_single_armature": False,  # or it adds every action in the file that has bones of the same names
+    "export_force_sampling": False,  # the keys are enough, and most bones stand still most of the time
+}
 
 
 def export_glb(obj: Object, path: str | Path, *, frames_per_step: int = 24) -> Path:

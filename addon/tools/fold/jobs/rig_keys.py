@@ -10,7 +10,7 @@ from mathutils import Matrix
 
 from ....core.arrays import Floats, Ints
 from ....core.fold.rig import Rig
-from ....core.geometry import transform
+from ....core.geometry import transform, transform_vectors
 from ....core.messages import Message
 from ....host import animation
 from ..data.rigs import rig_record
@@ -43,10 +43,10 @@ def write(armature: Object, rig: Rig, names: list[str], motion: Floats) -> None:
     for stray in [curve for curve in curves if curve.data_path in paths]:  # of a bone that was deleted by hand
         curves.remove(stray)
     for name, own, head, parent in zip(names, motion.swapaxes(0, 1), rig.heads, rig.parents):
-        local = own if parent < 0 else np.linalg.inv(motion[:, parent]) @ own
+        local = own if parent < 0 else _undone(motion[:, parent]) @ own
         for channel, values in zip(CHANNELS, (transform(local, head) - head, _quaternions(local))):
+            keyed = _needing_keys(values)
             for index, column in enumerate(values.T):
-                keyed = _needing_keys(column)
                 animation.add_curve(curves, _path(name, channel), index, keyed + 1, column[keyed], animation.LINEAR)
     rig_record(armature).keys_checksum = _checksum(_own_curves(armature))
 
@@ -66,15 +66,28 @@ def _checksum(curves: list[FCurve]) -> str:
     return f"{sum(zlib.crc32(animation.describe(curve)) for curve in curves):x}"
 
 
+def _undone(rigid: Floats) -> Floats:
+    """The inverses of (N, 4, 4) transforms that only turn and move. A general inverse is many times as slow."""
+    result = rigid.copy()
+    result[:, :3, :3] = rigid[:, :3, :3].swapaxes(1, 2)
+    result[:, :3, 3] = -transform_vectors(result, rigid[:, :3, 3])
+    return result
+
+
 def _quaternions(matrices: Floats) -> Floats:
     """A quaternion and its negative are one rotation. Each is that nearer to the last, lest a bone spin."""
-    quaternions = np.array([Matrix(matrix).to_quaternion() for matrix in matrices[:, :3, :3].tolist()])
+    rotations = matrices[:, :3, :3]
+    turns = np.append(True, np.abs(np.diff(rotations, axis=0)).max(axis=(1, 2)) > UNCHANGED)
+    quaternions = np.array([Matrix(rotation).to_quaternion() for rotation in rotations[turns].tolist()])
     flips = np.where((quaternions[1:] * quaternions[:-1]).sum(axis=1) < 0, -1, 1)
     quaternions[1:] *= np.cumprod(flips)[:, None]
-    return quaternions
+    return quaternions[np.cumsum(turns) - 1]
 
 
 def _needing_keys(values: Floats) -> Ints:
-    """The first and the last of a curve's values, and those that are not between two equal ones."""
-    changes = np.abs(np.diff(values, 2)) + np.abs(np.diff(values))[1:] > UNCHANGED
-    return np.flatnonzero(np.concatenate([[True], changes, [True]]))
+    """The first and the last of a channel's (frames, N) values, and those that are not between two equal ones.
+
+    Its curves are keyed on the same frames, so that an exporter can take the keys as they are.
+    """
+    changes = (np.abs(np.diff(values, axis=0)) > UNCHANGED).any(axis=1)
+    return np.flatnonzero(np.concatenate([[True], changes[:-1] | changes[1:], [True]]))

@@ -78,6 +78,7 @@ class FLATWORK_OT_edit_fold_steps(Operator):
         check_writable(sheet)
         if sheet not in context.view_layer.objects.values():
             raise FlatworkError(Message("'{}' is not in this view layer. Include its collection first.", sheet.name))
+        sheet.hide_viewport = False
         _show([sheet], instead_of=_with_skin(rig))
 
 

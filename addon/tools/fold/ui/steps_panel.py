@@ -5,6 +5,7 @@ from bpy.types import Context, Object, UILayout
 
 from ....core.messages import Message
 from ....host.language import CONTEXT
+from ....host.overlay import ui_scale
 from ....host.panels import Panel, between_changes, note, props, text
 from ....host.scene import active_object
 from ....host.sheets.settings import FoldSettings, FoldStep, fold_settings, is_folded
@@ -18,7 +19,9 @@ FEWEST_ROWS = 3
 MOST_ROWS = 8
 # Widths in a row, in Blender's units of one icon.
 DIGIT = 0.4
-ANGLE_WIDTH = 2.2
+ANGLE_WIDTH = 3
+# In a sidebar narrower than this, in pixels at UI scale 1, a row leaves out its angle so that its title can be read.
+ROOM_FOR_ANGLE = 360
 
 
 class FLATWORK_UL_fold_steps(bpy.types.UIList):
@@ -40,7 +43,7 @@ class FLATWORK_UL_fold_steps(bpy.types.UIList):
         row.prop(item, "select", text="", icon="CHECKBOX_HLT" if item.select else "CHECKBOX_DEHLT", emboss=False)
         _cell(row, DIGIT * (1 + len(str(len(data.steps))))).label(text=str(index + 1))
         row.prop(item, "title", text="", icon="ERROR" if item.problem or item.warning else "NONE", emboss=False)
-        if has_angle(item):
+        if has_angle(item) and context.region.width >= ROOM_FOR_ANGLE * ui_scale():
             _cell(row, ANGLE_WIDTH).prop(item, "ticked_angle", text="", emboss=False)
         chain = "LINKED" if item.together else "UNLINKED"
         row.prop(item, "together", text="", icon=chain if index else "BLANK1", emboss=False)
