@@ -6,6 +6,9 @@ from typing import Annotated, Any, get_origin
 
 import bpy
 
+# With their kinds of editor. The Tweak tool takes a click before the mode's keymap is asked.
+CLICK_KEYMAPS: dict[str, Any] = {"Object Mode": "EMPTY", "3D View Tool: Tweak": "VIEW_3D"}
+
 
 class Registry:
     """Each method adds something and remembers how to remove it. `close` removes all, last first."""
@@ -46,9 +49,10 @@ class Registry:
         self.on_close(bpy.types.SpaceView3D.draw_handler_remove, handle, "WINDOW")
 
     def click(self, operator: str) -> None:
-        """Invoke an operator on each plain left click in a viewport in Object Mode."""
-        if keys := bpy.context.window_manager.keyconfigs.addon:
-            items = keys.keymaps.new(name="Object Mode").keymap_items
+        """Invoke an operator on each plain left click in a viewport. It must see to the mode by itself."""
+        keys = bpy.context.window_manager.keyconfigs.addon
+        for name, space in CLICK_KEYMAPS.items() if keys else ():
+            items = keys.keymaps.new(name=name, space_type=space).keymap_items
             self.on_close(items.remove, items.new(operator, "LEFTMOUSE", "CLICK"))
 
     def toolbar(self, tool: type, modes: Iterable[str] = ("OBJECT", "EDIT_MESH")) -> None:

@@ -153,6 +153,13 @@ def test_creases_show_and_a_click_chooses_a_flaps_step():
     assert min(warmth((0.5 + aside, 0.2, 0.005)) for aside in (-0.01, 0, 0.01)) < -60
     yield from user.tap("Z", ctrl=True)
     assert active().flatwork_fold.active_step == 4
+    for tool, point, step in (("select", (1.2, 0.2), 1), ("move", (-0.2, 2.2), 4), ("select_box", (0, -1.2), 2)):
+        yield from user.take_tool(f"builtin.{tool}")
+        yield from user.click(user.place(point))
+        assert active().flatwork_fold.active_step == step, tool
+        yield from user.click(user.place((-2, -1)))
+        assert not active().select_get(), tool
+        active().select_set(True)
 
     active().flatwork_fold.progress, active().flatwork_fold.active_step = 5, 3
     shot = yield from user.screenshot("fold_closed")
@@ -161,8 +168,6 @@ def test_creases_show_and_a_click_chooses_a_flaps_step():
     user.area().spaces.active.overlay.show_overlays = False
     shot = yield from user.screenshot("fold_no_overlay")
     assert abs(warmth((0.2, -0.2, 1))) < 5
-    yield from user.click(user.place((-2, -1)))
-    assert not active().select_get()
 
 
 def test_handles_drag_an_angle_and_a_line_and_a_fold_is_drawn_part_way():
