@@ -10,8 +10,10 @@ from .tools.fog.jobs.export_uvtt import export_uvtt
 from .tools.fog.jobs.import_uvtt import import_uvtt
 from .tools.fog.jobs.viewers import add_viewer
 from .tools.fog.jobs.visibility_keys import hide_until_seen
+from .tools.fold.jobs.assemble import assemble
 from .tools.fold.jobs.fold_files import export_fold, import_fold
 from .tools.fold.jobs.folding import fold, fold_along_edges, unfold
+from .tools.fold.jobs.import_dieline import import_dieline
 from .tools.fold.jobs.rigging import rig_fold
 from .tools.pick.jobs.hit_map import bake_hit_map
 from .tools.pick.jobs.query import pick
@@ -23,6 +25,7 @@ __all__ = [
     "add_disc",
     "add_discs",
     "add_viewer",
+    "assemble",
     "bake_fog",
     "bake_hit_map",
     "export_fog",
@@ -32,6 +35,7 @@ __all__ = [
     "fold",
     "fold_along_edges",
     "hide_until_seen",
+    "import_dieline",
     "import_fold",
     "import_uvtt",
     "pick",

@@ -13,6 +13,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any, NoReturn, TextIO
 
+from .core.checks import whole
 from .core.errors import FlatworkError
 from .core.jobs import Job
 
@@ -23,6 +24,9 @@ FOG_EXAMPLES = """examples:
   flatwork fog tower.dd2vtt --viewer 5.5 6.5 --range 8 --player-map
   flatwork fog level.blend --uvtt --square 1.5
   blender level.blend -c flatwork fog --team 1"""
+FOLD_EXAMPLES = """examples:
+  flatwork fold mailer.dxf --artwork mailer.png --board corrugated
+  flatwork fold box.svg --unit point --role "#ff0000=crease" --json"""
 INTERRUPTED = 130
 BAR = 30  # letters
 _registered = ExitStack()
@@ -56,6 +60,8 @@ def parser() -> argparse.ArgumentParser:
     demo.add_argument("--tool", action="append", choices=TOOLS, help="only this tool's example; may be repeated")
     demo.add_argument("--width", type=int, default=800, help="of the pictures, in pixels (default: %(default)s)")
 
+    about = "Assemble a dieline, and write an animated .glb and a picture of the carton."
+    _add_fold_options(add("fold", about, _fold, "NAME-carton", FOLD_EXAMPLES))
     fog = add(
         "fog", "Bake the fog of a .blend file or a Universal VTT map to textures.", _fog, "NAME-fog", FOG_EXAMPLES
     )
@@ -96,6 +102,54 @@ def parser() -> argparse.ArgumentParser:
     option("--ground", metavar="OBJECT", help="for HEIGHT: a terrain mesh")
     option("--target-height", type=float, metavar="LENGTH", help="for HEIGHT: of the points looked at")
     return top
+
+
+def _add_fold_options(fold: argparse.ArgumentParser) -> None:
+    option = fold.add_argument
+    option("file", type=Path, metavar="DIELINE", help="an .svg, .dxf or .cp")
+    option("--artwork", type=Path, metavar="IMAGE", help="a picture of the dieline's page, for the outside")
+    option("--board", type=str.upper, choices=("WHITE", "KRAFT", "CORRUGATED"), default="WHITE", help="default: WHITE")
+    option("--width", type=int, default=800, help="of the picture, in pixels (default: %(default)s)")
+    option("--frames-per-step", type=int, default=24, metavar="N", help="at 24 a second (default: %(default)s)")
+    option = fold.add_argument_group("where the dieline is misread").add_argument
+    option("--unit", type=str.upper, choices=("MM", "CM", "INCH", "POINT", "PIXEL"), help="of the drawing")
+    option("--gap", type=float, metavar="MM", help="the widest gap that is closed (default: about 3)")
+    option("--piece", type=int, default=1, metavar="N", help="which of several blanks, from the largest")
+    option(
+        "--role",
+        dest="roles",
+        type=_role,
+        action="append",
+        metavar="LINES=ROLE",
+        help="make a layer, class or colour cut, crease, mountain, valley or ignore; may be repeated",
+    )
+
+
+def _role(text: str) -> tuple[str, str]:
+    lines, _, role = text.rpartition("=")
+    if not lines:
+        raise argparse.ArgumentTypeError(f"'{text}' is not of the form LINES=ROLE")
+    return lines, role.upper()
+
+
+def _fold(options: argparse.Namespace) -> Job[Result]:
+    from .tools.fold.jobs.command_line import write_carton
+    from .tools.fold.jobs.import_dieline import UNITS
+
+    file = options.file.expanduser().absolute()
+    return write_carton(
+        file,
+        _folder(options, f"{file.stem}-carton"),
+        options.overwrite,
+        options.width,
+        options.frames_per_step,
+        artwork=options.artwork and options.artwork.expanduser().absolute(),
+        roles=dict(options.roles or ()),
+        gap=options.gap and options.gap / 1000,
+        unit=UNITS.get(options.unit),
+        board=options.board,
+        piece=whole("--piece", options.piece, 1) - 1,
+    )
 
 
 def _demo(options: argparse.Namespace) -> Job[Result]:
@@ -179,6 +233,10 @@ def _explained(error: Exception) -> str:
 
 def _described(result: Result) -> str:
     lines = [f"Wrote {path.name}" for path in result["files"]]
+    if "size_mm" in result:
+        size = " x ".join(f"{side:.1f}" for side in result["size_mm"])
+        carton = f"The carton is {size} mm, in {result['steps']} steps. The files are in {result['folder']}"
+        return "\n".join(filter(None, [*lines, result["report"], carton]))
     if "explored" not in result:
         return "\n".join([*lines, f"The examples are in {result['folder']}"])
     size = f"{result['width']} x {result['height']}"

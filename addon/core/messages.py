@@ -2,6 +2,8 @@
 
 from string import Formatter
 
+MOST_LISTED = 8
+
 
 class Message(str):
     """English text, such as `Message("'{}' has {:,} faces.", name, count)`.
@@ -40,3 +42,9 @@ def joined(*sentences: str) -> Message:
     """Those of the sentences that are not empty, with a space between them."""
     parts = [as_message(own) for own in sentences if own]
     return Message(" ".join(["{}"] * len(parts)), *parts)
+
+
+def listed(names: list[str]) -> Message:
+    """The first few names, with commas between them."""
+    shown = [*names[:MOST_LISTED], "…"] if len(names) > MOST_LISTED else names
+    return Message(", ".join(["{}"] * len(shown)), *shown)

@@ -99,11 +99,14 @@ def show_materials(context: Context) -> str:
     return " The viewport now shows Material Preview." if plain else ""
 
 
-def _shadings(context: Context) -> list[Any]:
-    """That of the viewport in use, or else those of all."""
+def viewports(context: Context) -> list[Area]:
+    """The viewport in use, or else all."""
     areas = context.screen.areas if context.screen else []
-    here = [context.area] if in_viewport(context) else areas
-    return [area.spaces.active.shading for area in here if area.type == "VIEW_3D"]  # pyright: ignore
+    return [area for area in ([context.area] if in_viewport(context) else areas) if area and area.type == "VIEW_3D"]
+
+
+def _shadings(context: Context) -> list[Any]:
+    return [area.spaces.active.shading for area in viewports(context)]  # pyright: ignore
 
 
 def show_keys(context: Context, keys: tuple[tuple[str, str], ...]) -> None:

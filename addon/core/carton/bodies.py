@@ -121,9 +121,7 @@ def _onward(net: Net, first: Hinge) -> list[Hinge]:
     """A hinge, the one across its flap from it, and so on."""
     row = [first]
     while across := [
-        own
-        for own in net.beyond(row[-1])
-        if own.along @ row[-1].along > cos(TAPER) and own.length > row[-1].length / 2
+        own for own in net.beyond(row[-1]) if own.along @ row[-1].along > cos(TAPER) and own.length > row[-1].length / 2
     ]:
         row.append(max(across, key=lambda own: own.length * float(own.along @ row[-1].along) ** 8))
     return row

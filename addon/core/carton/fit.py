@@ -86,7 +86,10 @@ def _lay(net: Net, body: Body, hinge: Hinge, base: Laid, has_lid: bool) -> Laid:
     if best is None:
         best, is_guess = _from_flap(fitting, net.depth(hinge), body.slack)
     if best is None:
-        best, is_guess = min(choices, key=lambda own: own.overhang + abs(own.turn) / pi * body.slack, default=None), True
+        best, is_guess = (
+            min(choices, key=lambda own: own.overhang + abs(own.turn) / pi * body.slack, default=None),
+            True,
+        )
     if best is None:
         turn = (hinge.sense or 1) * pi / 2
         return Laid(hinge, turn, base.place @ hinge.turned(turn), NO_FACE, is_guess=True)

@@ -178,7 +178,9 @@ class _Solver:
                 inner = next(flap for flap in part.flaps if flap.use == Use.INNER)
                 moves[number] += (moves[self._number[part.base]] + moves[self._number[inner]]) / 2
             elif part.base and part.use == Use.EAR:
-                moves[number] += np.outer(np.maximum(lifts[self._number[part.base]] - lifts[number], 0), part.base.outward)
+                moves[number] += np.outer(
+                    np.maximum(lifts[self._number[part.base]] - lifts[number], 0), part.base.outward
+                )
         return moves
 
 

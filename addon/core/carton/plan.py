@@ -1,6 +1,6 @@
 """The steps that make a carton of a flat sheet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import pi
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..messages import Message
 from .bodies import IRREGULAR, bodies_of
 from .fit import SAME_TURN, Fit, fit
 from .layers import Layers, layers_of, placed_quads
-from .net import Net, net_of
+from .net import Hinge, Net, net_of
 from .parts import Part, Use, parts_of
 from .sequence import names, sequence, upward
 
@@ -29,6 +29,7 @@ class Planned:
     step: ScoreStep
     name: Message
     together: bool
+    duration: float
     is_guess: bool
 
 
@@ -36,6 +37,7 @@ class Planned:
 class Plan:
     steps: list[Planned]
     angles: Floats  # per joint
+    hinges: Ints  # the joints that have a step
     left_flat: int  # creases that lie across a face
     stuck: Bools  # per joint: a crease that cannot turn by itself
     upright: Floats  # 3 x 3: the rotation of the sheet's frame that stands the carton up, facing -Y
@@ -51,6 +53,7 @@ def plan(sheet: Sheet, creases: Bools, senses: Ints, thickness: float) -> Plan |
     side = -1 if (lengths * senses)[creases].sum() > lengths[creases & (senses == 0)].sum() else 1
     net = net_of(sheet, creases, -side * senses, side * sheet.rest_normal[0])
     fits = [found for body in bodies_of(net) if (found := fit(net, body))] if net.count > 1 else []
+    fits = [own for own in fits if any(laid.turn for laid in own.laid.values())]
     if not fits:
         return None
     best, parts, rival = _chosen(net, fits)
@@ -58,23 +61,29 @@ def plan(sheet: Sheet, creases: Bools, senses: Ints, thickness: float) -> Plan |
     number = {part: place for place, part in enumerate(parts)}
     slots = sequence(best, parts, layers.rank)
     order = [part for slot in slots for part in slot]
-    firsts = {slot[0] for slot in slots}
+    named = dict(zip(order, names(best, parts, order)))
 
     angles = np.zeros(len(joints))
     steps: list[Planned] = []
-    for part, name in zip(order, names(best, parts, order)):
-        moves = layers.moves[number[part]] - layers.moves[number[part.base or part]]
-        step = _step(sheet, net, part, side, layers.thicknesses, moves)
-        angles[part.hinge.joints] = step.angle
-        steps.append(Planned(step, name, part not in firsts, _is_guess(part, best, rival)))
-    return Plan(steps, angles, net.count - len(parts), net.stuck, _upright(net, best, parts))
+    for slot in slots:
+        for part in slot:
+            moves = layers.moves[number[part]] - layers.moves[number[part.base or part]]
+            misfits = any(best.laid[panel].overhang > 0 for panel in part.panels)
+            step = _step(sheet, net, part, side, layers.thicknesses, moves, misfits)
+            angles[part.hinge.joints] = step.angle
+            steps.append(Planned(step, named[part], part is not slot[0], 1 / len(slot), _is_guess(part, best, rival)))
+    # A crease that stays flat has a step too, which takes no time and is there to be given an angle.
+    hinges = [laid.hinge for laid in best.laid.values() if laid.hinge]
+    flat = [hinge for hinge in hinges if best.laid[hinge.flap].turn == 0]
+    for count, hinge in enumerate(flat, 1):
+        step = ScoreStep.on(_spans(sheet, net, hinge), 0.0, sheet.rest_normal[0], np.ones(1), np.zeros((1, 3)))
+        steps.insert(len(slots[0]) + count - 1, Planned(step, Message("Flat Crease {}", count), True, 0, False))
+    turning = np.concatenate([hinge.joints for hinge in hinges])
+    return Plan(steps, angles, turning, len(flat), net.stuck, _upright(net, best, parts))
 
 
 def _chosen(net: Net, fits: list[Fit]) -> tuple[Fit, list[Part], Fit | None]:
     """The best fit with its parts, and one as good that folds otherwise, if there is such."""
-    import os
-    if os.environ.get('DBG'):
-        for own in fits: print('     ', own.body.is_tube, len(own.body.turns), own.body.weight, round(net.areas[own.body.root]), round(own.score), ' '.join(f'{np.degrees(l.turn):.0f}'+'!'*(l.overhang>0)+'?'*l.is_guess for l in own.laid.values()))
     top, *others = sorted(fits, key=lambda own: -own.score)
     alike = [(own, parts_of(net, own)) for own in [top, *others] if _folds_alike(own, top)]
     best, parts = max(alike, key=lambda own: _likeness(net, *own))
@@ -103,7 +112,9 @@ def _likeness(net: Net, found: Fit, parts: list[Part]) -> tuple[int, float]:
         return (3 if is_usual else 1), 0
     depths = [part.depth for part in walls] or [0]
     is_whole = len(walls) > 2 and min(depths) > 0.8 * max(depths)
-    return (4 if Use.INNER in uses else 2) * is_whole, uses.count(Use.INNER) + net.areas[found.body.root] / net.areas.sum()
+    return (4 if Use.INNER in uses else 2) * is_whole, uses.count(Use.INNER) + net.areas[
+        found.body.root
+    ] / net.areas.sum()
 
 
 def _is_guess(part: Part, best: Fit, rival: Fit | None) -> bool:
@@ -127,15 +138,17 @@ def _layers(sheet: Sheet, net: Net, found: Fit, parts: list[Part], thickness: fl
     return layers_of(found, parts, quads, part_of_quad, thickness, sheet.tolerance)
 
 
-def _spans(sheet: Sheet, net: Net, part: Part) -> Floats:
-    """The edges of a part's hinge, with the part to their left as seen from the sheet's front."""
+def _spans(sheet: Sheet, net: Net, hinge: Hinge) -> Floats:
+    """The edges of a hinge, with its flap to their left as seen from the sheet's front."""
     pattern = sheet.pattern
-    joints = part.hinge.joints
-    is_first = net.panel[pattern.neighbours[0][joints]] == part.hinge.flap
+    joints = hinge.joints
+    is_first = net.panel[pattern.neighbours[0][joints]] == hinge.flap
     return pattern.segments(np.where(is_first, pattern.joints[0][joints], pattern.joints[1][joints]))
 
 
-def _step(sheet: Sheet, net: Net, part: Part, side: int, thicknesses: Floats, moves: Floats) -> ScoreStep:
+def _step(
+    sheet: Sheet, net: Net, part: Part, side: int, thicknesses: Floats, moves: Floats, misfits: bool
+) -> ScoreStep:
     """`moves` are those of the part against its base, at each thickness."""
     hinge = part.hinge
     base = (part.base or part).laid.place[:3, :3]
@@ -144,20 +157,9 @@ def _step(sheet: Sheet, net: Net, part: Part, side: int, thicknesses: Floats, mo
     quarters = part.laid.turn / (pi / 2)
     angle = -side * (round(quarters) * pi / 2 if abs(quarters - round(quarters)) < SAME_TURN / 100 else part.laid.turn)
     shifts = moves @ axes.T - np.outer(thicknesses, rounded(angle))
-    spans = _spans(sheet, net, part)
-    tucks = [flap for flap in part.flaps if flap.use == Use.TUCK]
-    return ScoreStep(
-        spans,
-        angle,
-        spans[0, 1],
-        spans[0, 0],
-        sheet.rest_normal[0],
-        planned=angle,
-        thicknesses=thicknesses,
-        shifts=shifts,
-        misfits=part.laid.overhang > 0,
-        tuck=_spans(sheet, net, tucks[0]) if tucks else None,
-    )
+    step = ScoreStep.on(_spans(sheet, net, hinge), angle, sheet.rest_normal[0], thicknesses, shifts)
+    tucks = [_spans(sheet, net, flap.hinge) for flap in part.flaps if flap.use == Use.TUCK]
+    return replace(step, misfits=misfits, tuck=next(iter(tucks), None))
 
 
 def _upright(net: Net, found: Fit, parts: list[Part]) -> Floats:

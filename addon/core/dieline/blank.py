@@ -63,6 +63,11 @@ class Blank:
     def crease_count(self) -> int:
         return int(self.graph.lines.is_crease.sum())
 
+    @property
+    def bounds(self) -> Floats:
+        """(2, 2): its bottom left and top right."""
+        return np.array([self.graph.lines.segments.min(axis=(0, 1)), self.graph.lines.segments.max(axis=(0, 1))])
+
     def diagram(self) -> Diagram:
         lines = self.graph.lines
         used, edges = np.unique(self.graph.edges.ravel(), return_inverse=True)

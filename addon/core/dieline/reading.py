@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import FlatworkError
 from ..geometry import extent
-from ..messages import Message, joined
+from ..messages import Message, listed
 from .blank import Blank, Mends, Unmendable, blank_of
 from .drawing import Drawing, Path
 from .roles import Group, Roles, chosen_roles, groups_of, guess_roles, lines_of
@@ -19,9 +19,7 @@ USUAL_GAP = 3.0
 GAP_SHARES = (0.006, 0.02)
 # A shape is the page's background if it is within this share of the page's size of it.
 SAME_AS_PAGE = 0.01
-ROLE_NAMES = {"CUT": "cuts", "CREASE": "creases", "MOUNTAIN": "mountains", "VALLEY": "valleys", "IGNORE": "ignored"}
-# A report names at most this many groups.
-MOST_NAMED = 6
+GUESSES = {"CUT": "Taken for cuts: {}.", "CREASE": "Taken for creases: {}.", "IGNORE": "Ignored: {}."}
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,16 +46,13 @@ class Reading:
         return blank
 
     def report(self, blank: Blank) -> list[str]:
-        return [*self.notes, *self._guesses(), *mended(blank.mends, "mm")]
+        return [*self.notes, *self._guesses(), *mended(blank.mends)]
 
     def _guesses(self) -> list[str]:
         if "BOTH" in self.roles.values():
             return ["All lines look alike, so those across the paper were taken for creases."]
-        guesses = [
-            Message("'{}': {}.", self.groups[place].name, Message(ROLE_NAMES[self.roles[place]]))
-            for place in sorted(self.guessed, key=lambda place: self.roles[place])[:MOST_NAMED]
-        ]
-        return [joined("Lines were told by their shape.", *guesses)] if guesses else []
+        names = {role: [self.groups[own].name for own in self.guessed if self.roles[own] == role] for role in GUESSES}
+        return [Message(GUESSES[role], listed(own)) for role, own in names.items() if own]
 
 
 def reading_of(drawing: Drawing, roles: Mapping[str, str], gap: float | None, unit: float | None) -> Reading:
@@ -69,12 +64,15 @@ def reading_of(drawing: Drawing, roles: Mapping[str, str], gap: float | None, un
     if not paths:
         raise FlatworkError("The dieline has no lines.")
     if gap is None:
-        size = float(extent(np.concatenate([path.points for path in paths])).max())
-        gap = float(np.clip(USUAL_GAP, GAP_SHARES[0] * size, GAP_SHARES[1] * size))
+        gap = usual_gap(float(extent(np.concatenate([path.points for path in paths])).max()))
     groups = groups_of(paths)
     found, guessed = guess_roles(groups, chosen_roles(groups, roles), gap)
     notes = (*[drawing.unit_note] * (unit is None and bool(drawing.unit_note)), *drawing.notes)
     return Reading(groups, found, guessed, gap, page, notes)
+
+
+def usual_gap(size: float) -> float:
+    return float(np.clip(USUAL_GAP, GAP_SHARES[0] * size, GAP_SHARES[1] * size))
 
 
 def _without_background(paths: list[Path], page: Floats | None) -> list[Path]:
@@ -90,10 +88,10 @@ def _without_background(paths: list[Path], page: Floats | None) -> list[Path]:
     return [path for path in paths if not is_background(path)] or paths
 
 
-def mended(mends: Mends, unit: str) -> list[str]:
+def mended(mends: Mends) -> list[str]:
     """A sentence for each kind of fault that was put right."""
     sentences = (
-        (mends.gaps, Message("Gaps closed: {}, up to {:.2g} {}.", mends.gaps, mends.widest_gap, unit)),
+        (mends.gaps, Message("Gaps closed: {}, up to {:.2g} mm.", mends.gaps, mends.widest_gap)),
         (mends.drawn_on, Message("Creases drawn on to the next line: {}.", mends.drawn_on)),
         (mends.trimmed, Message("Creases trimmed to the paper: {}.", mends.trimmed)),
         (mends.doubled, Message("Doubled lines dropped: {}.", mends.doubled)),

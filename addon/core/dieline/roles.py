@@ -25,7 +25,7 @@ from .drawing import Path, Style
 from .graph import EITHER, Lines
 from .words import role_named
 
-ROLES = ("CUT", "CREASE", "MOUNTAIN", "VALLEY", "IGNORE")
+ROLES = ("CUT", "CREASE", "MOUNTAIN", "VALLEY", "BOTH", "IGNORE")
 # Lines with the role BOTH are told apart one by one. It is the guess for a drawing that has one style for all.
 KINDS = {
     "CUT": diagram.CUT,

@@ -23,7 +23,7 @@ _WORDS = {
     ),
 }
 # Chinese and Japanese put no space between words.
-_PATTERNS = {role: re.compile(rf"(?<![a-zà-ÿа-я])(?:{words})") for role, words in _WORDS.items()}  # noqa: RUF001
+_PATTERNS = {role: re.compile(rf"(?<![a-zà-ÿа-я])(?:{words})") for role, words in _WORDS.items()}
 
 
 def role_named(names: tuple[str, ...]) -> str | None:

@@ -43,6 +43,11 @@ class Paper:
     stock: Stock
     bent: Bools  # per joint
 
+    @property
+    def is_rim(self) -> Bools:
+        """Per face. Those of a solid's rim come last."""
+        return np.arange(self.mesh.face_count) >= len(self.stock.skins) * len(self.surface.is_strip)
+
     def vertices_in(self, pose: Pose) -> Floats | None:
         """The vertices in another pose, or None if that one has other faces."""
         if not np.array_equal(bent_joints(self.surface.sheet, pose), self.bent):

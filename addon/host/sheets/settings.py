@@ -39,6 +39,8 @@ KINDS = (
 # Attributes: of a flat mesh's faces, their offset in their stack; and the folded mesh's faces that round its creases.
 LAYER = "flatwork_layer"
 STRIP = "flatwork_crease"
+# Of a flat mesh's edges: those that Assemble made steps of.
+SCORED = "flatwork_scored"
 ANGLE: dict[str, Any] = {
     "name": "Angle",
     "description": "Positive lifts the flap toward the front (valley), negative away from it (mountain)",
@@ -259,6 +261,18 @@ class FoldSettings(PropertyGroup):
             **OWN_SENSE,
         ),
     ]
+    edge_material: Annotated[
+        Material | None,
+        PointerProperty(
+            name="Edge",
+            description="A material for the rim of solid paper. Its UVs run along the rim, and from back to front",
+            type=bpy.types.Material,
+            update=LIVE["update"],
+            **OWN_SENSE,
+        ),
+    ]
+    import_report: Annotated[str, StringProperty(description="What was assumed and mended", options=HIDDEN)]
+    assembly_report: Annotated[str, StringProperty(description="What Assemble had to guess", options=HIDDEN)]
     solid: Annotated[bool, BoolProperty(name="Solid", description="Give the paper two faces and a rim", **LIVE)]
     progress: Annotated[
         float,

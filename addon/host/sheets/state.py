@@ -18,7 +18,7 @@ from ..caches import Kept
 from ..imprint import fingerprint, has_more_than
 from . import stored_steps
 from .frame import Frame
-from .settings import LAYER, STRIP, FoldSettings, fold_settings, is_folded, source_mesh
+from .settings import LAYER, SCORED, STRIP, FoldSettings, fold_settings, is_folded, source_mesh
 
 EDITED = "The mesh was edited by hand since its last fold. In the Fold panel, Apply it or Discard Edits."
 replayer = Kept(Replayer)
@@ -90,6 +90,7 @@ def flat_stage(name: str, mesh: Mesh, frame: Frame) -> Stage:
     edges = meshes.per_corner(mesh, ".corner_edge")
     layers = meshes.values(mesh, LAYER)
     layers = layers if layers is not None and layers.shape == (faces.face_count, 3) else None
-    parts = (faces.vertices, faces.corners, faces.starts, edges, layers)
+    scored = meshes.per_edge(mesh, SCORED) != 0 if SCORED in mesh.attributes else None
+    parts = (faces.vertices, faces.corners, faces.starts, edges, layers, scored)
     key = hash(tuple(values.tobytes() for values in parts if values is not None))
-    return replayer().start(key, lambda: unfolded(faces, edges, layers))
+    return replayer().start(key, lambda: unfolded(faces, edges, layers, scored))

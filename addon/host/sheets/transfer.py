@@ -7,16 +7,19 @@ from typing import Any
 import numpy as np
 from bpy.types import Material, Mesh, Object, VertexGroup
 
-from ...core.arrays import Array, Floats, Ints, group, marked
+from ...core.arrays import Array, Bools, Floats, Ints, group, marked
 from ...core.fold.paper import Paper
 from ...core.fold.pattern import extend
+from ...core.geometry import dot, unit
 from .. import mesh as meshes
 from ..mesh import Attribute, mesh_of
 from ..storage import owner_of
-from .settings import LAYER, STRIP, FoldSettings, source_mesh
+from .settings import LAYER, SCORED, STRIP, FoldSettings, source_mesh
 
 # Custom normals describe the flat sheet, and would be wrong on the folded one.
-DROPPED = ("custom_normal", STRIP, LAYER)
+DROPPED = ("custom_normal", STRIP, LAYER, SCORED)
+# An edge material repeats along the rim after this many thicknesses, as the flutes of corrugated board do.
+PITCH = 2.4
 COLOUR_ROLES = ("active_color_name", "default_color_name")
 
 
@@ -39,6 +42,8 @@ def write(obj: Object, settings: FoldSettings, paper: Paper, to_object: Callable
     _mark_creases(mesh, paper)
     if settings.back_material:
         _dress_back(mesh, paper, settings.back_material)
+    if settings.edge_material and paper.stock.rim:
+        _dress_rim(mesh, paper, settings.edge_material)
 
     meshes.choose_uv_maps(mesh, uv_maps)
     for role, name in colours.items():
@@ -91,14 +96,31 @@ def add_weights(groups: list[VertexGroup], number: Ints, vertex: Ints, weight: F
         groups[number[row]].add(own.tolist(), float(weight[row]), "ADD")
 
 
-def _dress_back(mesh: Mesh, paper: Paper, material: Material) -> None:
+def _assign(mesh: Mesh, faces: Bools, material: Material) -> None:
     if not mesh.materials:
         mesh.materials.append(None)
     if material not in list(mesh.materials):
         mesh.materials.append(material)
     index = meshes.values(mesh, "material_index")
-    index = np.where(paper.is_back, list(mesh.materials).index(material), 0 if index is None else index[:, 0])
+    index = np.where(faces, list(mesh.materials).index(material), 0 if index is None else index[:, 0])
     meshes.put(mesh, "material_index", Attribute("FACE", "INT", index))
+
+
+def _dress_rim(mesh: Mesh, paper: Paper, material: Material) -> None:
+    _assign(mesh, paper.is_rim, material)
+    corners = paper.is_rim[paper.mesh.face]
+    flat = paper.surface.sheet.pattern.mesh.vertices[paper.origins.vertex[paper.mesh.corners[corners]]].reshape(
+        -1, 4, 3
+    )
+    along = dot(flat, unit(flat[:, :1] - flat[:, 1:2])) / (PITCH * paper.stock.thickness)
+    for name in mesh.uv_layers.keys()[:1]:
+        uv: Any = meshes.values(mesh, name)
+        uv[corners] = np.column_stack([along.ravel(), np.tile([1, 1, 0, 0], len(flat))])
+        meshes.put(mesh, name, Attribute("CORNER", "FLOAT2", uv))
+
+
+def _dress_back(mesh: Mesh, paper: Paper, material: Material) -> None:
+    _assign(mesh, paper.is_back, material)
     back = paper.is_back[paper.mesh.face]
     for name in mesh.uv_layers.keys():  # noqa: SIM118
         uv: Any = meshes.values(mesh, name)

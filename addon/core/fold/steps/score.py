@@ -58,6 +58,10 @@ class ScoreStep(EdgesStep):
     misfits: bool = False
     tuck: Floats | None = None  # the spans of a tuck on this flap
 
+    @staticmethod
+    def on(spans: Floats, angle: float, normal: Floats, thicknesses: Floats, shifts: Floats) -> "ScoreStep":
+        return ScoreStep(spans, angle, spans[0, 1], spans[0, 0], normal, angle, thicknesses, shifts)
+
     def cut(self, sheet: Sheet, thickness: float) -> HingedFlap:
         return hinged_flap(sheet, self.spans, PLAY)
 
@@ -65,12 +69,12 @@ class ScoreStep(EdgesStep):
         sheet = cut.sheet
         move = _about_a_round(cut, exact(self.angle))
         axes = np.array([move.axis, cross(cut.crease.normal, move.axis), cut.crease.normal])
-        share = min(max(self.angle / self.planned, 0), 1) if not cut.dihedral else 0
+        share = min(max(self.angle / self.planned, 0), 1) if self.planned and not cut.dihedral else 0
         move = replace(move, shift=np.broadcast_to(share * self._shift(thickness) @ axes, sheet.offset.shape))
         move = self._with_tuck(sheet, Seating(**{own.name: getattr(move, own.name) for own in fields(move)}))
 
         landed = sheet.moved(move.advance(sheet.pose, 1))
-        if thickness and crosses(landed, cut.moving, thickness * landed.offset):
+        if thickness and self.angle and crosses(landed, cut.moving, thickness * landed.offset):
             return replace(move, warning=PASSES_THROUGH)
         return replace(move, warning=MISFIT * (self.misfits and abs(self.angle - self.planned) < AS_PLANNED))
 

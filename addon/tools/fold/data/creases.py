@@ -4,7 +4,7 @@ import numpy as np
 from bpy.types import Mesh
 
 from ....core.arrays import Floats, Ints
-from ....core.fold.diagram import ASSIGNMENTS, Diagram
+from ....core.fold.diagram import ASSIGNMENTS, MOUNTAIN, UNASSIGNED, VALLEY, Diagram
 from ....host import mesh as meshes
 from ....host.storage import pack, unpack
 
@@ -13,6 +13,8 @@ ASSIGNMENT = "flatwork_assignment"
 ANGLE = "flatwork_fold_angle"
 # The file's layer order, which holds while the faces do. Offsets cannot keep one with a cycle.
 ORDERS = "flatwork_face_orders"
+# The assignments of edges that are meant to fold.
+FOLDING = (UNASSIGNED, MOUNTAIN, VALLEY)
 
 
 def assignments(mesh: Mesh) -> Ints:

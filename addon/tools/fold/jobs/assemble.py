@@ -12,7 +12,7 @@ from ....core.fold.diagram import MOUNTAIN, VALLEY
 from ....core.fold.refusals import MAX_STEPS
 from ....core.fold.sheet import Sheet
 from ....core.geometry import length, transform
-from ....core.messages import Message, joined
+from ....core.messages import Message, joined, listed
 from ....host import mesh as meshes
 from ....host.mesh import mesh_of
 from ....host.scene import world_matrix
@@ -21,20 +21,18 @@ from ....host.sheets.build import begin, build
 from ....host.sheets.settings import SCORED, FoldSettings, fold_settings, source_mesh
 from ....host.sheets.state import State
 from ....host.sheets.titles import title
-from ....host.storage import message_in, put_message
+from ....host.storage import put_message
 from ..data import creases
 from .folding import adding, store_and_build
 
 # A crease's own angle agrees with a carton's if they differ by fewer radians: opacities have two digits.
 AGREES = 0.035
-# A report names at most this many steps.
-MOST_NAMED = 8
 
 
 def assemble(obj: Object) -> None:
     """Fold a flat sheet into its carton, or a pattern to its creases' own angles, by ordinary steps.
 
-    `obj.flatwork_fold.report` then names the steps that are guesses.
+    `obj.flatwork_fold.assembly_report` then names the steps that are guesses.
     """
     assembled(obj)
 
@@ -57,7 +55,7 @@ def assembled(obj: Object) -> tuple[Floats | None, str]:
         doubts = _doubts(settings, found)
         left_flat = found.left_flat if found else 0
         kept_flat = Message("Creases that lie across a face stay flat: {}.", left_flat) if left_flat else ""
-        put_message(settings, "report", joined(message_in(settings, "imported"), kept_flat, doubts))
+        put_message(settings, "assembly_report", joined(doubts, kept_flat))
         return (found.upright if found else None), doubts
 
 
@@ -129,14 +127,9 @@ def _doubts(settings: FoldSettings, found: Plan | None) -> str:
     is_stuck = found is not None and found.stuck.any()
     return joined(
         "Curved creases, and those that must move together as in a gusset, stay flat." if is_stuck else "",
-        Message("Check these steps, whose angles are guesses: {}.", _listed(guesses)) if guesses else "",
-        Message("These steps cross the paper or do not fit: {}.", _listed(faulty)) if faulty else "",
+        Message("Check these steps, whose angles are guesses: {}.", listed(guesses)) if guesses else "",
+        Message("These steps cross the paper or do not fit: {}.", listed(faulty)) if faulty else "",
     )
-
-
-def _listed(names: list[str]) -> Message:
-    shown = [*names[:MOST_NAMED], "…"] if len(names) > MOST_NAMED else names
-    return Message(", ".join(["{}"] * len(shown)), *shown)
 
 
 def stand_up(obj: Object, upright: Floats) -> None:

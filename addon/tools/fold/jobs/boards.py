@@ -1,6 +1,6 @@
 """What a sheet is made of and printed with: a board's thickness and materials, and artwork on its front."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from os import PathLike
@@ -12,18 +12,21 @@ from bpy.types import Image, Material, Object
 
 from ....core.arrays import Array
 from ....core.colour import to_linear
+from ....core.errors import FlatworkError
+from ....core.messages import Message
 from ....formats import png
 from ....host import images
 from ....host.mesh import mesh_of, own_data
-from ....host.nodes import ROLE, MaterialGraph
+from ....host.nodes import ROLE, Graph, MaterialGraph
 from ....host.scene import existing, release
-from ....host.sheets.build import rebuild
+from ....host.sheets.build import build
 from ....host.sheets.settings import fold_settings
-from ....host.storage import quietly, resolve
+from ....host.storage import resolve
 from .curves import millimetre
 from .folding import adding
 
-Colour = tuple[int, int, int]  # sRGB bytes
+Colour = Sequence[int]  # sRGB bytes
+Artwork = str | PathLike[str] | Image
 
 
 @dataclass(frozen=True)
@@ -41,9 +44,11 @@ BOARDS = {
     "KRAFT": Board("Kraft", 0.5, (190, 152, 106), (180, 142, 98), (146, 111, 74)),
     "CORRUGATED": Board("Corrugated", 1.5, (194, 157, 112), (184, 146, 102), (176, 138, 96), is_fluted=True),
 }
-# The roles of two nodes of a front: the colour where nothing is printed, and the picture.
-BARE, ARTWORK = "bare board", "artwork"
-# On a material that was made here, with the image that it shows if any. On the front's, to find it again.
+# The roles of a material's nodes: its shader, the picture, and what mixes the bare board into that.
+SURFACE, ARTWORK, BARE = "surface", "artwork", "bare board"
+# The bits in a pixel of an image that has alpha.
+WITH_ALPHA = (16, 32, 64, 128)
+# On a material that was made here: the colour of its bare board.
 MADE_HERE = "flatwork_board"
 # The picture of one flute, in texels. The liners and the flute are this share of its height thick.
 FLUTE_SIZE = 64
@@ -53,56 +58,57 @@ PLY = 0.13
 def choose_board(obj: Object, name: str) -> None:
     """Make a sheet solid, with a board's thickness, inside and edge. A front of the user's own stays as it is."""
     board = BOARDS[name]
-    with adding(obj), quietly():
+    with adding(obj):
         settings = fold_settings(obj)
         replaced = [settings.back_material, settings.edge_material]
         settings.thickness = board.thickness * millimetre()
         settings.solid = True
         settings.back_material = _material(f"{board.name} Inside", board.inside, None)
-        settings.edge_material = _material(f"{board.name} Edge", board.edge, _flutes(board) if board.is_fluted else None)
+        settings.edge_material = _material(
+            f"{board.name} Edge", board.edge, _flutes(board) if board.is_fluted else None
+        )
         slots = own_data(obj).materials
         for place in reversed(range(1, len(slots))):
             if slots[place] in replaced and _is_ours(slots[place]):
                 slots.pop(index=place)
-        front = slots[0] if slots else None
-        if front is None or _is_ours(front):
-            _set_front(obj, board.outside, _artwork_of(front))
-        _fold_again(obj)
+        if not slots or slots[0] is None or _is_ours(slots[0]):
+            front = _front(obj)
+            _paint(front, board.outside, _artwork_of(front))
+        if settings.source:
+            build(obj)
     for material in filter(_is_ours, replaced):
         release(material)
 
 
-def artwork_image(artwork: str | PathLike[str] | Image) -> Image:
+def artwork_image(artwork: Artwork) -> Image:
     if isinstance(artwork, Image):
         images.size(existing("artwork", artwork))
         return artwork
     return images.load(resolve(artwork))
 
 
-def print_on(obj: Object, image: Image) -> None:
+def print_on(obj: Object, artwork: Artwork) -> None:
     """Give a sheet's front a picture. Where that is transparent, the board shows."""
-    with adding(obj), quietly():
-        front = next(iter(own_data(obj).materials), None)
-        bare = front[MADE_HERE] if front is not None and _is_ours(front) else BOARDS["WHITE"].outside
-        _set_front(obj, (bare[0], bare[1], bare[2]), image)
+    with adding(obj):
+        if not mesh_of(obj).uv_layers:
+            raise FlatworkError(Message("'{}' has no UV map to place artwork by. Unwrap it first.", obj.name))
+        image = artwork_image(artwork)
+        front = _front(obj)
+        _paint(front, front[MADE_HERE][:], image)
 
 
-def _fold_again(obj: Object) -> None:
-    from ....host.sheets.build import build
-
-    if fold_settings(obj).source:
-        build(obj)
-
-
-def _set_front(obj: Object, bare: Colour, artwork: Image | None) -> None:
-    slots = mesh_of(obj).materials
-    material = _material(f"{obj.name} Print", bare, artwork)
-    if slots:
-        replaced, slots[0] = slots[0], material
-        if _is_ours(replaced):
-            release(replaced)
-    else:
-        slots.append(material)
+def _front(obj: Object) -> Material:
+    """The sheet's first material, made here and for it alone. What the user has set in one of those stays."""
+    slots = own_data(obj).materials
+    if not slots:
+        slots.append(None)
+    front = slots[0]
+    source = fold_settings(obj).source
+    if front is None or not _is_ours(front) or _node(front, SURFACE) is None:
+        slots[0] = _material(f"{obj.name} Print", BOARDS["WHITE"].outside, None)
+    elif front.users - bool(source and front.name in source.materials) > 1:
+        slots[0] = front.copy()
+    return slots[0]
 
 
 def _is_ours(material: Material | None) -> bool:
@@ -119,18 +125,33 @@ def _artwork_of(material: Material | None) -> Image | None:
 
 
 def _material(name: str, bare: Colour, image: Image | None) -> Material:
-    material: Any = bpy.data.materials.new(name)
+    material = bpy.data.materials.new(name)
+    graph = MaterialGraph(material)
+    graph.finish(graph.out("ShaderNodeBsdfPrincipled", {"Roughness": 0.65}, role=SURFACE))
+    _paint(material, bare, image)
+    return material
+
+
+def _paint(material: Any, bare: Colour, image: Image | None) -> None:
+    """Give a material's surface its colour, and leave its other nodes alone."""
+    tree = material.node_tree
+    for node in filter(None, [_node(material, BARE), _node(material, ARTWORK)]):
+        tree.nodes.remove(node)
+    surface = _node(material, SURFACE)
     material[MADE_HERE] = bare
     material.diffuse_color = colour = (*to_linear(np.array(bare) / 255).tolist(), 1)
-    graph = MaterialGraph(material)
-    if image is not None:
-        picture = graph.node("ShaderNodeTexImage", role=ARTWORK, image=image)
-        material.node_tree.nodes.active = picture
-        has_alpha = image.depth in (32, 64, 128)
-        printed, alpha = picture.outputs
-        colour = graph.mix(alpha, colour, printed, role=BARE) if has_alpha else printed
-    graph.finish(graph.out("ShaderNodeBsdfPrincipled", {"Base Color": colour, "Roughness": 0.65}))
-    return material
+    surface.inputs["Base Color"].default_value = colour
+    if image is None:
+        return
+    graph = Graph(tree, keep=True)
+    x, y = surface.location
+    tree.nodes.active = picture = graph.node("ShaderNodeTexImage", image=image, location=(x - 550, y))
+    picture[ROLE] = ARTWORK
+    printed, alpha = picture.outputs
+    if image.depth in WITH_ALPHA:
+        printed = graph.mix(alpha, colour, printed, location=(x - 230, y))
+        printed.node[ROLE] = BARE
+    tree.links.new(printed, surface.inputs["Base Color"])
 
 
 def _flutes(board: Board) -> Image:
@@ -163,7 +184,7 @@ def printed_flat(obj: Object) -> Iterator[None]:
 
 
 def _over(artwork: Image, bare: Colour) -> Array:
-    """(H, W, 3) bytes, from the top row."""
-    pixels = images.srgb_pixels(artwork)[::-1]
+    """(H, W, 3) bytes."""
+    pixels = images.srgb_pixels(artwork)
     alpha = pixels[..., 3:]
     return (pixels[..., :3] * alpha * 255 + np.array(bare[:], np.float32) * (1 - alpha)).round().astype(np.uint8)

@@ -12,6 +12,7 @@ from mathutils import Vector
 from ....core.checks import whole
 from ....core.geometry import length, transform
 from ....core.jobs import Job
+from ....core.messages import joined
 from ....formats import files
 from ....host import mesh as meshes
 from ....host import scene as scenes
@@ -56,7 +57,7 @@ def write_carton(
         "files": paths,
         "size_mm": size.round(2).tolist(),
         "steps": len(settings.steps),
-        "report": settings.report,
+        "report": joined(settings.import_report, settings.assembly_report.removeprefix(doubts).strip()),
         "warning": str(doubts),
     }
 

@@ -53,7 +53,7 @@ def sheet_from_curves(curves: list[Object]) -> Object:
     paths = [np.vstack([own.points, own.points[:1]]) if own.is_closed else own.points for own in splines]
     blank = blank_of(Lines.of(paths, kinds, [0.0] * len(paths)), usual_gap(size), piece=None)
     obj = scene.add_object("Sheet", blank_mesh("Sheet", blank, None, np.zeros(2), millimetre()))
-    put_message(fold_settings(obj), "report", joined(*mended(blank.mends)))
+    put_message(fold_settings(obj), "import_report", joined(*mended(blank.mends)))
     return obj
 
 

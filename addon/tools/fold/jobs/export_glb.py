@@ -19,6 +19,7 @@ from ....formats import files
 from ....host import mesh as meshes
 from ....host.scene import release, remove_object
 from ....host.storage import resolve
+from .boards import printed_flat
 from .rigging import add_armature, plan_rig, write_rig
 
 OPTIONS: dict[str, Any] = {
@@ -42,7 +43,8 @@ def export_glb(obj: Object, path: str | Path, *, frames_per_step: int = 24) -> P
         armature = add_armature(plan, f"{obj.name} Folding", stage.collection)
         armature.matrix_world = to_metres @ armature.matrix_world
         write_rig(plan, armature)
-        data = _exported()
+        with printed_flat(armature.children[0]):
+            data = _exported()
     files.write({file: data})
     return file
 

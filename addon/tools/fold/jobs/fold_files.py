@@ -25,6 +25,7 @@ from ....host.sheets.state import EDITED, State, edited, state_of
 from ....host.storage import put_message, quietly, resolve
 from ....host.upgrades import check_version
 from ..data import creases
+from .diagrams import diagram_mesh
 
 # A side of no length, as across a flat pattern, counts as this long.
 NO_LENGTH = 1e-30
@@ -47,22 +48,11 @@ def import_fold(path: str | PathLike[str], *, frame: int | None = None) -> Objec
 
 
 def _mesh(name: str, diagram: Diagram) -> Mesh:
-    mesh = bpy.data.meshes.new(name)
-    meshes.write(mesh, diagram.mesh)
-    mesh.shade_flat()
-    edge = diagrams.matching_edges(meshes.edges(mesh), diagram.edges)
-    assignments = np.append(diagram.assignments, diagrams.UNASSIGNED)[edge]
-    creases.put_assignments(mesh, assignments)
-    creases.put_angles(mesh, np.append(diagram.angles, 0)[edge])
-    creases.put_face_orders(mesh, diagram)
-
     vertices = diagram.mesh.vertices
     size = np.maximum(np.ptp(vertices, axis=0), NO_LENGTH)
     longest_axes = np.sort(np.argsort(size)[1:])
     uv = ((vertices - vertices.min(axis=0)) / size)[:, longest_axes]
-    meshes.put(mesh, "UVMap", Attribute("CORNER", "FLOAT2", uv[diagram.mesh.corners]))
-    meshes.select_edges(mesh, np.isin(assignments, (diagrams.MOUNTAIN, diagrams.VALLEY)))
-    return mesh
+    return diagram_mesh(name, diagram, uv, (diagrams.MOUNTAIN, diagrams.VALLEY))
 
 
 def _set_layers_apart(obj: Object, diagram: Diagram) -> str:

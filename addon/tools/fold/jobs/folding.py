@@ -71,7 +71,7 @@ def fold(
         after = steps.fold(before.sheet, step, before.thickness)
 
         anchored = step.anchored(before.sheet, after)
-        state, paper = _store_and_build(obj, before, [anchored], known=after if anchored is step else None)
+        state, paper = store_and_build(obj, before, [anchored], known=after if anchored is step else None)
         if selection is None or selection.all():
             meshes.select_faces(mesh_of(obj), np.full(paper.mesh.face_count, selection is not None))
         else:
@@ -99,7 +99,7 @@ def fold_along_edges(obj: Object, *, angle: float | None = None, together: bool 
         found = runs.steps_along(before.sheet, chosen, angles, insists, active_face, before.thickness)
         if len(settings.steps) + len(found) > MAX_STEPS:
             raise FlatworkError(Message("These edges would pass the limit of {:,} steps.", MAX_STEPS))
-        _, paper = _store_and_build(obj, before, found, together)
+        _, paper = store_and_build(obj, before, found, together)
         meshes.select_faces(mesh_of(obj), np.zeros(paper.mesh.face_count, bool))
 
 
@@ -143,7 +143,7 @@ def unfold(obj: Object, step: int = -1) -> None:
 def add_step(obj: Object, before: State, step: Step[Any]) -> None:
     """The plain way to add a step. It is made first, so that a refusal comes before any change."""
     step = stored_steps.as_stored(step)
-    _store_and_build(obj, before, [step], known=steps.fold(before.sheet, step, before.thickness))
+    store_and_build(obj, before, [step], known=steps.fold(before.sheet, step, before.thickness))
 
 
 @contextmanager
@@ -155,7 +155,7 @@ def adding(obj: Object) -> Iterator[State]:
         yield state_of(obj)
 
 
-def _store_and_build(
+def store_and_build(
     obj: Object, before: State, added: Sequence[Step[Any]], together: bool = False, known: Sheet | None = None
 ) -> tuple[State, Paper]:
     """Store steps after those of `before`, and build the result. `known` is that of a single step, if worked out."""

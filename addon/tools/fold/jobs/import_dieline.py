@@ -16,12 +16,13 @@ from ....formats import dieline
 from ....host import images, scene
 from ....host.sheets.settings import fold_settings
 from ....host.storage import put_message, resolve
-from .boards import BOARDS, artwork_image, choose_board, print_on
+from .boards import BOARDS, Artwork, artwork_image, choose_board, print_on
 from .curves import millimetre
 from .diagrams import blank_mesh
 
 # Artwork is of the page if their proportions differ by less than this share.
 SAME_SHAPE = 0.02
+UNITS = {"MM": 0.001, "CM": 0.01, "INCH": 0.0254, "POINT": 0.0254 / 72, "PIXEL": 0.0254 / 96}
 # The least length of a drawing unit, in metres.
 LEAST_UNIT = 1e-9
 
@@ -29,7 +30,7 @@ LEAST_UNIT = 1e-9
 def import_dieline(
     path: str | PathLike[str],
     *,
-    artwork: str | PathLike[str] | Image | None = None,
+    artwork: Artwork | None = None,
     roles: Mapping[str, str] | None = None,
     gap: float | None = None,
     unit: float | None = None,
@@ -40,12 +41,16 @@ def import_dieline(
 
     `artwork` is a picture of the drawing's page. `roles` says which lines are CUT, CREASE, MOUNTAIN, VALLEY or IGNORE,
     by a group's name or by a colour. `gap` is the widest gap that is closed, and `unit` a drawing unit in metres.
-    Of several blanks, `piece` counts from the largest. `obj.flatwork_fold.report` says what was assumed and mended.
+    `board` is WHITE, KRAFT or CORRUGATED. Of several blanks, `piece` counts from the largest.
+    `obj.flatwork_fold.import_report` says what was assumed and mended.
     """
     file = resolve(path)
+    return add_blank(file, read(file, roles, gap, unit), piece, artwork, board)
+
+
+def add_blank(file: Path, reading: Reading, piece: int, artwork: Artwork | None, board: str | None) -> Object:
     if board is not None:
         choice("board", board, BOARDS)
-    reading = read(file, roles, gap, unit)
     blank = reading.blank(whole("piece", piece, 0))
     image = None if artwork is None else artwork_image(artwork)
 
@@ -58,7 +63,7 @@ def import_dieline(
     if image is not None:
         print_on(obj, image)
         report.append(_misshapen(image, blank.bounds if reading.page is None else reading.page))
-    put_message(fold_settings(obj), "report", joined(*report))
+    put_message(fold_settings(obj), "import_report", joined(*report))
     return obj
 
 

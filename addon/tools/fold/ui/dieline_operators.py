@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
@@ -16,12 +15,12 @@ from ....host import panels, views
 from ....host.language import OWN_SENSE
 from ....host.mesh import mesh_of
 from ....host.operators import FRESH, FileOperator, Operator, Reading, ViewportDrop, keep_in_undo
-from ....host.scene import active_object, remove_object, select_only, selected_objects
-from ....host.sheets.settings import fold_settings, is_folded
+from ....host.scene import active_object, select_only, selected_objects
+from ....host.sheets.settings import fold_settings
 from ....host.storage import HIDDEN, RELATIVE_PATH, message_in, resolve
 from ..data import creases
 from ..jobs.assemble import assembled, stand_up
-from ..jobs.boards import artwork_image, choose_board, print_on
+from ..jobs.boards import choose_board, print_on
 from ..jobs.curves import sheet_from_curves
 from ..jobs.import_dieline import UNITS, add_blank, read
 from .refused_drawing import marking_faults
@@ -196,7 +195,7 @@ def _show(context: Context, obj: Object, done: str) -> str:
     context.view_layer.update()
     for area in views.viewports(context)[:1]:
         views.frame_selected(area)
-    return joined(done, message_in(fold_settings(obj), "imported")) + views.show_textures(context)
+    return joined(done, message_in(fold_settings(obj), "import_report")) + views.show_textures(context)
 
 
 class FLATWORK_FH_dieline(ViewportDrop):
@@ -284,7 +283,7 @@ class FLATWORK_OT_sheet_from_dieline(Operator):
             curve.hide_set(True)
             curve.hide_render = True
         done = "Made a sheet with its creases selected, and hid the curves."
-        return joined(done, message_in(fold_settings(sheet), "imported"))
+        return joined(done, message_in(fold_settings(sheet), "import_report"))
 
 
 CLASSES = (

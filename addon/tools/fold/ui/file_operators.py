@@ -83,6 +83,7 @@ class FLATWORK_OT_export_fold(Writing, FileOperator):
 
 
 def draw_import_menu(menu: Menu, _: Context) -> None:
+    menu.layout.operator("flatwork.import_dieline", text="Dieline (.svg, .dxf, .cp)")
     menu.layout.operator("flatwork.import_fold", text="Origami (.fold)")
 
 

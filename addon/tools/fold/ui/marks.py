@@ -12,7 +12,6 @@ from ....host import mesh as meshes
 from ....host.sheets.shown import Shown
 from ..data import creases
 
-SENSES = (UNASSIGNED, MOUNTAIN, VALLEY)
 NO_CREASE = -1
 
 
@@ -28,13 +27,13 @@ def flat_creases(mesh: Mesh) -> dict[int, Floats]:
     between_faces = np.bincount(meshes.per_corner(mesh, ".corner_edge"), minlength=len(mesh.edges)) == 2
     assigned = creases.assignments(mesh)
     edges = meshes.positions(mesh)[meshes.edges(mesh)]
-    return {sense: edges[between_faces & (assigned == sense)] for sense in SENSES}
+    return {sense: edges[between_faces & (assigned == sense)] for sense in creases.FOLDING}
 
 
 def folded_creases(mesh: Mesh, source: Mesh, shown: Shown) -> dict[int, Floats]:
     """The same on a folded sheet. A crease has the sense that it ends with, whatever the progress."""
     senses = _senses(source, shown.state.sheet)
-    return {sense: _edges_along(mesh, shown, senses == sense) for sense in SENSES}
+    return {sense: _edges_along(mesh, shown, senses == sense) for sense in creases.FOLDING}
 
 
 def flap(mesh: Mesh, shown: Shown, step: int) -> FlapMarks:

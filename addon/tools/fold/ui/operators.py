@@ -11,12 +11,11 @@ from ....core.errors import FlatworkError
 from ....core.messages import Message
 from ....host import mesh as meshes
 from ....host.operators import Operator, keep_in_undo
-from ....host.scene import active_object, release, select_only, selected_objects
+from ....host.scene import active_object, release
 from ....host.sheets.build import build
 from ....host.sheets.flat import fold_up, lay_flat, take_name
 from ....host.sheets.settings import ANGLE, fold_settings, is_folded
 from ....host.storage import check_writable, message_in, quietly
-from ..jobs.dieline import sheet_from_curves
 from ..jobs.folding import fold_along_edges, unfold
 from ..jobs.inserting import present_place
 
@@ -136,32 +135,10 @@ class FLATWORK_OT_fold_along_edges(Operator):
         self.warn(newly_failing(obj, failing))
 
 
-class FLATWORK_OT_sheet_from_dieline(Operator):
-    """Make a sheet from the selected curves: closed ones are cuts, and open ones creases, which come selected"""
-
-    bl_idname = "flatwork.sheet_from_dieline"
-    bl_label = "Sheet from Dieline"
-
-    @classmethod
-    def unavailable(cls, context: Context) -> str | None:
-        return None if any(obj.type == "CURVE" for obj in selected_objects(context)) else "Select the dieline's curves"
-
-    def run(self, context: Context) -> str:
-        curves = [obj for obj in selected_objects(context) if obj.type == "CURVE"]
-        with meshes.object_mode():
-            select_only([sheet_from_curves(curves)])
-        context.tool_settings.mesh_select_mode = (False, True, False)  # vertices would select the edges between creases
-        for curve in curves:
-            curve.hide_set(True)
-            curve.hide_render = True
-        return "Made a sheet with its creases selected, and hid the curves."
-
-
 CLASSES = (
     FLATWORK_OT_apply_folds,
     FLATWORK_OT_discard_fold_edits,
     FLATWORK_OT_unfold,
     FLATWORK_OT_edit_flat_sheet,
     FLATWORK_OT_fold_along_edges,
-    FLATWORK_OT_sheet_from_dieline,
 )

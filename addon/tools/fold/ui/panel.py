@@ -3,12 +3,13 @@
 from bpy.types import Context, Menu, UILayout
 
 from ....host.panels import Panel, between_changes, example_button, locked, main_button, note, props
-from ....host.scene import selected_objects
+from ....host.scene import active_object, selected_objects
 from ....host.sheets.settings import fold_settings, is_folded
 from ....host.sheets.state import edited
 from ....host.storage import message_in
 from ..data.rigs import rig_at, sheet_at
 from . import steps_panel
+from .dieline_operators import is_dieline
 
 
 class FLATWORK_PT_fold(Panel):
@@ -21,6 +22,10 @@ class FLATWORK_PT_fold(Panel):
         row.operator("flatwork.fold", text="Fold").gesture = "CREASE"
         row.operator("flatwork.fold", text="Drag a Point").gesture = "DRAG"
         layout.operator("flatwork.fold_along_edges")
+        row = layout.row(align=True)
+        row.operator("flatwork.import_dieline", icon="IMPORT")
+        if obj and obj.type == "MESH" and not fold_settings(obj).steps and not rig_at(obj):
+            row.operator("flatwork.assemble")
         if any(other.type == "CURVE" for other in selected_objects(context)):
             layout.operator("flatwork.sheet_from_dieline", icon="CURVE_DATA")
         if rig_at(obj):
@@ -28,6 +33,8 @@ class FLATWORK_PT_fold(Panel):
             if sheet_at(obj):
                 box.operator("flatwork.edit_fold_steps")
                 steps_panel.animation_buttons(box, has_rig=True)
+        elif not is_folded(obj) and is_dieline(obj):
+            note(layout, "Press Assemble to fold this sheet up.")
         elif not is_folded(obj):
             note(layout, "Select a flat mesh, or some of its faces. Press Fold and draw a line across it.")
         elif locked(layout, obj, fold_settings(obj)):
@@ -42,6 +49,8 @@ class FLATWORK_PT_fold(Panel):
             row.operator("flatwork.discard_fold_edits")
         elif fold_settings(obj).problem:
             note(layout, message_in(fold_settings(obj), "problem"), "ERROR")
+        elif fold_settings(obj).assembly_report and fold_settings(obj).steps:
+            note(layout, message_in(fold_settings(obj), "assembly_report"))
         if obj and obj.type == "MESH" and not rig_at(obj):
             props(
                 layout,
@@ -54,6 +63,25 @@ class FLATWORK_PT_fold(Panel):
         example_button(layout, "FOLD")
 
 
+class FLATWORK_PT_fold_dieline(Panel):
+    bl_label = "Board and Print"
+    bl_parent_id = "FLATWORK_PT_fold"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return (is_folded(context.object) or is_dieline(context.object)) and not rig_at(context.object)
+
+    def fill(self, layout: UILayout, context: Context) -> None:
+        settings = fold_settings(active_object(context))
+        row = layout.row(align=True)
+        row.operator_menu_enum("flatwork.choose_board", "board")
+        row.operator("flatwork.choose_artwork", icon="IMAGE_DATA")
+        props(layout, settings, "edge_material").active = settings.solid
+        if settings.import_report:
+            note(layout, message_in(settings, "import_report"))
+
+
 def draw_mesh_menu(menu: Menu, _: object) -> None:
     menu.layout.separator()
     menu.layout.operator_context = "INVOKE_DEFAULT"
@@ -61,4 +89,4 @@ def draw_mesh_menu(menu: Menu, _: object) -> None:
     menu.layout.operator("flatwork.fold_along_edges")
 
 
-CLASSES = (FLATWORK_PT_fold, *steps_panel.CLASSES)
+CLASSES = (FLATWORK_PT_fold, *steps_panel.CLASSES, FLATWORK_PT_fold_dieline)
