@@ -1,9 +1,10 @@
-"""Print the tables of docs/performance.md. Arguments choose parts: pick, fog, level, fold, disc, growth."""
+"""Print the tables of docs/performance.md. Arguments choose parts: pick, fog, level, fold, dieline, disc, growth."""
 
 import os
 import sys
 
 import bpy
+import dieline_rows
 import fog_rows
 import growth
 import level_rows
@@ -18,6 +19,7 @@ GROUPS = {
     "fog": (fog_rows.boxes, fog_rows.terrain, fog_rows.animation),
     "level": (level_rows.lamps, level_rows.materials),
     "fold": (mesh_rows.fold,),
+    "dieline": (dieline_rows.growth, dieline_rows.editing),
     "disc": (mesh_rows.discs,),
     "growth": (lambda: [""], growth.rows),
 }

@@ -115,3 +115,8 @@ def marked(count: int, indices: Ints) -> Bools:
 def gather(table: Array, indices: Ints) -> Array:
     """`table[..., indices]`. Where it need not check them, NumPy 1.26 is twice as quick."""
     return table.take(indices, axis=-1, mode="wrap")
+
+
+def sums(labels: Ints, values: Array, count: int = 0) -> Floats:
+    """The sum of the values under each label."""
+    return np.bincount(labels, values.astype(np.float64), count).astype(np.float64)

@@ -13,6 +13,7 @@ import pytest
 from pytest import approx
 
 from flatwork import cli
+from flatwork.formats import png
 from flatwork.tools.fog.jobs import command_line
 from support.command import flatwork
 from support.data import ROOT
@@ -49,6 +50,37 @@ def test_a_blend_file_gives_textures_and_one_json_object_and_stays_as_it_is(fold
     seen = (np.hypot(x - 2, y) <= 5) & (x < 4)
     assert (np.array_equal(masks[..., 0], seen), np.array_equal(overlay[..., 3], ~seen)) == (True, True)
     assert result["explored"] == approx(seen.mean())
+
+
+def test_a_dieline_gives_one_printed_carton_that_folds_and_a_picture_of_it(folder, capsys):
+    shutil.copy(ROOT / "docs/carton.svg", "boîte.svg")
+    art = np.zeros((16, 21, 4), np.uint8)
+    art[4:12, :, ::3] = 255  # red walls, and bare flaps
+    saved(Path("art.png"), png.encode(art))
+    arguments = ["fold", "boîte.svg", "--artwork", "art.png", "--board", "kraft", "--width", "32"]
+    result = result_of([*arguments, "--frames-per-step", "2"], capsys)
+    assert (result["size_mm"], result["steps"], result["warning"]) == (approx([60, 40, 80], abs=3.5), 10, "")
+    model, picture = result["files"]
+    wall, corner = pixels_of(picture)[[14, 0], [14, 0]]
+    assert (wall[0] > 0.5 > 0.3 > wall[1], corner[3]) == (True, 0)
+
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=model)
+    (skin,) = (obj for obj in bpy.data.objects if obj.modifiers)
+    sizes = []
+    for frame in (1, 100):
+        bpy.context.scene.frame_set(frame)
+        shown = skin.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        sizes += np.ptp([shown.matrix_world @ vertex.co for vertex in shown.data.vertices], axis=0).tolist()
+    assert np.array(sizes) * 1000 == approx([212, 0.5, 160, *result["size_mm"]], abs=0.05)
+    (image,) = (own for own in bpy.data.images if own.size[0] == 21)
+    assert np.reshape(image.pixels[:], (16, 21, 4))[[0, 8], 0, :3] * 255 == approx(
+        np.array([(190, 152, 106), (255, 0, 0)])
+    )
+
+    before = contents(folder)
+    for more in (["--output", result["folder"]], ["--role", "creases=ignore"], ["--artwork", "none.png"]):
+        assert (cli.main([*arguments, *more]), contents(folder)) == (1, before)
 
 
 def test_a_map_is_seen_from_given_places(folder, capsys):

@@ -13,10 +13,10 @@ from pytest import approx
 
 from flatwork import api
 from flatwork.host import mesh as meshes
-from support.data import DATA, shared
+from support.data import shared
 from support.fold import right_over, sheet
 from support.operators import saved
-from support.scenes import area, census, grid, points
+from support.scenes import area, grid, points
 
 
 @pytest.fixture
@@ -347,76 +347,3 @@ def test_a_poster_is_rolled_by_fifty_slight_folds(degrees):
         right_over(obj, 0.6 - 0.006 * number, angle=np.radians(degrees))
     assert (len(obj.data.polygons), area(obj)) == (51, approx(0.24))
     assert max(face.area * face.normal.z for face in obj.data.polygons) == approx(0.12)
-
-
-def sheet_from(*paths):
-    """Each path is closed if it ends where it starts."""
-    for path in paths:
-        curve, closed = bpy.data.curves.new("Curve", "CURVE"), path[0] == path[-1]
-        spline = curve.splines.new("POLY")
-        spline.points.add(len(path) - 1 - closed)
-        spline.use_cyclic_u = closed
-        for point, place in zip(spline.points, path):
-            point.co = (*place, 0, 1)
-        bpy.context.collection.objects.link(bpy.data.objects.new("Curve", curve))
-    bpy.ops.object.select_all(action="SELECT")
-    bpy.ops.flatwork.sheet_from_dieline()
-    return bpy.context.object
-
-
-def rectangle(left, bottom, right, top):
-    return [(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)]
-
-
-OUTLINE, WINDOW, CREASE = rectangle(0, 0, 60, 40), rectangle(10, 10, 20, 20), [(30, -2), (30, 42)]
-
-
-@pytest.mark.parametrize(
-    ("paths", "cause"),
-    [
-        ([*(OUTLINE[n : n + 2] for n in range(4)), WINDOW], "off the paper"),
-        ([OUTLINE, OUTLINE, WINDOW], "drawn twice"),
-        ([OUTLINE, rectangle(20, 0, 40, 40)], "meets another"),
-        ([OUTLINE, rectangle(-5, -5, 65, 45), CREASE], "off the paper"),
-        ([OUTLINE, CREASE, rectangle(70, 0, 75, 5)], "2 fragments"),
-        ([[(0, 0), (60, 40), (60, 0), (0, 40), (0, 0)]], "2 fragments"),
-    ],
-)
-def test_curves_that_make_no_whole_sheet_are_refused(paths, cause):
-    with pytest.raises(RuntimeError, match=cause):
-        sheet_from(*paths)
-    assert census()[:2] == [len(paths), 0]
-
-
-@pytest.mark.parametrize(
-    ("paths", "expected"),
-    [([OUTLINE, rectangle(10, 4, 50, 36), CREASE], 2400 - 1280), ([OUTLINE, rectangle(10, 0, 20, 10), CREASE], 2300)],
-    ids=["a crease across a window", "a notch"],
-)
-def test_curves_that_make_one_piece_are_a_sheet(paths, expected):
-    assert area(sheet_from(*paths)) == approx(expected)
-
-
-def test_a_whole_dieline_keeps_its_window_and_its_creases(tmp_path):
-    obj = sheet_from(OUTLINE, WINDOW, CREASE)
-    assert area(obj) == approx(2300)
-    api.export_fold(obj, tmp_path / "a.svg")
-    groups = {
-        group.get("id"): len(group) for group in ElementTree.parse(tmp_path / "a.svg").getroot()[1:] if len(group)
-    }
-    assert groups == {"cut": 10, "unassigned": 1}
-
-
-@pytest.mark.parametrize("name", sorted(path.name for path in DATA.glob("dielines/*.svg")) or ["none"])
-def test_a_real_dieline_is_whole_or_refused(name):
-    facts = json.loads(shared("dielines/facts.json").read_text())[name]
-    bpy.ops.preferences.addon_enable(module="io_curve_svg")
-    bpy.ops.import_curve.svg(filepath=str(shared(f"dielines/{name}")))
-    bpy.ops.object.select_all(action="SELECT")
-    before = census()
-    try:
-        bpy.ops.flatwork.sheet_from_dieline()
-    except RuntimeError as error:
-        assert ("closed path" in str(error), census()) == (True, before)
-    else:
-        assert area(bpy.context.object) * 1e6 == approx(facts["area_mm2"], rel=0.01)

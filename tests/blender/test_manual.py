@@ -39,6 +39,8 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(ROOT / "tests/saved/format_1", tmp_path / "work"))
     Path("project.blend").rename("level.blend")
     saved(Path("tower.dd2vtt"), MAP_FILE)
+    saved(Path("print.png"), PICTURE)
+    shutil.copy(ROOT / "docs/carton.svg", "carton.svg")
     if not bpy.app.binary_path:  # installed with pip, the package has another name
         monkeypatch.setitem(sys.modules, "bl_ext.user_default.flatwork", types.SimpleNamespace(api=api))
 

@@ -31,7 +31,9 @@ def all_tests():
 
     wanted = sys.argv[sys.argv.index("--") + 1] if "--" in sys.argv else ""
     outcomes = []
-    modules = [import_module(f"{part}_scenarios") for part in ("disc", "fold", "pick", "fog", "job", "whole")]
+    modules = [
+        import_module(f"{part}_scenarios") for part in ("disc", "fold", "dieline", "pick", "fog", "job", "whole")
+    ]
     for name, test in (item for module in modules for item in vars(module).items()):
         if not name.startswith("test_") or wanted not in f"{test.__module__}.{name}":
             continue

@@ -10,9 +10,11 @@ import numpy as np
 from flatwork import api
 from flatwork.formats import png
 
+from .data import ROOT
 from .fog import line, plane
 from .scenes import box, grid, mesh_object, top_camera
 
+CARTON = ROOT / "docs" / "carton.svg"
 FOLD_FILE = {"vertices_coords": [[0, 0], [1, 0], [1, 1]], "faces_vertices": [[0, 1, 2]]}
 PICTURE = png.encode(np.full((4, 4, 3), 200, np.uint8))
 MAP_FILE = {
@@ -71,6 +73,10 @@ def dieline():
     bpy.ops.curve.primitive_bezier_circle_add()
 
 
+def blank():
+    api.import_dieline(CARTON)
+
+
 def regions():
     top_camera(size=(8, 8))
     chosen(mesh_object([(0.5, 0.5)], []), grid())
@@ -124,6 +130,10 @@ def cases(folder):
         "edit_fold_steps": (rigged, {}, {}),
         "export_fold_glb": (folded, {"filepath": str(folder / "out.glb"), "frames_per_step": 2}, {}),
         "sheet_from_dieline": (dieline, {}, {}),
+        "import_dieline": (disc, {"filepath": str(CARTON), "board": "WHITE"}, {"board": "CORRUGATED"}),
+        "assemble": (blank, {"upright": True}, {"upright": False}),
+        "choose_board": (folded, {"board": "KRAFT"}, {"board": "WHITE"}),
+        "choose_artwork": (blank, {"filepath": str(folder / "a.png")}, {}),
         "import_fold": (disc, {"filepath": saved(folder / "a.fold", FOLD_FILE)}, {"size": 5}),
         "export_fold": (folded, {"filepath": str(folder / "out.fold")}, {}),
         "pick": (regions, {"pixel": (5, 5)}, {}),

@@ -10,7 +10,7 @@ from flatwork.host.language import sentences
 from .data import ROOT
 
 # The command line and what only a script can meet are in English, as is what is wrong within a damaged file.
-ENGLISH = ("cli.py", "command_line.py", "demo.py", "index.py", "formats", "translations", "language.py", "messages.py")
+ENGLISH = ("cli.py", "command_line.py", "demo.py", "index.py", "translations", "language.py", "messages.py")
 
 
 def registered():
@@ -52,8 +52,12 @@ def f_strings():
 def _sentences(kinds):
     found = set()
     for path in (ROOT / "addon").rglob("*.py"):
-        if not set(path.relative_to(ROOT).parts) & set(ENGLISH):
-            found.update(text for node, text in _texts(ast.parse(path.read_text("utf-8"))) if isinstance(node, kinds))
+        trees = [ast.parse(path.read_text("utf-8"))]
+        if "formats" in path.parts:  # its notes, and its advice on other kinds of file, are translated
+            trees = [node for node in ast.walk(trees[0]) if getattr(getattr(node, "func", None), "id", "") == "Message"]
+        elif set(path.relative_to(ROOT).parts) & set(ENGLISH):
+            continue
+        found.update(text for tree in trees for node, text in _texts(tree) if isinstance(node, kinds))
     split = (sentence for text in found for sentence in sentences(text.strip()))
     # One that starts with an argument's name is for a script.
     return {sentence for sentence in split if re.search("[a-z]{2}", sentence) and not sentence[0].islower()}

@@ -1,13 +1,13 @@
 """The bodies that a net's panels could make.
 
-A *tube* is a row of panels that closes into a ring. Its corners are all alike if that closes it. Else they lie on a
-circle, which is the roomiest way to close any row. A *tray* is one panel with its neighbours as walls. They stand
-upright, or lean so that their sides meet, which the law of cosines on a sphere gives for each corner.
+A *tube* is a row of panels that closes into a ring. Its corners are all alike if that closes it. Else, if it has a glue
+flap, they lie on a circle, which is the roomiest way to close any row. A *tray* is one panel with its neighbours as
+walls. They stand upright, or lean so that their sides meet, which the law of cosines on a sphere gives for each corner.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import pairwise, product
 from math import acos, cos, pi, radians, sin
 
 import numpy as np
@@ -18,7 +18,7 @@ from .net import Hinge, Net
 
 # So many of the largest panels are tried as a tray's base, and of the largest rows as a tube.
 MOST_BASES = 3
-MOST_ROWS = 2
+MOST_ROWS = 3
 # A row may have this many panels at either end that are not walls.
 MOST_TRIMMED = 2
 # A row goes on across a panel if the next hinge turns by less than this, as it does in a tapered cup.
@@ -37,7 +37,7 @@ SLACK = 0.025
 SAME_FACE = 1 - 1e-5
 OPEN = 0.6
 # A body's score counts for this much if the same drawing could as well be of a plainer one.
-LEANING, IRREGULAR = 0.97, 0.9
+LEANING, IRREGULAR, OPEN_SIDED = 0.97, 0.65, 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class Body:
 def bodies_of(net: Net) -> Iterator[Body]:
     for row in _rows(net):
         yield from _tubes(net, row)
-    by_area = np.argsort(-net.areas, kind="stable").tolist()
+    by_area: list[int] = np.argsort(-net.areas, kind="stable").tolist()
     # The base of a deep tray is no large panel, but has the most walls.
     by_walls = sorted(by_area, key=lambda panel: -len(net.hinges[panel]))
     for base in dict.fromkeys([*by_walls[:MOST_BASES], *by_area[:MOST_BASES]]):
@@ -109,7 +109,7 @@ def _rows(net: Net) -> list[list[Hinge]]:
             row = _onward(net, _reverse(net, _onward(net, hinge)[-1]))
             seen.update(frozenset((own.base, own.flap)) for own in [hinge, *row])
             rows += [row] * (len(row) > 1)
-    rows.sort(key=lambda row: -sum(net.areas[hinge.flap] for hinge in row) - net.areas[row[0].base])
+    rows.sort(key=lambda row: -len(row) * net.areas[[row[0].base, *(hinge.flap for hinge in row)]].sum())
     return rows[:MOST_ROWS]
 
 
@@ -128,11 +128,11 @@ def _onward(net: Net, first: Hinge) -> list[Hinge]:
 
 
 def _tubes(net: Net, row: list[Hinge]) -> Iterator[Body]:
-    tapers = [abs(float(np.arcsin(cross2(a.along, b.along)))) for a, b in zip(row, row[1:])]
+    tapers = [abs(float(np.arcsin(cross2(a.along, b.along)))) for a, b in pairwise(row)]
     widths = np.array(
         [
             _end_width(net, _reverse(net, row[0]), max(tapers)),
-            *(float((b.middle - a.middle) @ unit(a.left + b.left)) for a, b in zip(row, row[1:])),
+            *(float((b.middle - a.middle) @ unit(a.left + b.left)) for a, b in pairwise(row)),
             _end_width(net, row[-1], max(tapers)),
         ]
     )
@@ -145,7 +145,7 @@ def _tubes(net: Net, row: list[Hinge]) -> Iterator[Body]:
     if not any(stop - first >= len(widths) - 1 for first, stop in rings) and max(tapers) < UPRIGHT:
         first = int(widths[0] < GLUE_FLAP * widths[-1])
         walls = widths[first : len(widths) - int(widths[-1] < GLUE_FLAP * widths[0])]
-        if len(walls) > 2 and 2 * walls.max() < (1 - CLOSES) * walls.sum() and walls.min() > 0:
+        if 2 < len(walls) < len(widths) and 2 * walls.max() < (1 - CLOSES) * walls.sum() and walls.min() > 0:
             yield _tube(net, row, first, _turns_on_a_circle(walls), IRREGULAR)
 
 
@@ -199,7 +199,7 @@ def _tube(net: Net, row: list[Hinge], first: int, corners: list[float], weight: 
 def _trays(net: Net, base: int) -> Iterator[Body]:
     slack = SLACK * float(length(np.ptp(net.points(base), axis=0)))
     walls = [hinge for hinge in net.hinges[base] if net.is_at_edge(hinge, slack)]
-    yield _tray(net, base, walls, {hinge.flap: pi / 2 for hinge in walls}, 1.0)
+    yield _tray(net, base, walls, {hinge.flap: pi / 2 for hinge in walls}, 1.0 if len(walls) > 2 else OPEN_SIDED)
     leaning = _leaning(net, walls, slack)
     if any(turn != pi / 2 for turn in leaning.values()):
         yield _tray(net, base, walls, leaning, LEANING)

@@ -26,9 +26,10 @@ SPANS = 0.85
 # Two flaps meet in the middle of an opening if they miss that by less than this share of it.
 MEETS = 0.1
 # Tabs are less than this share of their flap's width, and of its depth.
-TAB = 0.4
-# A flap that lies as it does for want of a better way counts for this much in the score.
-GUESSED = 0.7
+TAB_WIDTH, TAB_DEPTH = 0.7, 0.3
+# In the score a flap counts for this much if it lies as it does for want of a better way, and again if it only doubles
+# a wall. Else an octagon would be no better than a square that is wrapped twice.
+WEAK = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,10 +87,8 @@ def _lay(net: Net, body: Body, hinge: Hinge, base: Laid, has_lid: bool) -> Laid:
     if best is None:
         best, is_guess = _from_flap(fitting, net.depth(hinge), body.slack)
     if best is None:
-        best, is_guess = (
-            min(choices, key=lambda own: own.overhang + abs(own.turn) / pi * body.slack, default=None),
-            True,
-        )
+        best = min(choices, key=lambda own: own.overhang + abs(own.turn) / pi * body.slack, default=None)
+        is_guess = True
     if best is None:
         turn = (hinge.sense or 1) * pi / 2
         return Laid(hinge, turn, base.place @ hinge.turned(turn), NO_FACE, is_guess=True)
@@ -122,7 +121,7 @@ def _choices(net: Net, body: Body, hinge: Hinge, base: Laid) -> list[_Choice]:
     ahead = np.where(is_ahead, -furthest, np.inf).min(axis=1)
     # Short, narrow tabs may go on through a wall, which has slots for them.
     widths = np.abs(outline[:, 1, 0] - outline[:, 0, 0]) @ (past.min(axis=2) > body.slack)
-    are_tabs = (widths > 0) & (widths < TAB * hinge.length) & (furthest < TAB * outline[..., 1].max())
+    are_tabs = (widths > 0) & (widths < TAB_WIDTH * hinge.length) & (furthest < TAB_DEPTH * outline[..., 1].max())
     is_slotted = are_tabs & is_ahead & ~np.array(body.is_opening)
     overhangs = np.where(is_slotted, body.slack, furthest).max(axis=1, initial=0)
     columns = (turns, faces, insets[faces], ahead, overhangs, is_corner)
@@ -178,6 +177,11 @@ def _score(net: Net, body: Body, laid: dict[int, Laid]) -> float:
     sizes = [len(net.outlines[panel]) for panel in laid]
     off_face = np.abs(segments @ body.normals.T - body.distances).max(axis=1)
     on_edge = np.exp(-((np.partition(off_face, 1, axis=1)[:, 1] / body.slack) ** 2))
-    on_edge *= np.repeat([GUESSED if own.is_guess else 1 for own in laid.values()], sizes)
+    on_edge *= np.repeat([_weight(body, panel, own) for panel, own in laid.items()], sizes)
     sticks_out = np.repeat([min(own.overhang / body.slack, 1) for own in laid.values()], sizes)
     return float(length(segments[:, 1] - segments[:, 0]) @ (on_edge * (1 - sticks_out) - sticks_out))
+
+
+def _weight(body: Body, panel: int, laid: Laid) -> float:
+    doubles = panel not in body.places and not body.is_opening[laid.face]
+    return WEAK ** (laid.is_guess + doubles)

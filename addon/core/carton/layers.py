@@ -79,7 +79,7 @@ def _overlapping(parts: list[Part], quads: Floats, part_of_quad: Ints, near: flo
         flat = quads[own] @ basis(parts[part_of_quad[own[0]]].outward)[:2].T
         pairs = part_of_quad[own][np.array(convex.overlapping(flat, flat, tolerances.OVERLAP * near))]
         for one, other in np.unique(pairs[:, pairs[0] != pairs[1]], axis=1).T.tolist():
-            beside[one].add(other)
+            beside[int(one)].add(other)
     return beside
 
 
@@ -146,9 +146,10 @@ class _Solver:
         self.least = np.tile(RADIUS * thicknesses, (len(parts), 1))
         self._number = {part: number for number, part in enumerate(parts)}
         self._low, self._high = np.array([part.heights for part in parts]).T
+        from_inside: list[int] = np.argsort(rank, kind="stable").tolist()
         self._under = [
             (number, under)
-            for number in np.argsort(rank, kind="stable").tolist()
+            for number in from_inside
             if (under := [other for other in beside[number] if rank[other] < rank[number]])
         ]
 
@@ -171,23 +172,22 @@ class _Solver:
         return lifts
 
     def moves(self, lifts: Floats) -> Floats:
-        """Two kinds of part do move along their face. A rim lies between its two walls, and an ear goes with its flap."""
+        """Only two parts move along their face: a rim lies between its walls, and an ear goes with its flap."""
         moves = lifts[..., None] * np.array([part.outward for part in self.parts])[:, None]
         for number, part in enumerate(self.parts):
             if part.base and part.use == Use.RIM:
                 inner = next(flap for flap in part.flaps if flap.use == Use.INNER)
                 moves[number] += (moves[self._number[part.base]] + moves[self._number[inner]]) / 2
             elif part.base and part.use == Use.EAR:
-                moves[number] += np.outer(
-                    np.maximum(lifts[self._number[part.base]] - lifts[number], 0), part.base.outward
-                )
+                ahead = np.maximum(lifts[self._number[part.base]] - lifts[number], 0)
+                moves[number] += np.outer(ahead, part.base.outward)
         return moves
 
 
 def _pokes(
     parts: list[Part], outward: Floats, quads: Floats, part_of_quad: Ints, near: float, most: float
 ) -> dict[int, float]:
-    """How far to lift some parts, to clear the edges that poke through them. More than `most` is a misfit, and stays."""
+    """How far to lift some parts, to clear edges that poke through them. More than `most` is a misfit, and stays."""
     one, other = convex.crossing(quads, quads, tolerances.STRAIGHT * near)
     through = dot(quads[other] - quads[one, :1], outward[part_of_quad[one], None]).max(axis=1)
     depths: dict[tuple[int, int], float] = {}

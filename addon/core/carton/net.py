@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, components, extremes, group, marked
+from ..arrays import Bools, Floats, Ints, components, extremes, group, marked, sums
 from ..fold.sheet import Sheet
 from ..geometry import basis, cross2, dot, length, rotation, unit
 
@@ -111,7 +111,7 @@ def net_of(sheet: Sheet, creases: Bools, senses: Ints, outside: Floats) -> Net:
     border = pattern.border(panel)
     owner = panel[pattern.mesh.face[border]]
     segments = pattern.segments(border[np.argsort(owner, kind="stable")]) @ axes[:2].T
-    outlines = np.split(segments, np.cumsum(np.bincount(owner))[:-1])
+    outlines: list[Floats] = [*np.split(segments, np.cumsum(np.bincount(owner))[:-1])]
     hinges: list[list[Hinge]] = [[] for _ in outlines]
     joints = np.flatnonzero(turning)
     sides = np.column_stack([panel[side[joints]] for side in pattern.neighbours])
@@ -119,11 +119,11 @@ def net_of(sheet: Sheet, creases: Bools, senses: Ints, outside: Floats) -> Net:
     for own in np.split(np.argsort(pair, kind="stable"), np.cumsum(np.bincount(pair))[:-1]) if len(joints) else []:
         leading = own[length(edges[joints[own], 1] - edges[joints[own], 0]).argmax()]
         start, end = _extent(edges[joints[own]], edges[joints[leading]])
-        left, right = sides[leading].tolist()
+        left, right = map(int, sides[leading])
         sense = int(senses[joints[leading]])
         hinges[right].append(Hinge(right, left, start, end, joints[own], sense))
         hinges[left].append(Hinge(left, right, end, start, joints[own], sense))
-    return Net(axes, panel, np.bincount(panel, face_areas).astype(np.float64), outlines, hinges, creases & ~turning)
+    return Net(axes, panel, sums(panel, face_areas), outlines, hinges, creases & ~turning)
 
 
 def _extent(edges: Floats, leading: Floats) -> Floats:
@@ -198,7 +198,8 @@ def _is_bridge(count: int, links: Ints) -> Bools:
     Each link that a spanning forest does not need closes a ring with the forest's way between its ends.
     """
     around: list[list[tuple[int, int]]] = [[] for _ in range(count)]
-    for link, (a, b) in enumerate(links.tolist()):
+    pairs: list[list[int]] = links.tolist()
+    for link, (a, b) in enumerate(pairs):
         around[a].append((b, link))
         around[b].append((a, link))
     above: dict[int, tuple[int, int, int]] = {}  # per node: its depth, its parent, and the link to that

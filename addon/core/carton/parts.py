@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats
+from ..messages import Message
 from .bodies import placed
 from .fit import MEETS, NO_FACE, SPANS, Fit, Laid
 from .net import Hinge, Net
@@ -23,18 +24,18 @@ NOTCH_WIDTH, NOTCH_DEPTH = 0.2, 0.08
 class Use(Enum):
     """Each with what the step that folds it is called."""
 
-    WALL = "Wall"
-    GLUE = "Glue Flap"  # from a wall, against another wall
-    LID = "Lid"  # from a wall, across an opening
-    FLAP = "Flap"  # from a wall, part of the way across
-    RIM = "Rim"  # the top of a double wall
-    INNER = "Inner Wall"
-    FOOT = "Inner Flap"  # from an inner wall
-    TUCK = "Tuck"  # from a lid, inside the wall opposite
-    WING = "Wing"  # from a lid, inside another wall
-    SKIRT = "Lid Wall"  # from a lid, outside a wall
-    EAR = "Ear"  # from a skirt, just inside a wall
-    TAB = "Tab"  # any other
+    WALL = Message("Side")
+    GLUE = Message("Glue Flap")  # from a wall, against another wall
+    LID = Message("Lid")  # from a wall, across an opening
+    FLAP = Message("Flap")  # from a wall, part of the way across
+    RIM = Message("Rim")  # the top of a double wall
+    INNER = Message("Inner Wall")
+    FOOT = Message("Inner Flap")  # from an inner wall
+    TUCK = Message("Tuck")  # from a lid, inside the wall opposite
+    WING = Message("Wing")  # from a lid, inside another wall
+    SKIRT = Message("Lid Wall")  # from a lid, outside a wall
+    EAR = Message("Ear")  # from a skirt, just inside a wall
+    TAB = Message("Tab")  # any other
 
 
 @dataclass(eq=False)

@@ -1,6 +1,8 @@
 """The steps that make a carton of a flat sheet."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import count
 from math import pi
 
 import numpy as np
@@ -12,7 +14,7 @@ from ..fold.steps.score import ScoreStep, rounded
 from ..geometry import cross, dot, length, unit
 from ..messages import Message
 from .bodies import IRREGULAR, bodies_of
-from .fit import SAME_TURN, Fit, fit
+from .fit import SPANS, Fit, fit
 from .layers import Layers, layers_of, placed_quads
 from .net import Hinge, Net, net_of
 from .parts import Part, Use, parts_of
@@ -22,6 +24,10 @@ from .sequence import names, sequence, upward
 AS_GOOD = 0.02
 # Their turns differ if by more than this many radians.
 OTHER_TURN = 0.02
+# A seam that covers less than this share of its wall is a glue flap, and not the tuck of a tray's lid.
+NARROW = 1 / 3
+# An angle this near a whole number of right angles is off by the mesh's rounding.
+SQUARE = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,28 +64,13 @@ def plan(sheet: Sheet, creases: Bools, senses: Ints, thickness: float) -> Plan |
         return None
     best, parts, rival = _chosen(net, fits)
     layers = _layers(sheet, net, best, parts, thickness)
-    number = {part: place for place, part in enumerate(parts)}
-    slots = sequence(best, parts, layers.rank)
-    order = [part for slot in slots for part in slot]
-    named = dict(zip(order, names(best, parts, order)))
-
+    steps = list(_Writer(sheet, net, side, best, parts, layers).steps(rival))
     angles = np.zeros(len(joints))
-    steps: list[Planned] = []
-    for slot in slots:
-        for part in slot:
-            moves = layers.moves[number[part]] - layers.moves[number[part.base or part]]
-            misfits = any(best.laid[panel].overhang > 0 for panel in part.panels)
-            step = _step(sheet, net, part, side, layers.thicknesses, moves, misfits)
-            angles[part.hinge.joints] = step.angle
-            steps.append(Planned(step, named[part], part is not slot[0], 1 / len(slot), _is_guess(part, best, rival)))
-    # A crease that stays flat has a step too, which takes no time and is there to be given an angle.
-    hinges = [laid.hinge for laid in best.laid.values() if laid.hinge]
-    flat = [hinge for hinge in hinges if best.laid[hinge.flap].turn == 0]
-    for count, hinge in enumerate(flat, 1):
-        step = ScoreStep.on(_spans(sheet, net, hinge), 0.0, sheet.rest_normal[0], np.ones(1), np.zeros((1, 3)))
-        steps.insert(len(slots[0]) + count - 1, Planned(step, Message("Flat Crease {}", count), True, 0, False))
-    turning = np.concatenate([hinge.joints for hinge in hinges])
-    return Plan(steps, angles, turning, len(flat), net.stuck, _upright(net, best, parts))
+    hinges = [(laid.hinge.joints, laid.turn) for laid in best.laid.values() if laid.hinge]
+    for own, turn in hinges:
+        angles[own] = -side * turn
+    turning = np.concatenate([own for own, _ in hinges])
+    return Plan(steps, angles, turning, net.count - len(parts), net.stuck, _upright(net, best, parts))
 
 
 def _chosen(net: Net, fits: list[Fit]) -> tuple[Fit, list[Part], Fit | None]:
@@ -88,7 +79,12 @@ def _chosen(net: Net, fits: list[Fit]) -> tuple[Fit, list[Part], Fit | None]:
     alike = [(own, parts_of(net, own)) for own in [top, *others] if _folds_alike(own, top)]
     best, parts = max(alike, key=lambda own: _likeness(net, *own))
     as_good = (own for own in others if own.score >= top.score - AS_GOOD * abs(top.score))
-    return best, parts, next((own for own in as_good if not _folds_alike(own, top)), None)
+    rivals = (own for own in as_good if not _folds_alike(own, top) and _guesses(own) <= _guesses(top))
+    return best, parts, next(rivals, None)
+
+
+def _guesses(found: Fit) -> int:
+    return sum(laid.is_guess for laid in found.laid.values())
 
 
 def _folds_alike(one: Fit, other: Fit) -> bool:
@@ -102,24 +98,28 @@ def _turns(found: Fit) -> dict[int, float]:
 
 
 def _likeness(net: Net, found: Fit, parts: list[Part]) -> tuple[int, float]:
-    """One box can be read as a tube or as a tray on any of its sides. This tells how likely each reading is."""
+    """One box can be read as a tube or as a tray on any of its sides. This tells how likely each reading is.
+
+    From the likeliest: a tray with double walls, a tube as cartons have them, any other tray whose walls are all about
+    as high, and any other tube. Of two trays, that with more double walls, or else the larger base.
+    """
     uses = [part.use for part in parts]
-    walls = [part for part in parts[1:] if part.use == Use.WALL]
+    walls = [part for part in parts if part.use == Use.WALL]
+    inner_walls = uses.count(Use.INNER)
     if found.body.is_tube:
-        has_plain_seam = all(not part.flaps for part in parts if part.use == Use.GLUE)
-        has_flaps_all_round = all(any(flap.use != Use.WALL for flap in part.flaps) for part in [parts[0], *walls])
-        is_usual = has_plain_seam and (Use.TUCK in uses or has_flaps_all_round) and Use.INNER not in uses
+        seams = [part for part in parts if part.use == Use.GLUE]
+        covers = {wall.face: wall.area for wall in walls}
+        is_glued = all(not seam.flaps for seam in seams)
+        is_narrow = bool(seams) and all(seam.area < NARROW * covers.get(seam.face, 0) for seam in seams)
+        is_usual = is_glued and (Use.TUCK in uses or is_narrow) and not inner_walls
         return (3 if is_usual else 1), 0
-    depths = [part.depth for part in walls] or [0]
-    is_whole = len(walls) > 2 and min(depths) > 0.8 * max(depths)
-    return (4 if Use.INNER in uses else 2) * is_whole, uses.count(Use.INNER) + net.areas[
-        found.body.root
-    ] / net.areas.sum()
+    heights = [wall.depth for wall in walls[1:]]
+    is_whole = len(heights) > 2 and min(heights) > SPANS * max(heights)
+    return (4 if inner_walls else 2) * is_whole, inner_walls + net.areas[found.body.root] / net.areas.sum()
 
 
 def _is_guess(part: Part, best: Fit, rival: Fit | None) -> bool:
-    body = best.body
-    if part.use == Use.WALL and (body.weight == IRREGULAR or (not body.is_tube and len(body.turns) < 3)):
+    if part.use == Use.WALL and best.body.weight <= IRREGULAR:
         return True
     differs = rival is not None and abs(_turns(rival)[int(part.hinge.joints[0])] - part.laid.turn) > OTHER_TURN
     return differs or any(best.laid[panel].is_guess for panel in part.panels)
@@ -138,28 +138,59 @@ def _layers(sheet: Sheet, net: Net, found: Fit, parts: list[Part], thickness: fl
     return layers_of(found, parts, quads, part_of_quad, thickness, sheet.tolerance)
 
 
-def _spans(sheet: Sheet, net: Net, hinge: Hinge) -> Floats:
-    """The edges of a hinge, with its flap to their left as seen from the sheet's front."""
-    pattern = sheet.pattern
-    joints = hinge.joints
-    is_first = net.panel[pattern.neighbours[0][joints]] == hinge.flap
-    return pattern.segments(np.where(is_first, pattern.joints[0][joints], pattern.joints[1][joints]))
+@dataclass(frozen=True, eq=False)
+class _Writer:
+    """Turns the parts of a carton into steps."""
 
+    sheet: Sheet
+    net: Net
+    side: int  # 1 if the sheet's front is the carton's outside, else -1
+    fit: Fit
+    parts: list[Part]
+    layers: Layers
 
-def _step(
-    sheet: Sheet, net: Net, part: Part, side: int, thicknesses: Floats, moves: Floats, misfits: bool
-) -> ScoreStep:
-    """`moves` are those of the part against its base, at each thickness."""
-    hinge = part.hinge
-    base = (part.base or part).laid.place[:3, :3]
-    # A step counts along its spans, to their left and out of the sheet's front.
-    axes = np.array([side * base[:, :2] @ hinge.along, base[:, :2] @ hinge.left, side * base[:, 2]])
-    quarters = part.laid.turn / (pi / 2)
-    angle = -side * (round(quarters) * pi / 2 if abs(quarters - round(quarters)) < SAME_TURN / 100 else part.laid.turn)
-    shifts = moves @ axes.T - np.outer(thicknesses, rounded(angle))
-    step = ScoreStep.on(_spans(sheet, net, hinge), angle, sheet.rest_normal[0], thicknesses, shifts)
-    tucks = [_spans(sheet, net, flap.hinge) for flap in part.flaps if flap.use == Use.TUCK]
-    return replace(step, misfits=misfits, tuck=next(iter(tucks), None))
+    def steps(self, rival: Fit | None) -> Iterator[Planned]:
+        """A slot takes as long as one step. A crease that stays flat has a step too, to be given an angle."""
+        slots = sequence(self.fit, self.parts, self.layers.rank)
+        order = [part for slot in slots for part in slot]
+        named = dict(zip(order, names(self.fit, self.parts, order)))
+        moves = dict(zip(self.parts, self.layers.moves))
+        flat_numbers = count(1)
+        for slot in slots:
+            within = [self.parts[0], *slot] if slot is slots[0] else slot
+            flat = [hinge for part in within for panel in part.panels[1:] if (hinge := self.fit.laid[panel].hinge)]
+            for hinge in flat:
+                name = Message("Flat Crease {}", next(flat_numbers))
+                yield Planned(self._flat_step(hinge), name, hinge is not flat[0], 0, False)
+            for part in slot:
+                step = self._step(part, moves[part] - moves[part.base or part])
+                together = bool(flat) or part is not slot[0]
+                yield Planned(step, named[part], together, 1 / len(slot), _is_guess(part, self.fit, rival))
+
+    def _spans(self, hinge: Hinge) -> Floats:
+        """The edges of a hinge, with its flap to their left as seen from the sheet's front."""
+        pattern = self.sheet.pattern
+        is_first = self.net.panel[pattern.neighbours[0][hinge.joints]] == hinge.flap
+        return pattern.segments(np.where(is_first, pattern.joints[0][hinge.joints], pattern.joints[1][hinge.joints]))
+
+    def _flat_step(self, hinge: Hinge) -> ScoreStep:
+        return ScoreStep.on(self._spans(hinge), 0.0, self.sheet.rest_normal[0], np.ones(1), np.zeros((1, 3)))
+
+    def _step(self, part: Part, moves: Floats) -> ScoreStep:
+        """`moves` are those of the part against its base, at each thickness."""
+        hinge = part.hinge
+        base = (part.base or part).laid.place[:3, :3]
+        # A step counts along its spans, to their left and out of the sheet's front.
+        axes = np.array([self.side * base[:, :2] @ hinge.along, base[:, :2] @ hinge.left, self.side * base[:, 2]])
+        angle = -self.side * part.laid.turn
+        if abs(angle - (square := round(angle / (pi / 2)) * pi / 2)) < SQUARE:
+            angle = square
+        thicknesses = self.layers.thicknesses
+        shifts = moves @ axes.T - np.outer(thicknesses, rounded(angle))
+        step = ScoreStep.on(self._spans(hinge), angle, self.sheet.rest_normal[0], thicknesses, shifts)
+        tucks = (self._spans(flap.hinge) for flap in part.flaps if flap.use == Use.TUCK)
+        misfits = any(self.fit.laid[panel].overhang > 0 for panel in part.panels)
+        return replace(step, misfits=misfits, tuck=next(tucks, None))
 
 
 def _upright(net: Net, found: Fit, parts: list[Part]) -> Floats:

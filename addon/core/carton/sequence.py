@@ -96,15 +96,17 @@ def names(fit: Fit, parts: list[Part], order: list[Part]) -> list[Message]:
     up = upward(fit, parts)
     lidded = {part.face for part in parts if part.use == Use.LID}
 
-    def name(part: Part) -> str:
+    def name(part: Part) -> Message:
         is_below = fit.body.is_tube and part.outward @ up < 0
+        if part.use == Use.FLAP and part.face in lidded:
+            return Message("Dust Flap")
         if part.use == Use.FLAP:
-            return "Dust Flap" if part.face in lidded else "Bottom Flap" if is_below else "Top Flap"
+            return Message("Bottom Flap") if is_below else Message("Top Flap")
         if part.use == Use.GLUE and not fit.body.is_tube:
-            return "Corner Flap"
+            return Message("Corner Flap")
         if part.use == Use.TUCK and fit.body.is_tube and part.way @ up > 0:
-            return "Bottom Tuck"
-        return "Bottom" if part.use == Use.LID and is_below else part.use.value
+            return Message("Bottom Tuck")
+        return Message("Bottom Lid") if part.use == Use.LID and is_below else part.use.value
 
     plain = [name(part) for part in order]
     total = Counter(plain)
@@ -112,5 +114,5 @@ def names(fit: Fit, parts: list[Part], order: list[Part]) -> list[Message]:
     result: list[Message] = []
     for own in plain:
         seen[own] += 1
-        result.append(Message("{} {}", Message(own), seen[own]) if total[own] > 1 else Message(own))
+        result.append(Message("{} {}", own, seen[own]) if total[own] > 1 else own)
     return result

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, components, extremes, group, marked
+from ..arrays import Bools, Floats, Ints, components, extremes, group, marked, sums
 from ..errors import FlatworkError
 from ..fold import planar
 from ..fold.diagram import BORDER, CUT, UNASSIGNED, Diagram
@@ -125,10 +125,13 @@ class _Plan:
     def _told_apart(self) -> Ints:
         """The kinds, with a cut or a crease for each line that could be either.
 
-        The outline is a cut, and so is a loop that does not touch it. The lines across the paper are creases.
+        The outline is a cut, and so is a loop that does not touch it, or that only one line leads into and out of, as
+        at a slot in a crease. The other lines across the paper are creases.
         """
         is_apart = ~np.isin(self.part, self.part[self.is_outer])
-        is_cut = self.is_outer | (is_apart & self.is_inner)
+        borders = np.unique(np.column_stack([self.sides.ravel(), np.tile(self.graph.chains, 2)]), axis=0)[:, 0]
+        is_slot = (np.bincount(borders) <= 2) & ~marked(self.count, self.sides[:, self.is_outer].ravel())
+        is_cut = self.is_outer | ((is_apart | is_slot[self.sides].any(axis=0)) & self.is_inner)
         return np.where(self.drawn.kind == EITHER, np.where(is_cut, CUT, UNASSIGNED), self.drawn.kind)
 
     def _without_nicks(self, kind: Ints) -> Ints:
@@ -140,10 +143,10 @@ class _Plan:
         lengths = self.drawn.lengths
         is_bridge = kind == BRIDGE
         is_plain = (kind == UNASSIGNED) & self.is_inner
-        is_lone = np.bincount(pair, is_bridge & (lengths > ROUNDING * self.drawn.size))[pair] <= 1
+        is_lone = sums(pair, is_bridge & (lengths > ROUNDING * self.drawn.size))[pair] <= 1
         kind = np.where((is_bridge & is_lone & self.is_inner) | ((kind >= BRIDGE) & self.is_outer), CUT, kind)
 
-        is_short = is_plain & (np.bincount(pair, lengths * is_plain)[pair] < self.gap)
+        is_short = is_plain & (sums(pair, lengths * is_plain)[pair] < self.gap)
         held = components(self.count, *self.sides[:, self.is_inner & (kind != CUT) & ~is_short])
         return np.where(is_short & (held[self.sides[0]] == held[self.sides[1]]), CUT, kind)
 
@@ -152,7 +155,7 @@ class _Plan:
         """Per piece. That of the outside is negative."""
         start, end = (self.drawn.segments - self.graph.points[0]).swapaxes(0, 1)
         swept = cross2(start, end) / 2
-        return np.bincount(self.piece[self.sides].ravel(), np.concatenate([swept, -swept])).astype(np.float64)
+        return sums(self.piece[self.sides].ravel(), np.concatenate([swept, -swept]))
 
     def _edges_of(self, piece: int) -> Bools:
         return (self.piece[self.sides] == piece).any(axis=0)
@@ -163,7 +166,7 @@ class _Plan:
         if self.count == 1:
             raise self._refusal(NO_OUTLINE, self._loose_ends(~lines.is_crease))
         left = self.piece[self.sides[0]]
-        hinges = np.bincount(left, lines.lengths * (lines.is_crease & self.is_inner), len(self.areas))
+        hinges = sums(left, lines.lengths * (lines.is_crease & self.is_inner), len(self.areas))
         outer = np.unique(self.piece[self.sides[:, self.is_outer]])[1:]
         if not hinges.any():
             depth = planar.borders_crossed(self.piece[self.sides], lines.kind == CUT, len(self.areas))
@@ -202,14 +205,14 @@ class _Plan:
         """The cuts that hang in the outside from a crease on the blank's rim. They were round a panel, with a gap."""
         graph, lines = self.graph, self.graph.lines
         hangs = is_attached & (self.sides == OUTSIDE).all(axis=0) & (lines.kind == CUT) & (self.drawn.path >= 0)
-        # A line that could be either has merely overshot, if most of it is on the paper.
+        # A line that could be either has merely overshot, if it is a crease for most of its length.
         path = self.drawn.path + 1
-        is_mostly_off = np.bincount(path, lines.lengths * np.where(hangs, 1, -1))[path] > 0
+        is_mostly_off = sums(path, lines.lengths * np.select([hangs, lines.is_crease], [1, -1]))[path] > 0
         hangs &= (self.drawn.kind != EITHER) | is_mostly_off
         may_be_hinge = own & self.is_outer & (lines.is_crease | (self.drawn.kind == EITHER))
         tail = graph.parts(hangs)
         edge_tail = tail[graph.edges[:, 0]]
-        is_long = np.bincount(edge_tail, lines.lengths * hangs)[edge_tail] > 2 * self.gap
+        is_long = sums(edge_tail, lines.lengths * hangs)[edge_tail] > 2 * self.gap
         is_held = np.isin(edge_tail, tail[graph.edges[may_be_hinge]]) | (self.drawn.kind == EITHER)
         return hangs & is_long & is_held
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, components, marked
+from ..arrays import Bools, Floats, Ints, marked
 from ..fold.diagram import CUT, UNASSIGNED
 from ..geometry import cross2, dot, length, touching_boxes, unit
 from .graph import BRIDGE, EITHER, SAME_POINT, SPARE, Graph, Lines
@@ -44,9 +44,7 @@ def stubs(graph: Graph, longest: float) -> Ints:
     """Per edge: the junction that it overshoots, if it is part of a short tail that ends nowhere. Else -1."""
     degree = graph.degree()
     ends = graph.edges.ravel()
-    by_point = np.flatnonzero(degree[ends] == 2)
-    by_point = by_point[np.argsort(ends[by_point], kind="stable")] // 2
-    chain = components(len(graph.edges), by_point[::2], by_point[1::2])
+    chain = graph.chains
     junction = np.full(len(graph.edges), -1)
     junction[chain.repeat(2)[degree[ends] > 2]] = ends[degree[ends] > 2]
     is_tail = marked(len(graph.edges), chain.repeat(2)[degree[ends] == 1])

@@ -85,6 +85,14 @@ class Graph:
         edges = self.edges if among is None else self.edges[among]
         return components(len(self.points), edges[:, 0], edges[:, 1])
 
+    @cached_property
+    def chains(self) -> Ints:
+        """Per edge: the number of the run of edges that it is in, from one junction or end to the next."""
+        ends = self.edges.ravel()
+        passing = np.flatnonzero(self.degree()[ends] == 2)
+        pairs = passing[np.argsort(ends[passing], kind="stable")] // 2
+        return components(len(self.edges), pairs[::2], pairs[1::2])
+
     def take(self, chosen: Bools) -> "Graph":
         return Graph(self.points, self.edges[chosen], self.lines.take(chosen))
 

@@ -40,7 +40,7 @@ class Reading:
             cause = (
                 "No crease of the dieline runs from edge to edge. Draw them on, or choose a wider Gap."
                 if lines.is_crease.any()
-                else "The dieline has no creases. Draw them in a style of their own, or give some lines the role Crease."
+                else "The dieline has no creases. Draw them in their own style, or give some lines the role Crease."
             )
             raise Unmendable(cause, lines.segments, lines.segments[lines.is_crease])
         return blank

@@ -46,6 +46,8 @@ NEARLY_ALL = 0.95
 WINDOWS = 0.15
 # A loop in a style of its own that crosses creases, and takes more than this share of the paper, is another piece.
 INSERT = 0.08
+# The merit of a crease's end where that is all that can be said for a way, as it is for a crease pattern.
+LEAST_MERIT = 0.01
 
 Roles = dict[int, str]  # by the group's place
 
@@ -175,7 +177,7 @@ class _Guesser:
         """Find an outline and creases where names give none, and then see what each further group would add."""
         unknown = [place for place in range(len(self.groups)) if place not in named]
         roles = named
-        if "CUT" not in named.values() or not set(FOLDS) & set(named.values()):
+        if "CUT" not in named.values() or not _has_creases(named):
             # A layer that is named for cutting often holds the creases too, in another style.
             cuts = [place for place, role in named.items() if role == "CUT" and place not in given]
             open_to_doubt = unknown + (cuts if len(self._looks(cuts)) > 1 else [])
@@ -187,33 +189,42 @@ class _Guesser:
         return roles
 
     def _best(self, sure: Roles, places: list[int]) -> Roles | None:
-        looks = self._looks(places)
-        stroked = [look for look in looks if self.groups[look[0]].style.colour][:MOST_LOOKS]
-        ways = list(self._ways(sure, stroked, [look for look in looks if not self.groups[look[0]].style.colour]))
-        merits = [_merit(self._blank(way)) for way in ways]
-        if max(merits, default=0) > 0:
-            return ways[int(np.argmax(merits))]
-        if len(stroked) > 1 or sure:
-            # Nothing gives a sheet. The likeliest way shows the user why not.
-            return ways[0] if ways else None
-        return dict.fromkeys(stroked[0] if stroked else places, "BOTH")
+        """The best of the plainest ways that give a sheet. Failing that, the likeliest, to show the user why not."""
+        stroked = [place for place in places if self.groups[place].style.colour]
+        looks = self._looks(stroked)[:MOST_LOOKS]
+        one_by_one = [[place] for place in stroked] if len(looks) < len(stroked) <= MOST_LOOKS else []
+        shapes = self._looks([place for place in places if place not in stroked])[:1]
+        tiers = (
+            [*self._pairs(sure, one_by_one), *self._pairs(sure, looks)],
+            list(self._with_several_cuts(sure, looks)),
+            [way for shape in shapes for way in self._with_outline(sure | dict.fromkeys(shape, "CUT"), looks)],
+        )
+        for ways in tiers:
+            merits = [_merit(self._blank(way)) for way in ways]
+            if max(merits, default=0) > 0:
+                return ways[int(np.argmax(merits))]
+        if len(looks) > 1 or sure:
+            return next(iter(tiers[0]), None)
+        return dict.fromkeys(stroked or places, "BOTH")
 
-    def _ways(self, sure: Roles, stroked: list[list[int]], filled: list[list[int]]) -> Iterator[Roles]:
-        """Ways to give the missing roles. Of two that are as good, the earlier is the likelier."""
-        has_cuts, has_creases = "CUT" in sure.values(), bool(set(FOLDS) & set(sure.values()))
-        if has_cuts or has_creases:
-            yield from (sure | dict.fromkeys(look, "CREASE" if has_cuts else "CUT") for look in stroked)
-        if not has_creases:
-            for cuts, creases in permutations(stroked, 2):
-                if _holds(self._bounds(cuts), self._bounds(creases), slack=0.1):
-                    yield sure | dict.fromkeys(cuts, "CUT") | dict.fromkeys(creases, "CREASE")
-        if len(stroked) > 2 - has_creases:  # the outline may be in several styles
-            every = sure | {place: "CUT" for look in stroked for place in look}
-            yield from [every] if has_creases else (every | dict.fromkeys(look, "CREASE") for look in stroked)
-        if not has_cuts:  # or be a shape with no stroke
-            for shape in filled[:1]:
-                for creases in [[]] if has_creases else stroked:
-                    yield sure | dict.fromkeys(shape, "CUT") | dict.fromkeys(creases, "CREASE")
+    def _pairs(self, sure: Roles, looks: list[list[int]]) -> Iterator[Roles]:
+        """One look for each role that is missing."""
+        if _has_creases(sure):
+            yield from (sure | dict.fromkeys(look, "CUT") for look in looks)
+            return
+        if "CUT" in sure.values():
+            yield from self._with_outline(sure, looks)
+        for cuts, creases in permutations(looks, 2):
+            if _holds(self._bounds(cuts), self._bounds(creases), slack=0.1):
+                yield sure | dict.fromkeys(cuts, "CUT") | dict.fromkeys(creases, "CREASE")
+
+    def _with_several_cuts(self, sure: Roles, looks: list[list[int]]) -> Iterator[Roles]:
+        """For an outline in several styles: all but the creases are cuts."""
+        if len(looks) > 2 - _has_creases(sure):
+            yield from self._with_outline(sure | {place: "CUT" for look in looks for place in look}, looks)
+
+    def _with_outline(self, roles: Roles, looks: list[list[int]]) -> list[Roles]:
+        return [roles] if _has_creases(roles) else [roles | dict.fromkeys(look, "CREASE") for look in looks]
 
     def _bounds(self, look: list[int]) -> Floats:
         return np.concatenate([self.groups[place].bounds for place in look])
@@ -230,7 +241,7 @@ class _Guesser:
         creased = self._blank(roles | dict.fromkeys(look, "CREASE"))
         if creased and _merit(creased) > _merit(before) and creased.area < (1 + WINDOWS / 10) * before.area:
             added = _crease_length(creased) - _crease_length(before)
-            if added > MOSTLY * drawn and _meets_squarely(before, creased):
+            if added > MOSTLY * drawn:
                 return "CREASE"
         paths = [path for group in groups for path in group.paths]
         like_cuts = any(self.groups[place].style.colour == style.colour for place in roles if roles[place] == "CUT")
@@ -256,31 +267,30 @@ class _Guesser:
         return roles
 
 
+def _has_creases(roles: Roles) -> bool:
+    return any(role in FOLDS for role in roles.values())
+
+
 def _is_spoilt(whole: Blank, holed: Blank) -> bool:
     return holed.area < (1 - INSERT) * whole.area and _crease_length(holed) < (1 - INSERT / 2) * _crease_length(whole)
 
 
 def _merit(blank: Blank | None) -> float:
-    """How many ends of creases lie on the rim. One that had to be drawn on to get there counts for less."""
-    if blank is None:
+    """How many ends of creases lie on the rim, less some for those that were drawn on, and for creases that cross.
+
+    A carton has few of either. Lines that are not its creases, such as dimensions, have many.
+    """
+    if blank is None or not blank.crease_count:
         return 0
     graph = blank.graph
-    ends = graph.degree(graph.lines.is_crease)[graph.degree(~graph.lines.is_crease) > 0]
-    return float(ends.sum()) - blank.mends.drawn_on / 2
+    creases = graph.degree(graph.lines.is_crease)
+    ends = int(creases[graph.degree(graph.lines.kind == diagram.BORDER) > 0].sum())
+    junctions = int(((creases > 2) & (creases == graph.degree())).sum())
+    return max(ends - blank.mends.drawn_on / 2 - 2 * junctions, LEAST_MERIT * (ends + 1))
 
 
 def _crease_length(blank: Blank) -> float:
     return float(blank.graph.lines.lengths[blank.graph.lines.is_crease].sum())
-
-
-def _meets_squarely(before: Blank, after: Blank) -> bool:
-    """Whether further creases end on the rim without crossing the others, as a diagonal or a dimension line would."""
-
-    def inner_junctions(blank: Blank) -> int:
-        graph = blank.graph
-        return int(((graph.degree(graph.lines.is_crease) > 2) & (graph.degree(~graph.lines.is_crease) == 0)).sum())
-
-    return inner_junctions(after) - inner_junctions(before) < _merit(after) - _merit(before)
 
 
 def _area(points: Floats) -> float:

@@ -9,7 +9,8 @@ _WORDS = {
     "IGNORE": (
         r"bleed|dims?\b|dimension|measure|texts?\b|notes?\b|annot|label|title|legend|safe|margin|guide|artwork|"
         r"background|regist|hatch|defpoints|varnish|glue(?! ?(flap|tab|panel|seam))|"
-        r"beschnitt|anschnitt|bema(ß|ss)|fond perdu|cotes?\b|sangr|cotas?\b|abbondanza|afloop|出血|标注|尺寸|寸法|塗り足し"
+        r"beschnitt|anschnitt|bema(ß|ss)|fond perdu|cotes?\b|sangr|cotas?\b|abbondanza|afloop|"
+        r"出血|标注|尺寸|寸法|塗り足し"
     ),
     "MOUNTAIN": r"mountain|convex|bergfal|montagne|montaña|山折",
     "VALLEY": r"valley|concave|talfal|vallée|valle\b|谷折",

@@ -67,6 +67,10 @@ class Pattern:
         """The two faces at each joint."""
         return gather(self.mesh.face, self.joints[0]), gather(self.mesh.face, self.joints[1])
 
+    @cached_property
+    def joint_middles(self) -> Floats:
+        return self.segments(self.joints[0]).mean(axis=1)
+
     @property
     def rim(self) -> Ints:
         """The corners whose edge no other face shares."""

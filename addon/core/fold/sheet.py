@@ -108,8 +108,9 @@ class Sheet:
     def moved(self, pose: Pose, move: "Move | None" = None) -> "Sheet":
         """The same panels in another pose. The `move` that led there is added to the sheet's."""
         result = replace(self, pose=pose, moves=(*self.moves, move) if move else self.moves)
-        if "tiling" in vars(self):  # it is the same, and slow to find
-            vars(result)["tiling"] = self.tiling
+        for name in ("tiling", "creases"):  # they are the same, and slow to find
+            if name in vars(self):
+                vars(result)[name] = vars(self)[name]
         return result
 
     def repanelled(self, pattern: Pattern, parent_face: Ints, side: Bools) -> tuple["Sheet", Ints]:

@@ -169,9 +169,7 @@ def _elliptic(ends: Floats, outward: Floats, bend: Floats, circular: Floats) -> 
     first, second = dot(chord, outward[:, 0]), -dot(chord, outward[:, 1])
     cosine, sine = np.cos(bend), np.sin(bend)
     has_corner = sine > HAS_CORNER
-    legs = (
-        np.stack([first - cosine * second, second - cosine * first], axis=1)
-        / np.maximum(sine, HAS_CORNER)[:, None] ** 2
-    )
+    legs = np.stack([first - cosine * second, second - cosine * first], axis=1)
+    legs /= np.maximum(sine, HAS_CORNER)[:, None] ** 2
     share = 2 * np.cos(bend / 2) / (3 * np.cos(bend / 4) ** 2)
     return np.where((has_corner & (legs > 0).all(axis=1))[:, None], legs * share[:, None], circular)

@@ -109,9 +109,8 @@ def _assign(mesh: Mesh, faces: Bools, material: Material) -> None:
 def _dress_rim(mesh: Mesh, paper: Paper, material: Material) -> None:
     _assign(mesh, paper.is_rim, material)
     corners = paper.is_rim[paper.mesh.face]
-    flat = paper.surface.sheet.pattern.mesh.vertices[paper.origins.vertex[paper.mesh.corners[corners]]].reshape(
-        -1, 4, 3
-    )
+    origins = paper.origins.vertex[paper.mesh.corners[corners]]
+    flat = paper.surface.sheet.pattern.mesh.vertices[origins].reshape(-1, 4, 3)
     along = dot(flat, unit(flat[:, :1] - flat[:, 1:2])) / (PITCH * paper.stock.thickness)
     for name in mesh.uv_layers.keys()[:1]:
         uv: Any = meshes.values(mesh, name)

@@ -71,14 +71,18 @@ def hinged_flap(sheet: Sheet, spans: Floats, play: float = tolerances.HINGE_IN_L
 def _joints_along(sheet: Sheet, spans: Floats) -> tuple[Ints, Bools]:
     """The joints that lie on the spans, and whether each runs the same way as its span."""
     near = tolerances.ON * sheet.tolerance
-    edges = sheet.pattern.segments(sheet.pattern.joints[0])
-    middles = edges.mean(axis=1)
-    joint, span = touching_boxes(middles, middles, spans.min(axis=1) - near, spans.max(axis=1) + near)
+    pattern = sheet.pattern
+    middles = pattern.joint_middles
+    low, high = spans.min(axis=1) - near, spans.max(axis=1) + near
+    within = np.flatnonzero(((middles >= low.min(axis=0)) & (middles <= high.max(axis=0))).all(axis=1))
+    place, span = touching_boxes(middles[within], middles[within], low, high)
+    joint = within[place]
+    edges = pattern.segments(pattern.joints[0][joint])
     start, end = spans[span, 0], spans[span, 1]
     direction = unit(end - start)
-    in_line = (length(cross(edges[joint].swapaxes(0, 1) - start, direction)) <= near).all(axis=0)
+    in_line = (length(cross(edges.swapaxes(0, 1) - start, direction)) <= near).all(axis=0)
     on_span = in_line & (length(nearest_on_segments(middles[joint], start, end) - middles[joint]) <= near)
-    forward = dot(edges[joint, 1] - edges[joint, 0], direction) > 0
+    forward = dot(edges[:, 1] - edges[:, 0], direction) > 0
     return joint[on_span], forward[on_span]
 
 

@@ -67,6 +67,7 @@ class ScoreStep(EdgesStep):
 
     def move(self, cut: HingedFlap, thickness: float) -> Swing:
         sheet = cut.sheet
+        sheet.tiling  # noqa: B018 - found before the move, it is handed on to every later step
         move = _about_a_round(cut, exact(self.angle))
         axes = np.array([move.axis, cross(cut.crease.normal, move.axis), cut.crease.normal])
         share = min(max(self.angle / self.planned, 0), 1) if self.planned and not cut.dihedral else 0
@@ -80,8 +81,9 @@ class ScoreStep(EdgesStep):
 
     def _shift(self, thickness: float) -> Floats:
         """In thicknesses. Past the thickest that is listed it stays in proportion, and so it does for ideal paper."""
-        listed = min(thickness, self.thicknesses[-1]) or self.thicknesses[-1]
-        return np.array([np.interp(listed, self.thicknesses, column) for column in self.shifts.T]) / listed
+        thickest = float(self.thicknesses[-1])
+        listed = min(thickness, thickest) or thickest
+        return np.array([np.interp(listed, self.thicknesses, self.shifts[:, axis]) for axis in range(3)]) / listed
 
     def _with_tuck(self, sheet: Sheet, move: Seating) -> Seating:
         try:

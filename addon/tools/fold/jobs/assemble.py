@@ -60,7 +60,10 @@ def assembled(obj: Object) -> tuple[Floats | None, str]:
 
 
 def _creases(mesh: Mesh, sheet: Sheet) -> tuple[Bools, Ints, Floats]:
-    """Per joint: whether it is a crease, its sense, and its own angle. A plain mesh folds at its selected edges, or all."""
+    """Per joint: whether it is a crease, its sense, and its own angle.
+
+    A mesh that knows no creases folds at its selected edges, or else at all.
+    """
     edge = sheet.pattern.edge_origin[sheet.pattern.joints[0]]
     kinds = creases.assignments(mesh)[edge]
     chosen = np.isin(kinds, creases.FOLDING)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from os import PathLike
-from typing import Any
+from typing import Any, TypeGuard, cast
 
 import bpy
 import numpy as np
@@ -64,9 +64,8 @@ def choose_board(obj: Object, name: str) -> None:
         settings.thickness = board.thickness * millimetre()
         settings.solid = True
         settings.back_material = _material(f"{board.name} Inside", board.inside, None)
-        settings.edge_material = _material(
-            f"{board.name} Edge", board.edge, _flutes(board) if board.is_fluted else None
-        )
+        flutes = _flutes(board) if board.is_fluted else None
+        settings.edge_material = _material(f"{board.name} Edge", board.edge, flutes)
         slots = own_data(obj).materials
         for place in reversed(range(1, len(slots))):
             if slots[place] in replaced and _is_ours(slots[place]):
@@ -108,10 +107,10 @@ def _front(obj: Object) -> Material:
         slots[0] = _material(f"{obj.name} Print", BOARDS["WHITE"].outside, None)
     elif front.users - bool(source and front.name in source.materials) > 1:
         slots[0] = front.copy()
-    return slots[0]
+    return cast(Material, slots[0])
 
 
-def _is_ours(material: Material | None) -> bool:
+def _is_ours(material: Material | None) -> TypeGuard[Material]:
     return material is not None and MADE_HERE in material
 
 
@@ -169,8 +168,9 @@ def printed_flat(obj: Object) -> Iterator[None]:
     slots = mesh_of(obj).materials
     with ExitStack() as restore:
         for place, material in enumerate(slots):
-            mix = _node(material, BARE) if _is_ours(material) else None
-            if mix and (artwork := _artwork_of(material)) and all(images.stored_size(artwork)):
+            if not _is_ours(material) or not _node(material, BARE):
+                continue
+            if (artwork := _artwork_of(material)) and all(images.stored_size(artwork)):
                 flat = images.packed(f"{artwork.name} Print", png.encode(_over(artwork, material[MADE_HERE])), ".png")
                 restore.callback(release, flat)
                 slots[place] = copy = material.copy()

@@ -4,6 +4,7 @@ Curves have no stroke to tell cuts from creases. Their names may. Else a closed 
 where it is part of the outline, and a crease where it crosses the paper.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import cast
 
@@ -13,19 +14,22 @@ from bpy.types import Curve, Mesh, Object
 
 from ....core.arrays import Floats, components
 from ....core.checks import finite_vertices
-from ....core.dieline.blank import blank_of
+from ....core.dieline.blank import Blank, Unmendable, blank_of
 from ....core.dieline.graph import ROUNDING, Lines
 from ....core.dieline.reading import MILLIMETRES, mended, usual_gap
 from ....core.dieline.roles import FOLDS, KINDS
 from ....core.dieline.words import role_named
 from ....core.errors import FlatworkError
-from ....core.geometry import cross2, extent, touching_boxes, transform
+from ....core.fold.diagram import BORDER
+from ....core.geometry import cross2, extent, touching_boxes, transform, unit
 from ....core.messages import joined
 from ....host import mesh as meshes
 from ....host import scene
 from ....host.sheets.settings import fold_settings
 from ....host.storage import put_message
 from .diagrams import blank_mesh
+
+BY_SHAPE = "Cuts were told from creases by their shape, so check the slits. Import Dieline goes by a file's styles."
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,15 +50,26 @@ def sheet_from_curves(curves: list[Object]) -> Object:
     if not splines:
         raise FlatworkError("The dieline has no lines.")
     size = float(extent(np.concatenate([spline.points for spline in splines])).max())
-    splines = _opened(splines, ROUNDING * size)
-    folds = [spline.named_role in FOLDS for spline in splines]
-    are_named = any(folds) and not all(folds)
-    kinds = [KINDS[_role(spline, are_named)] for spline in splines]
-    paths = [np.vstack([own.points, own.points[:1]]) if own.is_closed else own.points for own in splines]
-    blank = blank_of(Lines.of(paths, kinds, [0.0] * len(paths)), usual_gap(size), piece=None)
+    try:
+        blank, is_guess = _blank(splines, size)
+    except Unmendable:
+        blank, is_guess = _blank(_opened(splines, size), size)
+    else:
+        with suppress(Unmendable):
+            blank = _blank(_opened(splines, size), size)[0] if is_guess else blank
     obj = scene.add_object("Sheet", blank_mesh("Sheet", blank, None, np.zeros(2), millimetre()))
-    put_message(fold_settings(obj), "import_report", joined(*mended(blank.mends)))
+    put_message(fold_settings(obj), "import_report", joined(BY_SHAPE if is_guess else "", *mended(blank.mends)))
     return obj
+
+
+def _blank(splines: list[_Spline], size: float) -> tuple[Blank, bool]:
+    """Also whether any of its rim is drawn by a path that might have been a crease."""
+    folds = [spline.named_role in FOLDS for spline in splines]
+    kinds = np.array([KINDS[_role(spline, any(folds) and not all(folds))] for spline in splines])
+    paths = [np.vstack([own.points, own.points[:1]]) if own.is_closed else own.points for own in splines]
+    blank = blank_of(Lines.of(paths, kinds.tolist(), [0.0] * len(paths)), usual_gap(size), piece=None)
+    rim = blank.graph.lines.path[blank.graph.lines.kind == BORDER]
+    return blank, bool((kinds[rim[rim >= 0]] == KINDS["BOTH"]).any())
 
 
 def _role(spline: _Spline, are_named: bool) -> str:
@@ -84,23 +99,17 @@ def _splines(curve: Object) -> list[_Spline]:
     return [_Spline(own, bool(closed), role) for own, closed in zip(parts, is_closed) if len(own) > 1]
 
 
-def _opened(splines: list[_Spline], near: float) -> list[_Spline]:
-    """Open again what Blender's SVG importer closed, as it does with every path that a style sheet leaves unfilled.
+def _opened(splines: list[_Spline], size: float) -> list[_Spline]:
+    """Open again what Blender's SVG importer closed, as it does with every bent path that it takes to be filled.
 
-    That shows in a closed path with no area. The others then have a straight side that was never drawn, between two
-    points at which other paths end.
+    Such a path has a straight side that was never drawn, between two points at which other paths end.
     """
-    drawn = [_without_closing_side(spline, near) for spline in splines]
-    is_line = [spline.is_closed and _width(spline.points) < near for spline in splines]
-    if not any(is_line):
-        return splines
+    drawn = [_without_closing_side(spline, ROUNDING * size) for spline in splines]
+    near = usual_gap(size) / 10
     ends = np.array([points[[0, -1]] for points in drawn]).reshape(-1, 2)
     one, other = touching_boxes(ends, ends + near, ends, ends + near)
-    is_met = np.isin(np.arange(len(ends)), one[one // 2 != other // 2]).reshape(-1, 2).any(axis=1)
-    return [
-        _Spline(points, False, spline.named_role) if line or met else spline
-        for spline, points, line, met in zip(splines, drawn, is_line, is_met)
-    ]
+    is_met = np.isin(np.arange(len(ends)), one[one // 2 != other // 2]).reshape(-1, 2).all(axis=1)
+    return [_Spline(points, False, own.named_role) if met else own for own, points, met in zip(splines, drawn, is_met)]
 
 
 def _without_closing_side(spline: _Spline, near: float) -> Floats:
@@ -108,14 +117,7 @@ def _without_closing_side(spline: _Spline, near: float) -> Floats:
     if not spline.is_closed:
         return spline.points
     back = spline.points[::-1] - spline.points[0]
-    way = back[0] / max(float(np.hypot(*back[0])), near)
+    way = unit(back[0])
     is_further = np.diff(back @ way, prepend=0) > 0
     on_side = np.cumprod((np.abs(cross2(way, back)) < near) & is_further).sum()
     return spline.points[: max(len(back) - max(on_side, 1) + 1, 2)]
-
-
-def _width(points: Floats) -> float:
-    """Of a closed path: its area over its length."""
-    around = points - points[0]
-    area = abs(float(cross2(around, np.roll(around, -1, axis=0)).sum())) / 2
-    return area / max(float(extent(points).max()), np.finfo(float).tiny)

@@ -62,7 +62,6 @@ def is_dieline(obj: Object | None) -> bool:
 
 class LineGroup(PropertyGroup):
     role: EnumProperty(name="Role", description="What these lines are", items=ROLES, **OWN_SENSE)
-    guess: StringProperty(description="The role that they were given at first", options=HIDDEN)
 
 
 class FLATWORK_OT_import_dieline(Reading, FileOperator):
@@ -72,6 +71,7 @@ class FLATWORK_OT_import_dieline(Reading, FileOperator):
     bl_label = "Import Dieline"
 
     filter_glob: StringProperty(default=";".join(f"*{own}" for own in DIELINES + PICTURES), options=HIDDEN)
+    directory: StringProperty(subtype="DIR_PATH", options=HIDDEN | FRESH)  # a drop gives `files` only with it
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=HIDDEN | FRESH)
     artwork: StringProperty(
         name="Artwork",
@@ -83,9 +83,10 @@ class FLATWORK_OT_import_dieline(Reading, FileOperator):
         name="Board",
         description="Sets the thickness, the inside and the edge",
         items=(*BOARDS, ("NONE", "Plain Sheet", "One surface, with no inside or edge")),
+        **OWN_SENSE,
     )
     assemble: BoolProperty(name="Assemble", description="Fold the carton up, and stand it on its bottom", default=True)
-    unit: EnumProperty(name="Unit", description="Of the drawing", items=UNIT_NAMES, options=FRESH)
+    unit: EnumProperty(name="Unit", description="Of the drawing", items=UNIT_NAMES, options=FRESH, **OWN_SENSE)
     gap: FloatProperty(
         name="Gap",
         description="The widest gap between lines that is closed. At 0 it is about 3 mm",
@@ -99,7 +100,10 @@ class FLATWORK_OT_import_dieline(Reading, FileOperator):
     piece: IntProperty(
         name="Piece", description="Which of several blanks, from the largest", default=1, min=1, options=FRESH
     )
-    groups: CollectionProperty(name="Lines", description="The drawing's styles", type=LineGroup, options=FRESH)
+    groups: CollectionProperty(
+        name="Lines", description="The drawing's styles", type=LineGroup, options=FRESH, **OWN_SENSE
+    )
+    guessed: StringProperty(description="The roles that they had at first", options=HIDDEN | FRESH)
     listed: StringProperty(description="The file that the groups are of", options=HIDDEN | FRESH)
 
     def invoke(self, context: Context, event: Event) -> set[str]:
@@ -119,6 +123,7 @@ class FLATWORK_OT_import_dieline(Reading, FileOperator):
             self._list_groups()
         except FlatworkError:  # importing it will say why
             self.groups.clear()
+            self.guessed = ""
             self.listed = str(self._dieline())
         return True
 
@@ -145,14 +150,16 @@ class FLATWORK_OT_import_dieline(Reading, FileOperator):
         chosen = self._chosen()
         return next((file for file in chosen if file.suffix.lower() not in PICTURES), chosen[0])
 
+    def _roles(self) -> str:
+        return " ".join(group.role for group in self.groups)
+
     def _list_groups(self) -> None:
         self._read()
 
     def _read(self) -> Lines:
         """The dieline with the roles that the user has changed. Its groups are listed, the longest first."""
         file = self._dieline()
-        is_listed = self.listed in ("", str(file))
-        is_changed = is_listed and any(group.role != group.guess for group in self.groups)
+        is_changed = self.listed in ("", str(file)) and self._roles() != self.guessed
         roles = {group.name: group.role for group in self.groups} if is_changed else None
         lines = read(file, roles, self.gap or None, UNITS.get(self.unit))
         if not is_changed:
@@ -160,7 +167,8 @@ class FLATWORK_OT_import_dieline(Reading, FileOperator):
             for place in sorted(lines.roles, key=lambda place: -lines.groups[place].length):
                 group = self.groups.add()
                 group.name = lines.groups[place].name
-                group.role = group.guess = lines.roles[place]
+                group.role = lines.roles[place]
+            self.guessed = self._roles()
         self.listed = str(file)
         return lines
 
@@ -232,7 +240,9 @@ class FLATWORK_OT_choose_board(SheetOperator):
     bl_idname = "flatwork.choose_board"
     bl_label = "Board"
 
-    board: EnumProperty(name="Board", description="Sets the thickness, the inside and the edge", items=BOARDS)
+    board: EnumProperty(
+        name="Board", description="Sets the thickness, the inside and the edge", items=BOARDS, **OWN_SENSE
+    )
 
     def run(self, context: Context) -> None:
         keep_in_undo()
