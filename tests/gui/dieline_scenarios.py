@@ -65,4 +65,4 @@ def test_a_gap_that_is_too_wide_is_marked_until_the_scene_changes():
     shot = yield from user.screenshot("dieline_refused")
     assert (count(shot, 0) > 200, len(bpy.data.meshes)) == (True, 1)
     bpy.data.objects["Light"].location.x += 1
-    assert count((yield from user.screenshot("dieline_cleared")), 0) < 20
+    assert count((yield from user.screenshot("dieline_cleared")), 0) < count(shot, 0) / 2

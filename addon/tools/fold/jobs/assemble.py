@@ -11,7 +11,7 @@ from ....core.fold import runs
 from ....core.fold.diagram import MOUNTAIN, VALLEY
 from ....core.fold.refusals import MAX_STEPS
 from ....core.fold.sheet import Sheet
-from ....core.geometry import length, transform
+from ....core.geometry import cross, length, transform, unit
 from ....core.messages import Message, joined, listed
 from ....host import mesh as meshes
 from ....host.mesh import mesh_of
@@ -84,14 +84,18 @@ def _carton(obj: Object, before: State, chosen: Bools, senses: Ints, angles: Flo
             Message("'{}' is in {} pieces. Separate it by loose parts, and assemble each.", obj.name, pieces + 1)
         )
     _check_count(int(sheet.pattern.parts(~chosen).max()))
-    has_own = angles != 0
-    if has_own[chosen].all() and (np.abs(angles[chosen]) > np.pi - AGREES).all():
+    edges = np.diff(sheet.pattern.segments(sheet.pattern.joints[0]), axis=1)[:, 0]
+    folds_flat = bool((np.abs(angles[chosen]) > np.pi - AGREES).all())
+    # Origami's colours mean a flat fold. But creases that all have one sense, and run several ways, may be a carton's.
+    is_one_way = (length(cross(unit(edges[chosen]), unit(edges[chosen][0]))) < AGREES).all()
+    if folds_flat and (is_one_way or np.ptp(senses[chosen])):
         return None
     found = plan(sheet, chosen, senses, before.thickness)
-    if found is None or (np.abs(found.angles - angles)[has_own] > AGREES).any():
+    if found is None or length(edges[found.stuck]).sum() > length(edges[chosen]).sum() / 2:
         return None
-    lengths = length(np.diff(sheet.pattern.segments(sheet.pattern.joints[0]), axis=1)[:, 0])
-    return found if lengths[found.stuck].sum() <= lengths[chosen].sum() / 2 else None
+    if folds_flat:
+        return None if found.stuck.any() or found.left_flat or any(own.is_guess for own in found.steps) else found
+    return found if (np.abs(found.angles - angles)[angles != 0] < AGREES).all() else None
 
 
 def _check_count(steps: int) -> None:
