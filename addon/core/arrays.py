@@ -79,8 +79,13 @@ def group(rows: Array) -> tuple[Ints, Ints]:
 def components(count: int, a: Ints, b: Ints) -> Ints:
     """Number the connected parts of a graph with edges a-b, from 0, in the order of their lowest nodes."""
     root = np.arange(count)
+    before = 2 * len(a)
     while len(a):
-        root[np.maximum(a, b)] = np.minimum(a, b)
+        if len(a) < 0.9 * before:
+            root[np.maximum(a, b)] = np.minimum(a, b)
+        else:  # a node with many lower neighbours takes only one of them a round, unless that is the lowest
+            np.minimum.at(root, np.maximum(a, b), np.minimum(a, b))
+        before = len(a)
         while not np.array_equal(higher := gather(root, root), root):
             root = higher
         a, b = gather(root, a), gather(root, b)

@@ -691,6 +691,7 @@ TEXTS = {
     "The layers are not set apart.": "各层没有分开。",
     "The line does not lie in the plane of any part of the sheet.": "线条不在纸张任何部分所在的平面内。",
     "The line has no length on the sheet.": "线条在纸张上的长度为零。",
+    "The lines cross each other more than {} times.": "线条相互交叉超过 {} 次。",
     "The lines make {} fragments, not a sheet.": "这些线条构成 {} 个碎片，而不是一张纸。",
     "The mesh before any fold": "折叠之前的网格",
     "The mesh has no faces to fold.": "网格没有可折叠的面。",

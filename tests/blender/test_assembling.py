@@ -98,6 +98,7 @@ def test_a_real_dieline_assembles_to_its_listed_size(name):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.thorough
 def test_each_kind_of_box_gets_its_own_angles_with_the_print_outside(kind, tmp_path):
     dieline = KINDS[kind]()
     carton = Carton(dieline, tmp_path)
@@ -155,6 +156,7 @@ def test_a_snap_lock_bottom_has_its_notched_flap_inside_and_its_tongue_outside(t
 
 
 @pytest.mark.parametrize("kind", ["reverse tuck", "slotted", "double wall", "prism 6"])
+@pytest.mark.thorough
 def test_nothing_passes_through_anything_on_the_way(kind, tmp_path):
     dieline = KINDS[kind]()
     obj = Carton(dieline, tmp_path).obj

@@ -177,6 +177,7 @@ def test_a_terminal_shows_progress_and_an_interrupted_run_leaves_nothing(stop, f
 
 
 @pytest.mark.parametrize("tool", cli.TOOLS)
+@pytest.mark.thorough
 def test_the_demo_writes_a_scene_and_its_picture(tool, folder, capsys):
     assert cli.main(["demo", "--tool", tool, "--width", "64"]) == 0
     made = folder / "flatwork-demo"

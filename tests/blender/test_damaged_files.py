@@ -111,6 +111,7 @@ def change_bytes(content, rng):
 
 
 @pytest.mark.parametrize("mutate", [change_a_value, change_bytes])
+@pytest.mark.thorough
 def test_a_mutated_file_is_read_or_refused_whole(sample, mutate):
     (read, content, path), rng, refused = sample, random.Random(0), 0
     for _ in range(80):

@@ -81,6 +81,13 @@ def test_roles_come_from_geometry_and_never_from_colour(tmp_path, cut, crease, c
     assert not meshes.per_edge(obj.data, "flatwork_fold_angle").any()
 
 
+def test_a_dieline_is_found_under_a_drawing_with_more_line(tmp_path):
+    random = np.random.default_rng(0)
+    scribbles = [(f'stroke="#{n}08040"', random.normal(0, 1, (9, 200, 2)).cumsum(axis=1) + 50) for n in range(6)]
+    file = svg(tmp_path / "a.svg", *scribbles, ('stroke="black"', CUTS), ('stroke="red"', CREASES))
+    assert is_the_carton(api.import_dieline(file))
+
+
 def test_further_styles_are_creases_or_windows_if_they_fit(tmp_path):
     groups = ('stroke="black"', CUTS), ('stroke="red"', CREASES[:7]), ('stroke="green"', CREASES[7:])
     obj = api.import_dieline(svg(tmp_path / "a.svg", *groups, ('stroke="orange"', [WINDOW])))
@@ -200,6 +207,7 @@ def test_the_operator_lists_the_groups_and_takes_changes(tmp_path):
         ([(CUT, [OUTLINE[:-2]]), (CREASE, [[(30, 5), (30, 35)]])], {}, "no closed outline"),
         ([(CUT, [OUTLINE, WINDOW])], {}, "no creases"),
         ([('stroke="red"', [OUTLINE, WINDOW])], {}, "no creases"),
+        ([(CUT, np.random.default_rng(0).uniform(0, 99, (500, 2, 2))), (CREASE, [MIDDLE])], {}, "than 20,000 times"),
         ([(CREASE, [MIDDLE])], {}, "no closed outline"),
         ([(CUT, [OUTLINE]), (CREASE, [[(30, 10), (30, 30)]])], {}, "edge to edge"),
         ([(CUT, [OUTLINE, [(50, 0), (50, 40)]]), (CREASE, [MIDDLE])], {}, "2 fragments"),

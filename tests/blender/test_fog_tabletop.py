@@ -159,6 +159,7 @@ def test_a_storey_of_a_kit_goes_out_with_closed_rooms_and_its_own_door(tmp_path)
 
 @pytest.mark.parametrize("roofed", [False, True])
 @pytest.mark.parametrize("surface", ["OBJECTS", "PLANE"])
+@pytest.mark.thorough
 def test_the_player_map_of_a_level_shows_what_was_seen_and_nothing_else(surface, roofed, tmp_path):
     floor = house(roofed)
     floor.flatwork_fog.surface = surface
@@ -207,6 +208,7 @@ def first_bake():
 
 @pytest.mark.parametrize(("shift", "cursor"), [((0, 0, 0), (0, 0, 0)), ((300, -200, 50), (-15, 5, -3))])
 @pytest.mark.parametrize("level", ["kit", "zdm2"])
+@pytest.mark.thorough
 def test_the_first_bake_stands_its_viewer_on_a_floor_inside_a_real_level(level, shift, cursor):
     if level == "kit":
         kit_rooms()
@@ -227,6 +229,7 @@ def test_the_first_bake_stands_its_viewer_on_a_floor_inside_a_real_level(level, 
 
 @pytest.mark.parametrize("scale", [0.01, 1, 100])
 @pytest.mark.parametrize("floor", ["none", "slab", "flat tiles"])
+@pytest.mark.thorough
 def test_the_first_bake_finds_the_room_at_any_scale_and_not_its_roof(floor, scale):
     sides = [((0, 0), (9, 1)), ((0, 7), (9, 8)), ((0, 1), (1, 7)), ((8, 1), (9, 7))]
     place(*(block((*low, 0), (*high, 3)) for low, high in sides), block((0, 0, 3), (9, 8, 3.3)))

@@ -212,6 +212,7 @@ def test_the_live_preview_follows_a_viewer_and_gives_the_bake_back():
 
 
 @pytest.mark.parametrize("engine", ["CYCLES", EEVEE])
+@pytest.mark.thorough
 def test_the_fog_casts_no_shadow_on_a_lit_map(engine):
     floor, pillar = plane(), box((8, 8, 0), (9, 9, 5))
     floor.data.materials.append(bpy.data.materials.new("Map"))

@@ -324,6 +324,7 @@ def test_a_curved_mesh_is_refused_with_the_reason():
         right_over(bpy.context.object, 0)
 
 
+@pytest.mark.thorough
 def test_ten_halvings_give_1024_layers_of_convex_faces_with_their_colours():
     obj = sheet(32, 32, thickness=0.001)
     colours = obj.data.color_attributes.new("Ink", "FLOAT_COLOR", "CORNER")

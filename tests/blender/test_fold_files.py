@@ -256,6 +256,7 @@ def strip(places, letters):
 
 
 @pytest.mark.parametrize("seed", range(20))
+@pytest.mark.thorough
 def test_a_strip_gets_every_sense_or_is_refused(seed, read, written):
     rng = np.random.default_rng(seed)
     content = strip(np.cumsum(rng.integers(1, 6, 8)).tolist(), rng.choice(["M", "V"], 7).tolist())
@@ -341,6 +342,7 @@ def test_the_default_thickness_comes_from_the_sheet_and_not_its_modifiers():
 
 
 @pytest.mark.parametrize("degrees", [13.84, 13.846, 14, 14.39, 14.401, -14.41])
+@pytest.mark.thorough
 def test_a_poster_is_rolled_by_fifty_slight_folds(degrees):
     obj = sheet(0.6, 0.4)
     for number in range(1, 51):

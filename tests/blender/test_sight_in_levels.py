@@ -37,6 +37,7 @@ def snapped_level(rng):
 
 @pytest.mark.parametrize("sight", SIGHTS)
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.thorough
 def test_a_snapped_level_agrees_with_ray_casting(seed, sight):
     """A viewer on a wall must see as one that stands a hair off it does, on any one side."""
     rng = np.random.default_rng(seed)
@@ -53,6 +54,7 @@ def distances(obstacles, point):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.thorough
 def test_reveal_adds_only_texels_within_obstacles(seed):
     rng = np.random.default_rng(seed)
     (obstacles, footprints), floor, spots = snapped_level(rng), plane(), centres(160)

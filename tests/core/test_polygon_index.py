@@ -130,6 +130,7 @@ HARD_LAYOUTS = {
 
 
 @pytest.mark.parametrize("layout", HARD_LAYOUTS)
+@pytest.mark.thorough
 def test_hard_layouts_stay_exact_and_small(layout):
     rng = np.random.default_rng(2)
     polygons = HARD_LAYOUTS[layout](rng)

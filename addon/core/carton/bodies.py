@@ -120,11 +120,14 @@ def _reverse(net: Net, hinge: Hinge) -> Hinge:
 def _onward(net: Net, first: Hinge) -> list[Hinge]:
     """A hinge, the one across its flap from it, and so on."""
     row = [first]
-    while across := [
-        own for own in net.beyond(row[-1]) if own.along @ row[-1].along > cos(TAPER) and own.length > row[-1].length / 2
-    ]:
-        row.append(max(across, key=lambda own: own.length * float(own.along @ row[-1].along) ** 8))
-    return row
+    while True:
+        last = row[-1]
+        ways, lengths = net.hinge_ways[last.flap]
+        straightness = ways @ last.along
+        merit = lengths * straightness**8 * ((straightness > cos(TAPER)) & (lengths > last.length / 2))
+        if not merit.any():
+            return row
+        row.append(net.hinges[last.flap][int(merit.argmax())])
 
 
 def _tubes(net: Net, row: list[Hinge]) -> Iterator[Body]:

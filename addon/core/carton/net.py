@@ -72,6 +72,13 @@ class Net:
     def count(self) -> int:
         return len(self.areas)
 
+    @cached_property
+    def hinge_ways(self) -> list[tuple[Floats, Floats]]:
+        """Per panel: the directions of its hinges, and their lengths."""
+        return [
+            (np.array([hinge.along for hinge in own]), np.array([hinge.length for hinge in own])) for own in self.hinges
+        ]
+
     def points(self, panel: int) -> Floats:
         return self.outlines[panel][:, 0]
 

@@ -57,6 +57,7 @@ class Mends:
 class Blank:
     graph: Graph  # of the paper alone. Its kinds are a diagram's assignments
     area: float
+    uncut: float  # the share of its rim that was drawn as creases
     mends: Mends
 
     @property
@@ -265,4 +266,5 @@ class _Plan:
             other_pieces=len(other_parts),
         )
         graph = self.graph.with_kinds(np.where(papers == 1, BORDER, lines.kind)).take(kept)
-        return Blank(graph, float(self.areas[np.unique(self.piece[is_paper])].sum()), mends)
+        uncut = float(np.average(lines.is_crease[papers == 1], weights=lines.lengths[papers == 1]))
+        return Blank(graph, float(self.areas[np.unique(self.piece[is_paper])].sum()), uncut, mends)

@@ -20,6 +20,8 @@ PRECEDENCE = (CUT, *CREASES, EITHER, BRIDGE, SPARE)
 SAME_POINT = 1e-5
 # Lines nearer than this share were meant to meet, or are one line drawn twice. No board is as thin.
 ROUNDING = 1.5e-4
+# Lines that cross more often than this are a picture, and no dieline.
+MAX_CROSSINGS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +107,7 @@ def graph_of(lines: Lines) -> tuple[Graph, int]:
     # Where points are merged the first stays, and that must be a crease's.
     lines = lines.take(np.argsort(~lines.is_crease, kind="stable"))
     ends = np.pad(lines.segments.reshape(-1, 2), ((0, 0), (0, 1)))
-    points, edges, source = noded(ends, np.arange(len(ends)).reshape(-1, 2), SAME_POINT)
+    points, edges, source = noded(ends, np.arange(len(ends)).reshape(-1, 2), SAME_POINT, MAX_CROSSINGS)
     has_length = edges[:, 0] != edges[:, 1]
     edges, source = edges[has_length], source[has_length]
     parts = replace(lines.take(source), segments=points[edges, :2])

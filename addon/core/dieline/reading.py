@@ -11,7 +11,8 @@ from ..geometry import extent
 from ..messages import Message, listed
 from .blank import Blank, Mends, Unmendable, blank_of
 from .drawing import Drawing, Path
-from .roles import Group, Roles, chosen_roles, groups_of, guess_roles, lines_of
+from .groups import Group, Roles, groups_of, lines_of
+from .roles import chosen_roles, guess_roles
 
 MILLIMETRES = 1000  # in a metre
 # The widest gap that is closed, unless the user says: 3 mm, but from this share of the drawing's size to that.

@@ -4,21 +4,29 @@ A vertex is added wherever two edges cross. Then vertices at one place are merge
 vertices that lie on it. A drawing that is a plane graph already keeps the numbers of its vertices and edges.
 """
 
+from math import inf
+
 import numpy as np
 
 from ..arrays import Floats, Ints, components
+from ..errors import FlatworkError
 from ..geometry import cross2, dot, extent, length, lerp, nearest_on_segments, touching_boxes, unit
+from ..messages import Message
 from .planar import flattened
 
 # Points nearer than this share of the drawing's size are one point. Files give them to six or seven digits.
 SAME_POINT = 1e-6
 
 
-def noded(vertices: Floats, edges: Ints, same_point: float = SAME_POINT) -> tuple[Floats, Ints, Ints]:
+def noded(
+    vertices: Floats, edges: Ints, same_point: float = SAME_POINT, most_crossings: float = inf
+) -> tuple[Floats, Ints, Ints]:
     """The graph's vertices and (E, 2) edges, and the drawn edge that each is part of."""
     tolerance = same_point * float(extent(vertices).max())
     given = len(vertices)
     vertices = np.concatenate([vertices, _crossings(vertices, edges, tolerance)])
+    if len(vertices) - given > most_crossings:
+        raise FlatworkError(Message("The lines cross each other more than {:,} times.", most_crossings))
     same = _merged(vertices, tolerance)
     edges = same[edges]
     nodes = np.union1d(edges, same[given:])

@@ -92,7 +92,8 @@ class Sheet:
     @cached_property
     def quads(self) -> Floats:
         """(N, 4, 3): where those quads are."""
-        return transform(self.ideal[self.panel_of_quad, None], self.tiling.quads)
+        places = self.ideal[self.panel_of_quad]
+        return self.tiling.quads @ places[:, :3, :3].swapaxes(1, 2) + places[:, None, :3, 3]
 
     @cached_property
     def centre(self) -> Floats:

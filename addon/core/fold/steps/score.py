@@ -9,12 +9,13 @@ from math import asin, cos, pi
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Bools, Floats
 from ...geometry import cross, length
+from .. import convex, tolerances
 from ..refusals import FoldRefused
 from ..sheet import Pose, Sheet
 from .edges import EdgesStep, HingedFlap, hinged_flap
-from .swing import PASSES_THROUGH, Swing, about_the_crease, crosses, exact
+from .swing import PASSES_THROUGH, Swing, about_the_crease, exact
 
 # Of a crease's round, in thicknesses: a little more than half, so that a solid's inner face is still round.
 RADIUS = 0.6
@@ -67,15 +68,13 @@ class ScoreStep(EdgesStep):
 
     def move(self, cut: HingedFlap, thickness: float) -> Swing:
         sheet = cut.sheet
-        sheet.tiling  # noqa: B018 - found before the move, it is handed on to every later step
         move = _about_a_round(cut, exact(self.angle))
         axes = np.array([move.axis, cross(cut.crease.normal, move.axis), cut.crease.normal])
         share = min(max(self.angle / self.planned, 0), 1) if self.planned and not cut.dihedral else 0
         move = replace(move, shift=np.broadcast_to(share * self._shift(thickness) @ axes, sheet.offset.shape))
         move = self._with_tuck(sheet, Seating(**{own.name: getattr(move, own.name) for own in fields(move)}))
 
-        landed = sheet.moved(move.advance(sheet.pose, 1))
-        if thickness and self.angle and crosses(landed, cut.moving, thickness * landed.offset):
+        if thickness and self.angle and _lands_across(sheet, move, thickness):
             return replace(move, warning=PASSES_THROUGH)
         return replace(move, warning=MISFIT * (self.misfits and abs(self.angle - self.planned) < AS_PLANNED))
 
@@ -103,6 +102,24 @@ def _about_a_round(flap: HingedFlap, angle: float) -> Swing:
     move = about_the_crease(flap, angle)
     pivot = flap.sheet.offset[move.base] + RADIUS * np.sign(angle) * flap.crease.normal
     return replace(move, pivot=np.broadcast_to(pivot, flap.sheet.offset.shape))
+
+
+def _lands_across(sheet: Sheet, move: Swing, thickness: float) -> bool:
+    """Whether the flap ends up passing through a panel that stays. It moves as one, so it cannot cross itself."""
+    pose = move.advance(sheet.pose, 1)
+    quads, panel = sheet.tiling
+    places = pose.ideal[panel]
+    shifts = places[:, :3, 3] + thickness * pose.offset[panel]
+    # With its quads on the last axis, NumPy finds their boxes many times as fast.
+    corners = np.ascontiguousarray((quads @ places[:, :3, :3].swapaxes(1, 2) + shifts[:, None]).transpose(1, 2, 0))
+    low, high = corners.min(axis=0), corners.max(axis=0)
+
+    def near(own: Bools, others: Bools) -> Floats:
+        least, most = low[:, others].min(axis=1, initial=np.inf), high[:, others].max(axis=1, initial=-np.inf)
+        return corners[..., own & ((low <= most[:, None]) & (high >= least[:, None])).all(axis=0)].transpose(2, 0, 1)
+
+    moves = move.moving[panel]
+    return convex.pass_through(near(moves, ~moves), near(~moves, moves), tolerances.STRAIGHT * sheet.tolerance)
 
 
 def rounded(angle: float) -> Floats:

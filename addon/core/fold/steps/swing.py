@@ -113,7 +113,7 @@ def swing(flap: Flap, angle: float, thickness: float) -> Swing:
     landed = sheet.moved(move.advance(sheet.pose, 1))
     shift, is_squeezed = _shifts(landed, move, block)
     stays_flat = abs(move.angle) == pi and len(stack.movers) + len(stack.stayers) == sheet.count
-    is_crossed = not stays_flat and crosses(landed, flap.moving, thickness * (landed.offset + shift))
+    is_crossed = not stays_flat and _crosses(landed, flap.moving, thickness * (landed.offset + shift))
     return replace(move, shift=shift, warning=PASSES_THROUGH if is_blocked or is_squeezed or is_crossed else "")
 
 
@@ -247,7 +247,7 @@ def _sides(landed: Sheet, move: Swing, stack: _Stack, gap: Floats, first: int) -
     return np.where(np.abs(gap) > tolerances.SAME_OFFSET, np.sign(gap), np.where(is_smaller == up_is_inward, 1, -1))
 
 
-def crosses(landed: Sheet, moving: Bools, displacement: Floats) -> bool:
+def _crosses(landed: Sheet, moving: Bools, displacement: Floats) -> bool:
     """Whether a moved panel passes through any other, once each is displaced for the paper's thickness."""
     thick = landed.quads + displacement[landed.panel_of_quad, None]
     return convex.pass_through(thick[moving[landed.panel_of_quad]], thick, tolerances.STRAIGHT * landed.tolerance)

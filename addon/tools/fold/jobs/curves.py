@@ -16,8 +16,8 @@ from ....core.arrays import Floats, components
 from ....core.checks import finite_vertices
 from ....core.dieline.blank import Blank, Unmendable, blank_of
 from ....core.dieline.graph import ROUNDING, Lines
+from ....core.dieline.groups import FOLDS, KINDS
 from ....core.dieline.reading import MILLIMETRES, mended, usual_gap
-from ....core.dieline.roles import FOLDS, KINDS
 from ....core.dieline.words import role_named
 from ....core.errors import FlatworkError
 from ....core.fold.diagram import BORDER
