@@ -10,7 +10,7 @@ from math import pi
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Bools, Floats
 from ..geometry import cross, length
 from .bodies import Body, placed
 from .net import Hinge, Net
@@ -98,34 +98,42 @@ def _lay(net: Net, body: Body, hinge: Hinge, base: Laid, has_lid: bool) -> Laid:
 
 def _choices(net: Net, body: Body, hinge: Hinge, base: Laid) -> list[_Choice]:
     """The flap laid along each face that runs with its hinge, in both directions."""
-    origin = placed(base.place, hinge.start)
-    along, left, front = base.place[:3, :2] @ hinge.along, base.place[:3, :2] @ hinge.left, base.place[:3, 2]
+    along = base.place[:3, :2] @ hinge.along
     insets = body.distances - body.normals @ placed(base.place, hinge.middle)
     faces = np.flatnonzero(np.abs(body.normals @ along) < IN_FACE)
     faces = faces[np.argsort(insets[faces], kind="stable")[:MOST_FACES]]
     ways = cross(body.normals[faces], along)
     faces, ways = np.tile(faces, 2), np.concatenate([ways, -ways])
+    turns, is_corner = _turns(body, hinge, base, ways)
+    ahead, overhangs = _room(net, body, hinge, base, ways)
+    columns = (turns, faces, insets[faces], ahead, overhangs, is_corner)
+    return [_Choice(*row) for row in zip(*(column.tolist() for column in columns))]
 
-    turns = np.arctan2(-ways @ front, ways @ left)
+
+def _turns(body: Body, hinge: Hinge, base: Laid, ways: Floats) -> tuple[Floats, Bools]:
+    """The turn that points a flap each of some ways, and whether that is round a corner into the carton."""
+    front = base.place[:3, 2]
+    turns = np.arctan2(-ways @ front, ways @ base.place[:3, :2] @ hinge.left)
     turns[np.abs(turns) < SAME_TURN] = 0
-    # A flap that doubles back does so on the inside.
-    is_front_out = base.face == NO_FACE or body.normals[base.face] @ front > 0
-    turns[np.abs(turns) > pi - SAME_TURN] = pi if is_front_out else -pi
-    is_corner = (np.abs(turns) < pi) & (turns * (1 if is_front_out else -1) > 0)
+    inward = 1 if base.face == NO_FACE or body.normals[base.face] @ front > 0 else -1
+    turns[np.abs(turns) > pi - SAME_TURN] = inward * pi  # a flap that doubles back does so on the inside
+    return turns, (np.abs(turns) < pi) & (turns * inward > 0)
 
-    outline = (net.outlines[hinge.flap] - hinge.start) @ np.array([hinge.along, hinge.left]).T
-    spots = origin + outline[..., :1] * along + outline[..., 1:] * ways[:, None, None]
-    past = spots @ body.normals.T - body.distances  # by choice, segment, end and face
-    furthest = past.max(axis=(1, 2))
+
+def _room(net: Net, body: Body, hinge: Hinge, base: Laid, ways: Floats) -> tuple[Floats, Floats]:
+    """For a flap that points each of some ways: the room beyond its far edge, and how far it sticks out."""
+    outline = hinge.measured(net.outlines[hinge.flap])
+    on_hinge = placed(base.place, hinge.start + outline[..., :1] * hinge.along)
+    past = (on_hinge + outline[..., 1:] * ways[:, None, None]) @ body.normals.T - body.distances
+    furthest = past.max(axis=(1, 2))  # by way and face
     is_ahead = ways @ body.normals.T > IN_FACE
-    ahead = np.where(is_ahead, -furthest, np.inf).min(axis=1)
+
     # Short, narrow tabs may go on through a wall, which has slots for them.
     widths = np.abs(outline[:, 1, 0] - outline[:, 0, 0]) @ (past.min(axis=2) > body.slack)
     are_tabs = (widths > 0) & (widths < TAB_WIDTH * hinge.length) & (furthest < TAB_DEPTH * outline[..., 1].max())
     is_slotted = are_tabs & is_ahead & ~np.array(body.is_opening)
     overhangs = np.where(is_slotted, body.slack, furthest).max(axis=1, initial=0)
-    columns = (turns, faces, insets[faces], ahead, overhangs, is_corner)
-    return [_Choice(*row) for row in zip(*(column.tolist() for column in columns))]
+    return np.where(is_ahead, -furthest, np.inf).min(axis=1), overhangs
 
 
 def _from_wall(

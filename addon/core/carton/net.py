@@ -48,6 +48,10 @@ class Hinge:
     def middle(self) -> Floats:
         return (self.start + self.end) / 2
 
+    def measured(self, points: Floats) -> Floats:
+        """(..., 2) points as their distances along the hinge from its start, and out from it."""
+        return (points - self.start) @ np.array([self.along, self.left]).T
+
     def turned(self, turn: float) -> Floats:
         """The 4 x 4 transform of the flap against its base."""
         origin = np.append(self.start, 0)
@@ -115,22 +119,33 @@ def net_of(sheet: Sheet, creases: Bools, senses: Ints, outside: Floats) -> Net:
     turning = _turning(sheet, creases, edges, PLAY * float(np.ptp(flat, axis=0).max()))
 
     panel = pattern.parts(~turning)
-    border = pattern.border(panel)
-    owner = panel[pattern.mesh.face[border]]
-    segments = pattern.segments(border[np.argsort(owner, kind="stable")]) @ axes[:2].T
-    outlines: list[Floats] = [*np.split(segments, np.cumsum(np.bincount(owner))[:-1])]
-    hinges: list[list[Hinge]] = [[] for _ in outlines]
-    joints = np.flatnonzero(turning)
-    sides = np.column_stack([panel[side[joints]] for side in pattern.neighbours])
-    pair = group(np.sort(sides, axis=1))[0]
-    for own in np.split(np.argsort(pair, kind="stable"), np.cumsum(np.bincount(pair))[:-1]) if len(joints) else []:
-        leading = own[length(edges[joints[own], 1] - edges[joints[own], 0]).argmax()]
-        start, end = _extent(edges[joints[own]], edges[joints[leading]])
+    hinges = _hinges(sheet, panel, np.flatnonzero(turning), edges, senses)
+    return Net(axes, panel, sums(panel, face_areas), _outlines(sheet, panel, axes), hinges, creases & ~turning)
+
+
+def _outlines(sheet: Sheet, panel: Ints, axes: Floats) -> list[Floats]:
+    border = sheet.pattern.border(panel)
+    segments = sheet.pattern.segments(border) @ axes[:2].T
+    return [segments[own] for own in _members(panel[sheet.pattern.mesh.face[border]])]
+
+
+def _members(label: Ints) -> list[Ints]:
+    """The places of the items under each label."""
+    return [*np.split(np.argsort(label, kind="stable"), np.cumsum(np.bincount(label))[:-1])] if len(label) else []
+
+
+def _hinges(sheet: Sheet, panel: Ints, joints: Ints, edges: Floats, senses: Ints) -> list[list[Hinge]]:
+    """The joints between each two panels, as a hinge of either."""
+    hinges: list[list[Hinge]] = [[] for _ in range(int(panel.max()) + 1)]
+    sides = np.column_stack([panel[side] for side in sheet.pattern.neighbours])
+    for members in _members(group(np.sort(sides[joints], axis=1))[0]):
+        own = joints[members]
+        leading = own[length(edges[own, 1] - edges[own, 0]).argmax()]
+        start, end = _extent(edges[own], edges[leading])
         left, right = map(int, sides[leading])
-        sense = int(senses[joints[leading]])
-        hinges[right].append(Hinge(right, left, start, end, joints[own], sense))
-        hinges[left].append(Hinge(left, right, end, start, joints[own], sense))
-    return Net(axes, panel, sums(panel, face_areas), outlines, hinges, creases & ~turning)
+        hinges[right].append(Hinge(right, left, start, end, own, int(senses[leading])))
+        hinges[left].append(Hinge(left, right, end, start, own, int(senses[leading])))
+    return hinges
 
 
 def _extent(edges: Floats, leading: Floats) -> Floats:

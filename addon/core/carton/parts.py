@@ -148,8 +148,7 @@ def _use(part: Part, fit: Fit, doubled: set[int]) -> Use:
 def _is_notched(net: Net, part: Part, fit: Fit) -> bool:
     """Whether a flap reaches past the middle of its opening at both sides, and less far between them."""
     hinge = part.hinge
-    outline = np.concatenate([net.outlines[panel] for panel in part.panels])
-    outline = (outline - hinge.start) @ np.array([hinge.along, hinge.left]).T
+    outline = hinge.measured(np.concatenate([net.outlines[panel] for panel in part.panels]))
     outline[..., 0] -= hinge.length / 2
     tips = outline[outline[..., 1] > (1 - NOTCH_DEPTH) * part.depth][:, 0]
     spans_middle = (outline[:, 0, 0] * outline[:, 1, 0] <= 0) & (outline[..., 1].min(axis=1) > part.depth / 2)
