@@ -13,7 +13,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any, NoReturn, TextIO
 
-from .core.checks import whole
+from .core.checks import number, whole
 from .core.errors import FlatworkError
 from .core.jobs import Job
 
@@ -140,12 +140,12 @@ def _fold(options: argparse.Namespace) -> Job[Result]:
     return write_carton(
         file,
         _folder(options, f"{file.stem}-carton"),
-        options.overwrite,
-        options.width,
-        options.frames_per_step,
+        overwrite=options.overwrite,
+        width=options.width,
+        frames_per_step=options.frames_per_step,
         artwork=options.artwork and options.artwork.expanduser().absolute(),
         roles=dict(options.roles or ()),
-        gap=options.gap and options.gap / 1000,
+        gap=None if options.gap is None else number("--gap", options.gap, 0) / 1000,
         unit=UNITS.get(options.unit),
         board=options.board,
         piece=whole("--piece", options.piece, 1) - 1,

@@ -206,7 +206,62 @@ def test_a_flap_that_does_not_fit_is_named(tmp_path):
     dieline.flap("top tuck", "top lid", 2, 150)
     obj = Carton(dieline, tmp_path).obj
     assert faults(obj)
-    assert "do not fit" in obj.flatwork_fold.assembly_report
+    assert obj.flatwork_fold.assembly_report == "Check these steps, whose angles are guesses: Tuck."
+
+
+def test_a_missing_crease_makes_the_body_a_guess(tmp_path):
+    dieline = dielines.tuck_end()
+    cuts = dieline.cuts()
+    obj = assembled(svg(tmp_path / "a.svg", (CUT, cuts), (CREASE, np.delete(dieline.creases, 1, axis=0))))
+    assert "guesses: Side" in obj.flatwork_fold.assembly_report
+
+
+@pytest.mark.parametrize("board", ["WHITE", "CORRUGATED"])
+def test_an_inner_wall_keeps_its_place_and_its_tab_finds_its_slot(board, tmp_path):
+    """The lid's wings are drawn a little too wide for the inner walls, and the slots a little too far out."""
+    dieline = dielines.with_lid(dielines.tray(200, 120, 40), wings=False)
+    tabbed = [(0, 0), (120, 0), (120, 40), (75, 40), (75, 45), (45, 45), (45, 40), (0, 40)]
+    for wall, left in ((1, 195.3), (3, 1)):
+        dieline.flap(f"rim {wall}", f"wall {wall}", 2, 5)
+        dieline.flap(f"inner {wall}", f"rim {wall}", 2, 0, outline=tabbed)
+        dieline.windows.append(rectangle(3.7, 32, left, 44))
+    lid = dieline.panels["lid"]
+    lid[:, 0] += np.where(lid[:, 0] > 100, -4, 4)
+    dieline.creases[8] = lid[:2]
+    for side in (1, 3):
+        dieline.flap(f"wing {side}", "lid", side, 30, taper=10, inset=2)
+    del dieline.panels["tuck"], dieline.creases[9]
+    carton = Carton(dieline, tmp_path, board=board)
+    carton.obj.flatwork_fold.solid, carton.obj.flatwork_fold.back_material = False, None
+    places = {carton.panel_of(face): face.center * 1000 for face in carton.faces()}
+    assert places["inner 3"].x - places["wall 3"].x > 4
+    assert places["inner 3"].x < places["wing 3"].x < places["wing 1"].x < places["inner 1"].x
+    assert (faults(carton.obj), places["floor"].z - places["lid"].z) == ([], approx(40, abs=4))
+
+
+def test_a_seal_end_carton_is_a_tube_and_a_hang_tab_folds_back(tmp_path):
+    dieline = dielines.tube([70, 40, 70, 40], 110, glue=14)
+    for wall in range(4):
+        for end, side in dielines.ends(wall):
+            dieline.flap(f"{end} {wall}", f"wall {wall}", side, 22 if wall % 2 else 39, taper=3 * (wall % 2))
+    assert Carton(dieline, tmp_path).obj.flatwork_fold.steps[0].name == "Glue Flap"
+
+    dieline = dielines.tuck_end()
+    header = dieline.panels["wall 2"]
+    dieline.panels["wall 2"] = np.array([*header[1:], header[3] + (0, 30), header[0] + (0, 30), header[0]])
+    dieline.flap("tab", "wall 2", 3, 38)
+    obj = Carton(dieline, tmp_path).obj
+    assert (min(step.angle for step in obj.flatwork_fold.steps), faults(obj)) == (approx(-pi), [])
+
+
+def test_doors_in_a_wall_stay_flat_and_curved_creases_are_reported(tmp_path):
+    dieline = dielines.tray(height=15)
+    doors = [[(x, 5), (x + 15, 5), (x + 15, 20), (x, 20)] for x in (3, 50)]
+    arc = [(60 + 60 * np.cos(turn), 80 - 20 * np.sin(turn)) for turn in np.linspace(0, pi, 20)]
+    creases = [*dieline.creases, *([door[0], door[3]] for door in doors), arc]
+    obj = assembled(svg(tmp_path / "a.svg", (CUT, [*dieline.cuts(), *doors]), (CREASE, creases)))
+    assert sorted(round(step.angle, 2) for step in obj.flatwork_fold.steps) == [-1.57] * 8 + [0] * 2
+    assert "curved" in obj.flatwork_fold.assembly_report
 
 
 def test_a_guess_is_named_in_the_report_and_is_no_warning(tmp_path):

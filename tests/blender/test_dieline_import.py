@@ -14,7 +14,7 @@ from flatwork import api
 from flatwork.formats import png
 from flatwork.host import mesh as meshes
 from support.data import DATA, ROOT, shared
-from support.dielines import CREASE, CUT, closed, rectangle, saved, svg, tuck_end
+from support.dielines import CREASE, CUT, closed, ends, rectangle, saved, svg, tube, tuck_end
 from support.scenes import area, census, points, render, top_camera
 
 SAMPLES = sorted(path.name for path in DATA.glob("dielines/*") if path.suffix in (".svg", ".dxf")) or ["none"]
@@ -99,6 +99,26 @@ def test_a_drawing_in_one_style_has_its_creases_across_the_paper(tmp_path):
     obj = api.import_dieline(svg(tmp_path / "a.svg", ('stroke="black"', [*CUTS, *CREASES, WINDOW])))
     assert is_the_carton(obj, holes=100)
     assert "look alike" in obj.flatwork_fold.import_report
+
+
+def test_a_carton_in_one_style_keeps_the_slits_between_its_flaps(tmp_path):
+    dieline = tube([60, 40, 60, 40], 90)
+    for wall in range(4):
+        dieline.flap(f"top {wall}", f"wall {wall}", ends(wall)[1][1], 20)
+    obj = api.import_dieline(svg(tmp_path / "a.svg", ('stroke="black"', [*dieline.cuts(), *dieline.creases])))
+    assert selected_length(obj) * 1000 == approx(4 * 90 + 200)
+
+
+def test_other_layers_beside_named_ones_are_neither_holes_nor_safe_areas_creases(tmp_path):
+    safe = ('stroke="green" stroke-dasharray="2"', [closed(rectangle(56, 86, 2, 2))])
+    file = svg(tmp_path / "a.svg", (CUT, CUTS), (CREASE, CREASES), ('id="Layer_2" stroke="black"', [WINDOW]), safe)
+    assert is_the_carton(api.import_dieline(file))
+
+
+def test_a_crease_that_is_set_back_is_drawn_on_and_one_that_is_outlined_is_a_line(tmp_path):
+    for creases in ((CREASE, [[(30, 3), (30, 37)]]), ('id="crease" fill="red"', [closed(rectangle(0.5, 40, 29.75))])):
+        obj = api.import_dieline(svg(tmp_path / "a.svg", (CUT, [OUTLINE]), creases))
+        assert [face.area * 1e6 for face in obj.data.polygons] == approx([1200, 1200])
 
 
 @pytest.mark.parametrize("key", ["holes", "#FFA500"])
@@ -208,6 +228,8 @@ def test_the_operator_lists_the_groups_and_takes_changes(tmp_path):
         ([(CUT, [OUTLINE, WINDOW])], {}, "no creases"),
         ([('stroke="red"', [OUTLINE, WINDOW])], {}, "no creases"),
         ([(CUT, np.random.default_rng(0).uniform(0, 99, (500, 2, 2))), (CREASE, [MIDDLE])], {}, "than 20,000 times"),
+        ([(CUT, [OUTLINE]), ('id="crease" fill="red"', [WINDOW])], {}, "filled shapes"),
+        ([(CUT, CUTS), (CREASE, CREASES)], {"artwork": "print.pdf"}, "as PNG"),
         ([(CREASE, [MIDDLE])], {}, "no closed outline"),
         ([(CUT, [OUTLINE]), (CREASE, [[(30, 10), (30, 30)]])], {}, "edge to edge"),
         ([(CUT, [OUTLINE, [(50, 0), (50, 40)]]), (CREASE, [MIDDLE])], {}, "2 fragments"),

@@ -8,7 +8,7 @@ from pytest import approx
 from flatwork.core.dieline.blank import Unmendable, blank_of
 from flatwork.core.dieline.graph import Lines
 from flatwork.core.dieline.words import role_named
-from flatwork.core.fold.diagram import CUT, JOIN, UNASSIGNED, matching_edges
+from flatwork.core.fold.diagram import CUT, UNASSIGNED, matching_edges
 from flatwork.core.fold.panels import unfolded
 from support.dielines import KINDS, closed, rectangle, tuck_end
 
@@ -28,7 +28,7 @@ def panels_of(blank):
         mesh,
         matching_edges(np.column_stack([mesh.corners, mesh.ends]), diagram.edges),
         None,
-        diagram.assignments != JOIN,
+        diagram.assignments == UNASSIGNED,
     )
     assert all(shapely.Polygon(mesh.vertices[ring, :2]).is_valid for ring in np.split(mesh.corners, mesh.starts[1:-1]))
     return sorted(sheet.area), len({frozenset(pair) for pair in zip(*(side.tolist() for side in sheet.creases[1:]))})
@@ -82,6 +82,8 @@ def test_closing_a_gap_moves_no_crease():
         ([OUTLINE[:-1]], [CREASE, OUTLINE[-2:]], [1200, 1200], None),
         ([closed(rectangle(30, 40)), closed(rectangle(30, 40, 30))], [CREASE], [1200, 1200], None),
         ([OUTLINE, *([(10, y), (10, y + 3)] for y in range(1, 40, 5))], [CREASE], [1200, 1200], None),
+        ([OUTLINE, [(30, 10), (30, 20)]], [CREASE], [1200, 1200], None),
+        ([OUTLINE, [*WINDOW[:-1], (10, 14)]], [CREASE], [1200, 1200], "open_loops"),
         ([OUTLINE, [(20, 10), (10, 10), (10, 20), (20, 20)]], [[(20, 10), (20, 20)]], [100, 2300], None),
     ],
     ids=[
@@ -99,6 +101,8 @@ def test_closing_a_gap_moves_no_crease():
         "an outline that a crease closes",
         "panels drawn one by one",
         "a perforation",
+        "a slit in a crease",
+        "a window with too wide a gap",
         "a tongue",
     ],
 )
@@ -136,6 +140,14 @@ def test_a_wide_gap_is_marked_at_its_ends_and_closed_when_asked():
         mended(cuts, [CREASE])
     assert sorted(refusal.value.where[:, 0].tolist()) == [[40, 0], [50, 0]]
     assert mended(cuts, [CREASE], gap=11).area == approx(2400)
+
+
+def test_a_gap_beyond_a_slit_lock_is_refused():
+    """The flap's cuts do not touch its crease."""
+    locks = [[(0, 30), (6, 30), (6, 29)], [(60, 30), (54, 30), (54, 29)]]
+    cuts = [[(35, 40), (60, 40), (60, 0), (0, 0), (0, 40), (25, 40)], *locks]
+    with pytest.raises(Unmendable, match="no closed outline"):
+        mended(cuts, [[(6, 29.5), (54, 29.5)], [(0, 10), (60, 10)]])
 
 
 def test_a_flap_that_is_cut_off_is_a_fragment():

@@ -19,6 +19,8 @@ NO_FACE = -1
 # A hinge can turn a flap onto a face if the sine between them is below this. So many of the nearest faces are tried.
 IN_FACE = 0.06
 MOST_FACES = 4
+# A hinge that is this many times the body's slack beyond a face has nothing to do with it.
+FAR_OUT = 2
 # A turn within this many radians of none, or of a half turn, is that.
 SAME_TURN = 1e-3
 # A flap spans an opening if it reaches this share of the way across, and so is as deep as a wall, or fills its bounds.
@@ -82,8 +84,11 @@ def _lay(net: Net, body: Body, hinge: Hinge, base: Laid, has_lid: bool) -> Laid:
     choices = _choices(net, body, hinge, base)
     choices = [own for own in choices if own.turn * hinge.sense > 0 or not hinge.sense]
     fitting = sorted((own for own in choices if own.overhang <= body.slack), key=lambda own: own.inset + own.overhang)
-    on_wall = hinge.base in body.places and net.is_at_edge(hinge, body.slack)
-    best, is_guess = _from_wall(net, body, hinge, base, fitting, has_lid) if on_wall else (None, False)
+    best, is_guess = None, False
+    if hinge.base in body.places and net.is_at_edge(hinge, body.slack):
+        best, is_guess = _from_wall(net, body, hinge, base, fitting, has_lid)
+    elif hinge.base in body.places:  # a door or a tongue that is cut out of a wall
+        best = next((own for own in fitting if own.turn == 0), None)
     if best is None:
         best, is_guess = _from_flap(fitting, net.depth(hinge), body.slack)
     if best is None:
@@ -100,7 +105,7 @@ def _choices(net: Net, body: Body, hinge: Hinge, base: Laid) -> list[_Choice]:
     """The flap laid along each face that runs with its hinge, in both directions."""
     along = base.place[:3, :2] @ hinge.along
     insets = body.distances - body.normals @ placed(base.place, hinge.middle)
-    faces = np.flatnonzero(np.abs(body.normals @ along) < IN_FACE)
+    faces = np.flatnonzero((np.abs(body.normals @ along) < IN_FACE) & (insets > -FAR_OUT * body.slack))
     faces = faces[np.argsort(insets[faces], kind="stable")[:MOST_FACES]]
     ways = cross(body.normals[faces], along)
     faces, ways = np.tile(faces, 2), np.concatenate([ways, -ways])
@@ -132,7 +137,10 @@ def _room(net: Net, body: Body, hinge: Hinge, base: Laid, ways: Floats) -> tuple
     widths = np.abs(outline[:, 1, 0] - outline[:, 0, 0]) @ (past.min(axis=2) > body.slack)
     are_tabs = (widths > 0) & (widths < TAB_WIDTH * hinge.length) & (furthest < TAB_DEPTH * outline[..., 1].max())
     is_slotted = are_tabs & is_ahead & ~np.array(body.is_opening)
-    overhangs = np.where(is_slotted, body.slack, furthest).max(axis=1, initial=0)
+    # A hinge that is far out, as at the top of a hang tab, is not its flap's fault.
+    at_hinge = placed(base.place, hinge.middle) @ body.normals.T - body.distances
+    furthest_past = furthest - np.where(at_hinge > FAR_OUT * body.slack, at_hinge, 0)
+    overhangs = np.where(is_slotted, body.slack, furthest_past).max(axis=1, initial=0)
     return np.where(is_ahead, -furthest, np.inf).min(axis=1), overhangs
 
 

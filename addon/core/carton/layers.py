@@ -4,6 +4,7 @@ Each part is lifted straight out from its face, and never moved along it. So it 
 a part of another one. Within a face, the parts are put in order, and each is lifted just enough to clear those under
 it: a longest path through the parts that overlap. Allowances that the drawing has already are used, and not added
 again. Where its edges poke through a neighbouring face, the part that has the shorter way to go is lifted clear.
+Only a lid's flap that meets an inner wall is moved inward.
 """
 
 from collections import defaultdict
@@ -36,7 +37,10 @@ SAME_HEIGHT = 0.02
 THICKNESSES = np.array([0, 1 / 16, 1 / 4, 1 / 2, 1, 1.5, 2, 3, 4.5, 6, 9, 16, 32])
 # Poking edges are looked for at these of them, this many times over.
 TRIED = (0, 4, 7, 10)
-ROUNDS = 4
+ROUNDS = 8
+# An inner wall may be lifted by this share of its rim's width. It goes by small steps, as its tabs seek their slots.
+OF_RIM = 0.6
+SEEKING = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,17 +56,18 @@ def layers_of(fit: Fit, parts: list[Part], quads: Floats, part_of_quad: Ints, th
     rank = _ranks(fit, parts, beside)
     solver = _Solver(parts, rank, beside, thickness * THICKNESSES)
     solver.least += _overhangs(fit, parts, rank)[:, None]
-    outward = np.array([part.outward for part in parts])
     settled = 0
     for tried in TRIED:
         for _ in range(ROUNDS):
             lifts = solver.lifts()
             moved = quads + solver.moves(lifts)[part_of_quad, tried, None]
-            pokes = _pokes(parts, outward, moved, part_of_quad, near, 2 * fit.body.slack)
-            for part, depth in pokes.items():
-                least = lifts[part, tried] + depth + RADIUS * solver.thicknesses[settled:]
+            pokes = _pokes(parts, moved, part_of_quad, near)
+            further = _giving_way(parts, pokes, lifts[:, tried], 2 * fit.body.slack)
+            for part, depth in further.items():
+                clearance = 0 if _rim_width(parts[part]) else RADIUS * solver.thicknesses[settled:]
+                least = lifts[part, tried] + depth + near + clearance
                 solver.least[part, settled:] = np.maximum(solver.least[part, settled:], least)
-            if not pokes:
+            if not further:
                 break
         settled = tried + 1
     return Layers(rank, solver.thicknesses, solver.moves(solver.lifts()))
@@ -102,7 +107,7 @@ def _ranks(fit: Fit, parts: list[Part], beside: list[set[int]]) -> Ints:
         heights = np.array([part.heights[0] for part in own])
         keys = np.column_stack(
             [
-                _clusters(heights, fit.body.slack),  # no allowance is that wide: those were drawn apart
+                _clusters(heights, 2 * fit.body.slack),  # no allowance is that wide: those were drawn apart
                 [LEVEL[part.use] for part in own],
                 [not part.is_notched for part in own],
                 _clusters(np.log([part.area for part in own]), SAME_AREA),
@@ -153,6 +158,21 @@ class _Solver:
             if (under := [other for other in beside[number] if rank[other] < rank[number]])
         ]
 
+        self._spare_inner_walls()
+
+    def _spare_inner_walls(self) -> None:
+        """Keep an inner wall where its rim and its tabs need it: what goes inside it gives way inward instead."""
+        inner_walls = {number for number, part in enumerate(self.parts) if part.use == Use.INNER}
+        held = set(inner_walls)
+        for number in inner_walls:
+            if _rim_width(self.parts[number]) and not self.parts[number].flaps:
+                self.least[number] = 0
+        for number, under in reversed(self._under):
+            for other in (other for other in under if number in held and self.parts[other].use in FROM_INSIDE[0]):
+                room = self.least[number] + self._low[number] - self._high[other] - self.thicknesses
+                self.least[other] = np.minimum(self.least[other], room)
+                held.add(other)
+
     def lifts(self) -> Floats:
         lifts = self._stacked(self.least)
         # Where a wall doubles back on one crease, the round of that crease stands above the rim.
@@ -184,26 +204,40 @@ class _Solver:
         return moves
 
 
-def _pokes(
-    parts: list[Part], outward: Floats, quads: Floats, part_of_quad: Ints, near: float, most: float
-) -> dict[int, float]:
-    """How far to lift some parts, to clear edges that poke through them. More than `most` is a misfit, and stays."""
+def _pokes(parts: list[Part], quads: Floats, part_of_quad: Ints, near: float) -> dict[tuple[int, int], float]:
+    """For each two parts that cross, both ways round: how far the second reaches out through the first."""
+    outward = np.array([part.outward for part in parts])
     one, other = convex.crossing(quads, quads, tolerances.STRAIGHT * near)
     through = dot(quads[other] - quads[one, :1], outward[part_of_quad[one], None]).max(axis=1)
     depths: dict[tuple[int, int], float] = {}
     for pair, depth in zip(zip(part_of_quad[one].tolist(), part_of_quad[other].tolist()), through.tolist()):
         depths[pair] = max(depths.get(pair, 0), depth)
+    return depths
+
+
+def _rim_width(part: Part) -> float:
+    """Of the rim that an inner wall hangs on. Any other part has none."""
+    return part.base.depth if part.base and part.base.use == Use.RIM and part.use == Use.INNER else 0
+
+
+def _giving_way(parts: list[Part], pokes: dict[tuple[int, int], float], lifts: Floats, most: float) -> dict[int, float]:
+    """How much further to lift one of each two parts that cross. More than `most` is a misfit, and stays."""
+
+    def way(part: int, poking: int) -> float:
+        depth = pokes.get((part, poking), np.inf)
+        if (rim := _rim_width(parts[part])) and parts[poking].use == Use.WALL:
+            return min(depth, SEEKING * rim) if lifts[part] < OF_RIM * rim else np.inf
+        return depth
 
     def cost(part: int, poking: int) -> tuple[bool, bool, float, int]:
         """A wall that gave way to an ear would push the ear's own flap before it."""
-        depth = depths.get((part, poking), np.inf)
-        return depth > most, parts[poking].use == Use.EAR, depth, part
+        return way(part, poking) > most, parts[poking].use == Use.EAR, way(part, poking), part
 
-    lifts: dict[int, float] = {}
-    for (part, poking), depth in depths.items():
-        if depth <= most and cost(part, poking) <= cost(poking, part):
-            lifts[part] = max(lifts.get(part, 0), depth)
-    return lifts
+    further: dict[int, float] = {}
+    for part, poking in pokes:
+        if way(part, poking) <= most and cost(part, poking) <= cost(poking, part):
+            further[part] = max(further.get(part, 0), way(part, poking))
+    return further
 
 
 def placed_quads(places: Floats, quads: Floats) -> Floats:

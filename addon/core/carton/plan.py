@@ -24,8 +24,9 @@ from .sequence import names, sequence, upward
 AS_GOOD = 0.02
 # Their turns differ if by more than this many radians.
 OTHER_TURN = 0.02
-# A seam that covers less than this share of its wall is a glue flap, and not the tuck of a tray's lid.
-NARROW = 1 / 3
+# A seam that covers less than this share of its wall is a glue flap, and not the tuck of a tray's lid:
+# where the walls are drawn one above the other, and where they are side by side.
+NARROW = (0.25, 0.6)
 # An angle this near a whole number of right angles is off by the mesh's rounding.
 SQUARE = 1e-5
 
@@ -110,16 +111,22 @@ def _likeness(net: Net, found: Fit, parts: list[Part]) -> tuple[int, float]:
         seams = [part for part in parts if part.use == Use.GLUE]
         covers = {wall.face: wall.area for wall in walls}
         is_glued = all(not seam.flaps for seam in seams)
-        is_narrow = bool(seams) and all(seam.area < NARROW * covers.get(seam.face, 0) for seam in seams)
-        is_usual = is_glued and (Use.TUCK in uses or is_narrow) and not inner_walls
+        # A tube is nearly always drawn with its walls side by side, and a tray with its lid above it.
+        narrow = NARROW[bool(abs(walls[1].hinge.along[1]) > abs(walls[1].hinge.along[0]))]
+        is_narrow = bool(seams) and all(seam.area < narrow * covers.get(seam.face, 0) for seam in seams)
+        is_usual = is_glued and (Use.TUCK in uses or (is_narrow and Use.WING not in uses)) and not inner_walls
         return (3 if is_usual else 1), 0
-    heights = [wall.depth for wall in walls[1:]]
-    is_whole = len(heights) > 2 and min(heights) > SPANS * max(heights)
-    return (4 if inner_walls else 2) * is_whole, inner_walls + net.areas[found.body.root] / net.areas.sum()
+    return (4 if inner_walls else 2) * _is_whole(parts), inner_walls + net.areas[found.body.root] / net.areas.sum()
 
 
-def _is_guess(part: Part, best: Fit, rival: Fit | None) -> bool:
-    if part.use == Use.WALL and best.body.weight <= IRREGULAR:
+def _is_whole(tray: list[Part]) -> bool:
+    """Whether it has walls on most sides, and all about as high."""
+    heights = [part.depth for part in tray[1:] if part.use == Use.WALL]
+    return len(heights) > 2 and min(heights) > SPANS * max(heights)
+
+
+def _is_guess(part: Part, best: Fit, rival: Fit | None, is_odd: bool) -> bool:
+    if part.use == Use.WALL and is_odd:
         return True
     differs = rival is not None and abs(_turns(rival)[int(part.hinge.joints[0])] - part.laid.turn) > OTHER_TURN
     return differs or any(best.laid[panel].is_guess for panel in part.panels)
@@ -156,6 +163,7 @@ class _Writer:
         named = dict(zip(order, names(self.fit, self.parts, order)))
         moves = dict(zip(self.parts, self.layers.moves))
         flat_numbers = count(1)
+        is_odd = self.fit.body.weight <= IRREGULAR or not (self.fit.body.is_tube or _is_whole(self.parts))
         for slot in slots:
             within = [self.parts[0], *slot] if slot is slots[0] else slot
             flat = [hinge for part in within for panel in part.panels[1:] if (hinge := self.fit.laid[panel].hinge)]
@@ -165,7 +173,7 @@ class _Writer:
             for part in slot:
                 step = self._step(part, moves[part] - moves[part.base or part])
                 together = bool(flat) or part is not slot[0]
-                yield Planned(step, named[part], together, 1 / len(slot), _is_guess(part, self.fit, rival))
+                yield Planned(step, named[part], together, 1 / len(slot), _is_guess(part, self.fit, rival, is_odd))
 
     def _spans(self, hinge: Hinge) -> Floats:
         """The edges of a hinge, with its flap to their left as seen from the sheet's front."""

@@ -3,7 +3,7 @@
 In reading order:
 
 - `drawing`: styled paths, as a file has them.
-- `graph`, `gaps`, `blank`: joining cuts and creases into one piece of paper, or saying why they make none.
+- `graph`, `gaps`, `unstyled`, `blank`: joining cuts and creases into one piece of paper, or saying why they make none.
 - `groups`, `words`, `trials`, `roles`: which lines are the cuts, and which the creases.
 - `reading`: all of that, with a report.
 """

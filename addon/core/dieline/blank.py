@@ -16,18 +16,20 @@ from ..errors import FlatworkError
 from ..fold import planar
 from ..fold.diagram import BORDER, CUT, UNASSIGNED, Diagram
 from ..fold.mending import diagram_of
-from ..geometry import cross2
+from ..geometry import cross2, length
 from ..messages import Message
 from .gaps import across_gaps, stubs
 from .graph import BRIDGE, EITHER, ROUNDING, Graph, Lines, graph_of, without_rounding
+from .unstyled import OUTSIDE, told_apart
 
-OUTSIDE = 0
 # A piece beside the blank that has less than this share of its area is waste. Under NOTCH it may be a notch.
 WASTE = 0.01
 NOTCH = 0.1
 # A loop is a frame or a bleed if it holds a drawing that fills this share of it, or that has this many junctions.
 FILLS_FRAME = 0.25
 MANY_JUNCTIONS = 6
+# A slit whose ends are less than this share of its length apart may be meant as a window.
+NEARLY_CLOSED = 0.15
 NO_OUTLINE = "The dieline has no closed outline. Close it at the marked ends, or choose a wider Gap."
 
 
@@ -50,6 +52,7 @@ class Mends:
     trimmed: int  # creases that overshot
     doubled: int
     idle: int  # creases that part nothing, and were left out
+    open_loops: int  # cuts that nearly close, and stay slits
     other_pieces: int
 
 
@@ -71,18 +74,28 @@ class Blank:
 
     def diagram(self) -> Diagram:
         lines = self.graph.lines
-        used, edges = np.unique(self.graph.edges.ravel(), return_inverse=True)
-        vertices = np.pad(self.graph.points[used], ((0, 0), (0, 1)))
-        return diagram_of(vertices, [], edges.reshape(-1, 2), lines.kind, lines.angle, np.empty((0, 3), np.int64))
+        # A slit of one edge would have the same two vertices on both its sides, and so hold. It gets a third.
+        is_lone = (lines.kind == CUT) & (self.graph.degree(~lines.is_crease)[self.graph.edges] == 1).all(axis=1)
+        points = np.concatenate([self.graph.points, lines.segments[is_lone].mean(axis=1)])
+        middles = np.arange(len(self.graph.points), len(points))
+        halves = np.column_stack([self.graph.edges[is_lone].T.ravel(), np.tile(middles, 2)])
+        source = np.concatenate([np.flatnonzero(~is_lone), np.tile(np.flatnonzero(is_lone), 2)])
+        used, edges = np.unique(np.concatenate([self.graph.edges[~is_lone], halves]).ravel(), return_inverse=True)
+        vertices = np.pad(points[used], ((0, 0), (0, 1)))
+        no_orders = np.empty((0, 3), np.int64)
+        return diagram_of(vertices, [], edges.reshape(-1, 2), lines.kind[source], lines.angle[source], no_orders)
 
 
-def blank_of(lines: Lines, gap: float, piece: int | None = 0) -> Blank:
-    """Mend a drawing. Of blanks that lie apart it takes one `piece`, counted from the largest, or with None, all."""
+def blank_of(lines: Lines, gap: float, piece: int | None = 0, shortfall: float = 0) -> Blank:
+    """Mend a drawing. Of blanks that lie apart it takes one `piece`, counted from the largest, or with None, all.
+
+    A crease is drawn on by more than `gap` if it stops short by less than the share `shortfall` of its length.
+    """
     lines = lines.take(lines.lengths > 0)
     if not len(lines.kind):
         raise Unmendable(NO_OUTLINE, lines.segments, lines.segments)
     drawn, doubled = graph_of(without_rounding(lines))
-    graph = _without_frames(graph_of(drawn.lines + across_gaps(drawn, gap))[0])
+    graph = _without_frames(graph_of(drawn.lines + across_gaps(drawn, gap, shortfall))[0])
     plan = _Plan(graph, gap)
     blanks = plan.blanks()
     if piece is not None and piece >= len(blanks):
@@ -119,21 +132,8 @@ class _Plan:
         self.part = graph.parts()[graph.edges[:, 0]]  # per edge
         self.is_outer = (self.sides == OUTSIDE).any(axis=0)
         self.is_inner = ~self.is_outer & (self.sides[0] != self.sides[1])  # between two regions
-        self.graph = graph
-        self.graph = graph.with_kinds(self._without_nicks(self._told_apart()))
+        self.graph = graph.with_kinds(self._without_nicks(told_apart(graph, self.sides, gap)))
         self.piece = components(self.count, *self.sides[:, self.is_inner & (self.graph.lines.kind != CUT)])
-
-    def _told_apart(self) -> Ints:
-        """The kinds, with a cut or a crease for each line that could be either.
-
-        The outline is a cut, and so is a loop that does not touch it, or that only one line leads into and out of, as
-        at a slot in a crease. The other lines across the paper are creases.
-        """
-        is_apart = ~np.isin(self.part, self.part[self.is_outer])
-        borders = np.unique(np.column_stack([self.sides.ravel(), np.tile(self.graph.chains, 2)]), axis=0)[:, 0]
-        is_slot = (np.bincount(borders) <= 2) & ~marked(self.count, self.sides[:, self.is_outer].ravel())
-        is_cut = self.is_outer | ((is_apart | is_slot[self.sides].any(axis=0)) & self.is_inner)
-        return np.where(self.drawn.kind == EITHER, np.where(is_cut, CUT, UNASSIGNED), self.drawn.kind)
 
     def _without_nicks(self, kind: Ints) -> Ints:
         """The kinds, with a cut for each bridge or bit of a crease that would tie two flaps together.
@@ -203,19 +203,17 @@ class _Plan:
             raise self._refusal(message, self.drawn.segments[np.isin(self.piece[self.sides], loose).any(axis=0)])
 
     def _leaks(self, own: Bools, is_attached: Bools) -> Bools:
-        """The cuts that hang in the outside from a crease on the blank's rim. They were round a panel, with a gap."""
+        """The cuts that hang in the outside, where a crease is on the blank's rim. They were round a panel."""
         graph, lines = self.graph, self.graph.lines
         hangs = is_attached & (self.sides == OUTSIDE).all(axis=0) & (lines.kind == CUT) & (self.drawn.path >= 0)
         # A line that could be either has merely overshot, if it is a crease for most of its length.
         path = self.drawn.path + 1
         is_mostly_off = sums(path, lines.lengths * np.select([hangs, lines.is_crease], [1, -1]))[path] > 0
         hangs &= (self.drawn.kind != EITHER) | is_mostly_off
-        may_be_hinge = own & self.is_outer & (lines.is_crease | (self.drawn.kind == EITHER))
-        tail = graph.parts(hangs)
-        edge_tail = tail[graph.edges[:, 0]]
-        is_long = sums(edge_tail, lines.lengths * hangs)[edge_tail] > 2 * self.gap
-        is_held = np.isin(edge_tail, tail[graph.edges[may_be_hinge]]) | (self.drawn.kind == EITHER)
-        return hangs & is_long & is_held
+        tail = graph.parts(hangs)[graph.edges[:, 0]]
+        is_long = sums(tail, lines.lengths * hangs)[tail] > 2 * self.gap
+        has_lost_hinge = lines.lengths[own & self.is_outer & lines.is_crease].sum() > self.gap
+        return hangs & is_long & (has_lost_hinge | (self.drawn.kind == EITHER))
 
     def _is_fragment(self, piece: int, blank: int) -> bool:
         """Whether a piece at the blank's rim is paper that has come off it."""
@@ -263,8 +261,19 @@ class _Plan:
             trimmed=len(np.setdiff1d(overshot, on_paper)),
             doubled=doubled,
             idle=len(np.unique(on_paper)),
+            open_loops=_open_loops(self.graph.take(is_slit), self.graph.degree(kept)),
             other_pieces=len(other_parts),
         )
         graph = self.graph.with_kinds(np.where(papers == 1, BORDER, lines.kind)).take(kept)
         uncut = float(np.average(lines.is_crease[papers == 1], weights=lines.lengths[papers == 1]))
         return Blank(graph, float(self.areas[np.unique(self.piece[is_paper])].sum()), uncut, mends)
+
+
+def _open_loops(slits: Graph, degree: Ints) -> int:
+    """How many slits have their two loose ends much nearer to each other than they are long."""
+    part = slits.parts()
+    ends = np.flatnonzero((slits.degree() == 1) & (degree == 1))
+    low, high = extremes(part[ends], slits.points[ends], len(part))
+    has_two = np.bincount(part[ends], minlength=len(part)) == 2
+    lengths = sums(part[slits.edges[:, 0]], slits.lines.lengths, len(part))
+    return int((length(high[has_two] - low[has_two]) < NEARLY_CLOSED * lengths[has_two]).sum())

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, marked
+from ..arrays import Bools, Floats, Ints, marked, sums
 from ..fold.diagram import CUT, UNASSIGNED
 from ..geometry import cross2, dot, length, touching_boxes, unit
 from .graph import BRIDGE, EITHER, SAME_POINT, SPARE, Graph, Lines
@@ -52,8 +52,8 @@ def stubs(graph: Graph, longest: float) -> Ints:
     return np.where(is_tail[chain] & is_short[chain], junction[chain], -1)
 
 
-def across_gaps(graph: Graph, gap: float) -> Lines:
-    """The lines to add. None is longer than `gap`."""
+def across_gaps(graph: Graph, gap: float, shortfall: float) -> Lines:
+    """The lines to add. None is longer than `gap`, or for a crease than the share `shortfall` of its path."""
     lines = graph.lines
     overshoots = stubs(graph, gap)
     loose = _Ends.of(graph, np.ones(len(graph.edges), bool))
@@ -61,9 +61,11 @@ def across_gaps(graph: Graph, gap: float) -> Lines:
     loose = loose.take(~paired[loose.point] & (overshoots[loose.edge] < 0))
 
     start = graph.points[loose.point]
-    onward, beside = _ways_on(graph, loose, gap)
+    path_lengths = sums(lines.path, lines.lengths * lines.is_crease)[lines.path[loose.edge]]
+    reach = np.maximum(gap, shortfall * path_lengths)
+    onward, beside = _ways_on(graph, loose, float(reach.max(initial=gap)))
     aside = length(beside - start)
-    is_drawn_on = (lines.kind[loose.edge] != CUT) & (onward <= gap) & (onward <= DETOUR * aside)
+    is_drawn_on = (lines.kind[loose.edge] != CUT) & (onward <= reach) & ((onward <= DETOUR * aside) | (aside > gap))
     is_bridged = ~is_drawn_on & (aside <= gap)
     edge = loose.edge[is_drawn_on]
     end = start[is_drawn_on] + loose.ahead[is_drawn_on] * onward[is_drawn_on, None]

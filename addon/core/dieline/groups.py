@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import FlatworkError
 from ..fold import diagram
-from ..geometry import length
+from ..geometry import length, unit
 from .drawing import Path, Style
 from .graph import EITHER, Lines
 from .words import role_named
@@ -23,6 +23,8 @@ KINDS = {
     "BOTH": EITHER,
 }
 FOLDS = ("CREASE", "MOUNTAIN", "VALLEY")
+# In millimetres.
+WIDEST_STROKE = 1.5
 RED, BLUE = "#ff0000", "#0000ff"
 Roles = dict[int, str]  # by the group's place
 
@@ -87,7 +89,24 @@ def lines_of(groups: list[Group], roles: Roles) -> Lines:
     if not used:
         raise FlatworkError("All of the dieline's lines are ignored. Give some the role Cut, and some Crease.")
     angles = [_angle(path, role) for path, role in used]
-    return Lines.of([path.points for path, _ in used], [KINDS[role] for _, role in used], angles)
+    return Lines.of(
+        [_centre_line(path) if role in FOLDS else path.points for path, role in used],
+        [KINDS[role] for _, role in used],
+        angles,
+    )
+
+
+def _centre_line(path: Path) -> Floats:
+    """A straight stroke that was turned into a thin filled shape is that stroke again."""
+    if path.style.colour:
+        return path.points
+    sides = np.diff(path.points, axis=0)
+    along = unit(sides[length(sides).argmax()])
+    axes = np.array([along, (-along[1], along[0])])
+    low, high = (path.points @ axes.T).min(axis=0), (path.points @ axes.T).max(axis=0)
+    if high[1] - low[1] > WIDEST_STROKE:
+        raise FlatworkError("The creases are filled shapes. Save the dieline with its strokes as lines, not outlined.")
+    return np.column_stack([(low[0], high[0]), np.full(2, (low[1] + high[1]) / 2)]) @ axes
 
 
 def _angle(path: Path, role: str) -> float:

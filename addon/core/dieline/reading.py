@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import FlatworkError
 from ..geometry import extent
-from ..messages import Message, listed
+from ..messages import Message, joined, listed
 from .blank import Blank, Mends, Unmendable, blank_of
 from .drawing import Drawing, Path
 from .groups import Group, Roles, groups_of, lines_of
@@ -18,6 +18,8 @@ MILLIMETRES = 1000  # in a metre
 # The widest gap that is closed, unless the user says: 3 mm, but from this share of the drawing's size to that.
 USUAL_GAP = 3.0
 GAP_SHARES = (0.006, 0.02)
+# A crease is also drawn on by up to this share of its length, as dies set them back from the edge.
+SHORTFALL = 0.1
 # A shape is the page's background if it is within this share of the page's size of it.
 SAME_AS_PAGE = 0.01
 GUESSES = {"CUT": "Taken for cuts: {}.", "CREASE": "Taken for creases: {}.", "IGNORE": "Ignored: {}."}
@@ -31,12 +33,13 @@ class Reading:
     roles: Roles
     guessed: list[int]  # the groups whose role rests on geometry
     gap: float
+    shortfall: float
     page: Floats | None
     notes: tuple[str, ...]
 
     def blank(self, piece: int = 0) -> Blank:
         lines = lines_of(self.groups, self.roles)
-        blank = blank_of(lines, self.gap, piece)
+        blank = blank_of(lines, self.gap, piece, self.shortfall)
         if not blank.crease_count:
             cause = (
                 "No crease of the dieline runs from edge to edge. Draw them on, or choose a wider Gap."
@@ -64,12 +67,13 @@ def reading_of(drawing: Drawing, roles: Mapping[str, str], gap: float | None, un
     paths = _without_background(paths, page)
     if not paths:
         raise FlatworkError("The dieline has no lines.")
+    shortfall = SHORTFALL if gap is None else 0
     if gap is None:
         gap = usual_gap(float(extent(np.concatenate([path.points for path in paths])).max()))
     groups = groups_of(paths)
     found, guessed = guess_roles(groups, chosen_roles(groups, roles), gap)
     notes = (*[drawing.unit_note] * (unit is None and bool(drawing.unit_note)), *drawing.notes)
-    return Reading(groups, found, guessed, gap, page, notes)
+    return Reading(groups, found, guessed, gap, shortfall, page, notes)
 
 
 def usual_gap(size: float) -> float:
@@ -96,7 +100,15 @@ def mended(mends: Mends) -> list[str]:
         (mends.drawn_on, Message("Creases drawn on to the next line: {}.", mends.drawn_on)),
         (mends.trimmed, Message("Creases trimmed to the paper: {}.", mends.trimmed)),
         (mends.doubled, Message("Doubled lines dropped: {}.", mends.doubled)),
-        (mends.idle, Message("Creases left out for ending inside a panel: {}.", mends.idle)),
         (mends.other_pieces, Message("Other pieces left out: {}.", mends.other_pieces)),
     )
     return [sentence for count, sentence in sentences if count]
+
+
+def unmended(mends: Mends) -> list[str]:
+    """A sentence for each kind of fault that was left, and that makes the sheet differ from what was meant."""
+    sentences = (
+        (mends.idle, Message("Creases left out for ending inside a panel: {}.", mends.idle)),
+        (mends.open_loops, Message("Cuts that nearly close a window stay slits: {}.", mends.open_loops)),
+    )
+    return [joined(sentence, "A wider Gap would mend them.") for count, sentence in sentences if count]

@@ -16,6 +16,7 @@ from ..fold import diagram
 from ..geometry import cross2
 from .blank import Blank, blank_of
 from .groups import FOLDS, KINDS, Group, Roles, holds, lines_of
+from .words import role_named
 
 # Geometry tries this many of the looks that have the longest straight lines.
 MOST_LOOKS = 5
@@ -120,13 +121,8 @@ class Trials:
 
     def _further_role(self, roles: Roles, look: list[int]) -> str:
         """Whether lines are more creases, windows and slits, or something else, such as a bleed or a safe area."""
-        groups = [self.groups[place] for place in look]
-        style = groups[0].style
-        paths = [path for group in groups for path in group.paths]
-        drawn = sum(group.length for group in groups)
+        drawn = sum(self.groups[place].length for place in look)
         may_fold = self._is_ruled(look, DASHES)
-        like_cuts = any(self.groups[place].style.colour == style.colour for place in roles if roles[place] == "CUT")
-        may_cut = not style.dashed and (like_cuts or all(_area(path.points) > 0 and not path.filled for path in paths))
         before = self._blank(roles) if set(roles.values()) & set(KINDS) else None
         if before is None:
             is_mended = may_fold and _merit(self._blank(roles | dict.fromkeys(look, "CUT"))) > 0
@@ -135,13 +131,24 @@ class Trials:
         creased = self._blank(roles | dict.fromkeys(look, "CREASE")) if may_fold else None
         if creased and _merit(creased) > _merit(before) and creased.area < (1 + SAME_AREA) * before.area:
             parting = _crease_length(creased) - _crease_length(before)
-            if parting > MOSTLY * drawn:
+            if parting > MOSTLY * drawn and creased.mends.gaps <= before.mends.gaps:
                 return "CREASE"
-        if cut := self._blank(roles | dict.fromkeys(look, "CUT")) if may_cut else None:
+        if cut := self._blank(roles | dict.fromkeys(look, "CUT")) if self._may_cut(roles, look) else None:
             on_paper = cut.graph.lines.lengths.sum() - before.graph.lines.lengths.sum()
             if on_paper > NEARLY_ALL * drawn and cut.area > (1 - WINDOWS) * before.area:
                 return "CUT"
         return "IGNORE"
+
+    def _may_cut(self, roles: Roles, look: list[int]) -> bool:
+        """Solid lines may, in the colour of the cuts or as bare loops. But a layer named for the cuts has them all."""
+        cuts = [self.groups[place] for place in roles if roles[place] == "CUT"]
+        style = self.groups[look[0]].style
+        if style.dashed or (cuts and role_named(max(cuts, key=lambda group: group.length).names) == "CUT"):
+            return False
+        are_loops = all(
+            _area(path.points) > 0 and not path.filled for place in look for path in self.groups[place].paths
+        )
+        return are_loops or any(group.style.colour == style.colour for group in cuts)
 
     def without_inserts(self, roles: Roles, given: Roles) -> Roles:
         """Ignore another piece that is drawn over the blank in a style of its own. It would pass for a window."""

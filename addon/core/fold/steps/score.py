@@ -23,6 +23,8 @@ RADIUS = 0.6
 PLAY = 1000
 # Angles that differ by fewer radians are the same.
 AS_PLANNED = 1e-4
+# An edge that reaches less than this many thicknesses past a panel's middle is still within its board.
+GRAZES = 0.25
 MISFIT = "This flap does not fit the carton, and sticks out."
 
 
@@ -119,7 +121,8 @@ def _lands_across(sheet: Sheet, move: Swing, thickness: float) -> bool:
         return corners[..., own & ((low <= most[:, None]) & (high >= least[:, None])).all(axis=0)].transpose(2, 0, 1)
 
     moves = move.moving[panel]
-    return convex.pass_through(near(moves, ~moves), near(~moves, moves), tolerances.STRAIGHT * sheet.tolerance)
+    tolerance = max(tolerances.STRAIGHT * sheet.tolerance, GRAZES * thickness)
+    return convex.pass_through(near(moves, ~moves), near(~moves, moves), tolerance)
 
 
 def rounded(angle: float) -> Floats:

@@ -56,7 +56,10 @@ def assembled(obj: Object) -> tuple[Floats | None, str]:
         left_flat = found.left_flat if found else 0
         kept_flat = Message("Creases that lie across a face stay flat: {}.", left_flat) if left_flat else ""
         put_message(settings, "assembly_report", joined(doubts, kept_flat))
-        return (found.upright if found else None), doubts
+        # These go out of date as steps are changed, and each step has its own.
+        faulty = [title(step) for step in settings.steps if step.warning or step.problem]
+        faults = Message("These steps cross the paper or do not fit: {}.", listed(faulty)) if faulty else ""
+        return (found.upright if found else None), joined(doubts, faults)
 
 
 def _creases(mesh: Mesh, sheet: Sheet) -> tuple[Bools, Ints, Floats]:
@@ -91,7 +94,9 @@ def _carton(obj: Object, before: State, chosen: Bools, senses: Ints, angles: Flo
     if folds_flat and (is_one_way or np.ptp(senses[chosen])):
         return None
     found = plan(sheet, chosen, senses, before.thickness)
-    if found is None or length(edges[found.stuck]).sum() > length(edges[chosen]).sum() / 2:
+    if found is None and not senses[chosen].any():
+        raise FlatworkError("No crease can turn by itself: they are curved, or would have to move together.")
+    if found is None or angles[found.stuck].any():
         return None
     if folds_flat:
         return None if found.stuck.any() or found.left_flat or any(own.is_guess for own in found.steps) else found
@@ -130,12 +135,10 @@ def _store_carton(obj: Object, before: State, found: Plan) -> None:
 
 def _doubts(settings: FoldSettings, found: Plan | None) -> str:
     guesses = [title(step) for step, planned in zip(settings.steps, found.steps if found else ()) if planned.is_guess]
-    faulty = [title(step) for step in settings.steps if step.warning or step.problem]
     is_stuck = found is not None and found.stuck.any()
     return joined(
-        "Curved creases, and those that must move together as in a gusset, stay flat." if is_stuck else "",
+        "Creases that cannot turn by themselves stay flat, such as curved ones and those of a gusset." * bool(is_stuck),
         Message("Check these steps, whose angles are guesses: {}.", listed(guesses)) if guesses else "",
-        Message("These steps cross the paper or do not fit: {}.", listed(faulty)) if faulty else "",
     )
 
 

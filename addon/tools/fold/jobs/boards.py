@@ -83,7 +83,10 @@ def artwork_image(artwork: Artwork) -> Image:
     if isinstance(artwork, Image):
         images.size(existing("artwork", artwork))
         return artwork
-    return images.load(resolve(artwork))
+    file = resolve(artwork)
+    if file.suffix.lower() in (".pdf", ".ai", ".eps", ".svg"):
+        raise FlatworkError(Message("'{}' is not a picture of pixels. Export its whole page as PNG.", file.name))
+    return images.load(file)
 
 
 def print_on(obj: Object, artwork: Artwork) -> None:

@@ -20,7 +20,7 @@ from ....host.nodes import Graph
 from ....host.sheets.settings import fold_settings
 from .assemble import assembled, stand_up
 from .export_glb import export_glb
-from .import_dieline import import_dieline
+from .import_dieline import add_blank, read
 
 # The picture looks from the front right and above, through a lens of this length on a sensor 36 mm wide.
 TOWARD_CAMERA = Vector((0.55, -0.8, 0.5)).normalized()
@@ -29,17 +29,26 @@ SAMPLES = 32
 
 
 def write_carton(
-    file: Path, folder: Path, overwrite: bool, width: int, frames_per_step: int, **reading: Any
+    file: Path,
+    folder: Path,
+    *,
+    overwrite: bool,
+    width: int,
+    frames_per_step: int,
+    artwork: Path | None,
+    board: str,
+    piece: int,
+    **reading: Any,
 ) -> Job[dict[str, Any]]:
-    """It replaces the open file. `reading` has arguments of `import_dieline`."""
+    """It replaces the open file. `reading` has the `roles`, `gap` and `unit` of `import_dieline`."""
     whole("The width", width, 16, 16_384)
     paths = [folder / f"{files.safe_name(file.stem)}{suffix}" for suffix in (".glb", ".png")]
-    if (artwork := reading["artwork"]) and files.loosely(artwork) == files.loosely(paths[1]):
+    if artwork and files.loosely(artwork) == files.loosely(paths[1]):
         paths[1] = paths[1].with_stem(f"{paths[1].stem}-carton")
     files.check_free(paths, overwrite)
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.context.scene.unit_settings.scale_length = 1
-    obj = import_dieline(file, **reading)
+    obj, warning = add_blank(file, read(file, **reading), piece, artwork, board)
     yield 0.1
     upright, doubts = assembled(obj)
     if upright is not None:
@@ -57,8 +66,8 @@ def write_carton(
         "files": paths,
         "size_mm": size.round(2).tolist(),
         "steps": len(settings.steps),
-        "report": joined(settings.import_report, settings.assembly_report.removeprefix(doubts).strip()),
-        "warning": str(doubts),
+        "report": joined(settings.import_report, settings.assembly_report),
+        "warning": joined(warning, doubts),
     }
 
 

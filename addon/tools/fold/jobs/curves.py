@@ -17,7 +17,7 @@ from ....core.checks import finite_vertices
 from ....core.dieline.blank import Blank, Unmendable, blank_of
 from ....core.dieline.graph import ROUNDING, Lines
 from ....core.dieline.groups import FOLDS, KINDS
-from ....core.dieline.reading import MILLIMETRES, mended, usual_gap
+from ....core.dieline.reading import MILLIMETRES, mended, unmended, usual_gap
 from ....core.dieline.words import role_named
 from ....core.errors import FlatworkError
 from ....core.fold.diagram import BORDER
@@ -58,7 +58,11 @@ def sheet_from_curves(curves: list[Object]) -> Object:
         with suppress(Unmendable):
             blank = _blank(_opened(splines, size), size)[0] if is_guess else blank
     obj = scene.add_object("Sheet", blank_mesh("Sheet", blank, None, np.zeros(2), millimetre()))
-    put_message(fold_settings(obj), "import_report", joined(BY_SHAPE if is_guess else "", *mended(blank.mends)))
+    put_message(
+        fold_settings(obj),
+        "import_report",
+        joined(BY_SHAPE if is_guess else "", *mended(blank.mends), *unmended(blank.mends)),
+    )
     return obj
 
 

@@ -9,7 +9,7 @@ from bpy.types import Image, Object
 
 from ....core.arrays import Floats
 from ....core.checks import LONGEST, choice, number, whole
-from ....core.dieline.reading import Reading, reading_of
+from ....core.dieline.reading import Reading, reading_of, unmended
 from ....core.errors import FlatworkError
 from ....core.messages import Message, joined
 from ....formats import dieline
@@ -45,10 +45,13 @@ def import_dieline(
     `obj.flatwork_fold.import_report` says what was assumed and mended.
     """
     file = resolve(path)
-    return add_blank(file, read(file, roles, gap, unit), piece, artwork, board)
+    return add_blank(file, read(file, roles, gap, unit), piece, artwork, board)[0]
 
 
-def add_blank(file: Path, reading: Reading, piece: int, artwork: Artwork | None, board: str | None) -> Object:
+def add_blank(
+    file: Path, reading: Reading, piece: int, artwork: Artwork | None, board: str | None
+) -> tuple[Object, str]:
+    """The sheet, and that part of its report which is a warning."""
     if board is not None:
         choice("board", board, BOARDS)
     blank = reading.blank(whole("piece", piece, 0))
@@ -59,12 +62,12 @@ def add_blank(file: Path, reading: Reading, piece: int, artwork: Artwork | None,
     scene.select_only([obj])
     if board is not None:
         choose_board(obj, board)
-    report = reading.report(blank)
+    warnings = unmended(blank.mends)
     if image is not None:
         print_on(obj, image)
-        report.append(_misshapen(image, blank.bounds if reading.page is None else reading.page))
-    put_message(fold_settings(obj), "import_report", joined(*report))
-    return obj
+        warnings.append(_misshapen(image, blank.bounds if reading.page is None else reading.page))
+    put_message(fold_settings(obj), "import_report", joined(*reading.report(blank), *warnings))
+    return obj, joined(*warnings)
 
 
 def read(file: Path, roles: Mapping[str, str] | None, gap: float | None, unit: float | None) -> Reading:

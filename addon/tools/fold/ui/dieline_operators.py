@@ -12,7 +12,7 @@ from ....core.errors import FlatworkError
 from ....core.messages import Message, joined
 from ....host import mesh as meshes
 from ....host import panels, views
-from ....host.language import OWN_SENSE
+from ....host.language import OWN_SENSE, translate
 from ....host.mesh import mesh_of
 from ....host.operators import FRESH, FileOperator, Operator, Reading, ViewportDrop, keep_in_undo
 from ....host.scene import active_object, select_only, selected_objects
@@ -172,18 +172,19 @@ class FLATWORK_OT_import_dieline(Reading, FileOperator):
         self.listed = str(file)
         return lines
 
-    def run(self, context: Context) -> str:
+    def run(self, context: Context) -> None:
         pictures = [str(file) for file in self._chosen() if file.suffix.lower() in PICTURES]
         if pictures and not self.properties.is_property_set("artwork"):
             self.artwork = pictures[0]
         board = None if self.board == "NONE" else self.board
         with marking_faults(is_in_scene=False):
-            obj = add_blank(self._dieline(), self._read(), self.piece - 1, self.artwork or None, board)
+            obj, warning = add_blank(self._dieline(), self._read(), self.piece - 1, self.artwork or None, board)
         try:
-            self.warn(_assemble(obj, upright=True) if self.assemble else "")
+            warning = joined(warning, _assemble(obj, upright=True) if self.assemble else "")
         except FlatworkError as error:
-            self.warn(joined("The sheet stays flat.", error.message))
-        return _show(context, obj, Message("Imported '{}'.", obj.name))
+            warning = joined(warning, "The sheet stays flat.", error.message)
+        self.report({"INFO"}, translate(_show(context, obj, Message("Imported '{}'.", obj.name))))
+        self.warn(warning)  # last, so that the status bar shows it
 
 
 def _artwork_beside(file: Path) -> str:
@@ -230,8 +231,8 @@ class FLATWORK_OT_assemble(SheetOperator):
         keep_in_undo()
         obj = active_object(context)
         with meshes.object_mode(obj):
-            self.warn(_assemble(obj, self.upright))
-        return Message("Added {} steps. Drag Progress to see them.", len(fold_settings(obj).steps))
+            self.warn(doubts := _assemble(obj, self.upright))
+        return "" if doubts else Message("Added {} steps. Drag Progress to see them.", len(fold_settings(obj).steps))
 
 
 class FLATWORK_OT_choose_board(SheetOperator):
