@@ -110,6 +110,7 @@ def _choices(net: Net, body: Body, hinge: Hinge, base: Laid) -> list[_Choice]:
     ways = cross(body.normals[faces], along)
     faces, ways = np.tile(faces, 2), np.concatenate([ways, -ways])
     turns, is_corner = _turns(body, hinge, base, ways)
+    is_corner &= insets.min() > -FAR_OUT * body.slack
     ahead, overhangs = _room(net, body, hinge, base, ways)
     columns = (turns, faces, insets[faces], ahead, overhangs, is_corner)
     return [_Choice(*row) for row in zip(*(column.tolist() for column in columns))]
