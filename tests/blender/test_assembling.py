@@ -250,7 +250,9 @@ def test_a_seal_end_carton_is_a_tube_and_a_hang_tab_folds_back(tmp_path):
     header = dieline.panels["wall 2"]
     dieline.panels["wall 2"] = np.array([*header[1:], header[3] + (0, 30), header[0] + (0, 30), header[0]])
     dieline.flap("tab", "wall 2", 3, 38)
-    obj = Carton(dieline, tmp_path).obj
+    carton = Carton(dieline, tmp_path)
+    obj, heights = carton.obj, {carton.panel_of(face): face.center.y * 1000 for face in carton.faces()}
+    assert heights["top lid"] - heights["bottom lid"] == approx(90, abs=1.5)
     assert (min(step.angle for step in obj.flatwork_fold.steps), faults(obj)) == (approx(-pi), [])
 
 

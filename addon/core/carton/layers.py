@@ -8,6 +8,7 @@ Only a lid's flap that meets an inner wall is moved inward.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import pi
 
@@ -54,7 +55,7 @@ def layers_of(fit: Fit, parts: list[Part], quads: Floats, part_of_quad: Ints, th
     """The (N, 4, 3) `quads` tile the parts on ideal paper. Lengths under `near` are rounding."""
     beside = _overlapping(parts, quads, part_of_quad, near)
     rank = _ranks(fit, parts, beside)
-    solver = _Solver(parts, rank, beside, thickness * THICKNESSES)
+    solver = _Solver(parts, rank, beside, thickness * THICKNESSES, fit.body.slack)
     solver.least += _overhangs(fit, parts, rank)[:, None]
     settled = 0
     for tried in TRIED:
@@ -145,7 +146,9 @@ def _overhangs(fit: Fit, parts: list[Part], rank: Ints) -> Floats:
 class _Solver:
     """Lifts, as a (parts, K) array for all the thicknesses at once."""
 
-    def __init__(self, parts: list[Part], rank: Ints, beside: list[set[int]], thicknesses: Floats) -> None:
+    def __init__(
+        self, parts: list[Part], rank: Ints, beside: list[set[int]], thicknesses: Floats, slack: float
+    ) -> None:
         self.parts = parts
         self.thicknesses = thicknesses
         self.least = np.tile(RADIUS * thicknesses, (len(parts), 1))
@@ -158,6 +161,7 @@ class _Solver:
             if (under := [other for other in beside[number] if rank[other] < rank[number]])
         ]
 
+        self._over_rounds = list(self._lids_over_rounds(slack))
         self._spare_inner_walls()
 
     def _spare_inner_walls(self) -> None:
@@ -175,14 +179,21 @@ class _Solver:
 
     def lifts(self) -> Floats:
         lifts = self._stacked(self.least)
-        # Where a wall doubles back on one crease, the round of that crease stands above the rim.
-        for part in (part for part in self.parts if abs(part.laid.turn) == pi and part.base):
-            width = np.abs(lifts[self._number[part.base or part]] - lifts[self._number[part]])
-            rim = float((part.points @ -part.way).max())
-            for lid in (own for own in self.parts if own.use in (Use.LID, Use.FLAP) and own.outward @ part.way < -0.5):
-                least = rim - lid.heights[0] + width / 2 + self.thicknesses
-                lifts[self._number[lid]] = np.maximum(lifts[self._number[lid]], least)
+        for wall, inner, lid, clearance in self._over_rounds:
+            least = np.abs(lifts[wall] - lifts[inner]) / 2 + self.thicknesses - clearance
+            lifts[lid] = np.maximum(lifts[lid], least)
         return self._stacked(lifts)
+
+    def _lids_over_rounds(self, slack: float) -> Iterator[tuple[int, int, int, float]]:
+        """Where a wall doubles back on one crease, its round stands above the rim, and a lid on that must clear it.
+
+        Gives the wall, its inner wall, such a lid, and how far above the rim that is drawn.
+        """
+        lids = [part for part in self.parts if part.use in (Use.LID, Use.FLAP)]
+        for inner in (part for part in self.parts if abs(part.laid.turn) == pi):
+            rim = float((inner.points @ -inner.way).max())
+            for lid in (lid for lid in lids if lid.outward @ inner.way < -0.5 and abs(lid.heights[0] - rim) < slack):
+                yield self._number[inner.base or inner], self._number[inner], self._number[lid], lid.heights[0] - rim
 
     def _stacked(self, least: Floats) -> Floats:
         lifts = least.copy()

@@ -63,7 +63,7 @@ def _between_flaps(graph: Graph, sides: Ints, pair: Ints, across: Bools, on_rim:
     lengths = sums(pair, graph.lines.lengths * across)
     from_rim = marked(len(lengths), pair[across & on_rim[graph.edges].any(axis=1)])
     pairs, first = np.unique(pair[across], return_index=True)
-    piece = np.arange(sides.max() + 1)
+    piece = np.arange(int(sides.max()) + 1)
     is_spare = np.zeros(len(lengths), bool)
     for place in np.argsort(-lengths[pairs], kind="stable"):
         one, other = piece[sides[:, across][:, first[place]]]
