@@ -138,7 +138,7 @@ def test_origami_colours_give_senses_and_angles(tmp_path):
 
 def test_a_crease_pattern_in_cp_folds_flat(tmp_path):
     sides = "".join(f"1 {a} {b} {c} {d}\n" for (a, b), (c, d) in pairwise(OUTLINE))
-    (tmp_path / "a.cp").write_text(f"{sides}2 20 0 20 40\n3 40 0 40 40\n")
+    (tmp_path / "a.cp").write_text(f"{sides}2 20 0 20 40\n3 40 0 40 40\n4 10 0 10 40\n")
     api.assemble(obj := api.import_dieline(tmp_path / "a.cp"))
     assert np.ptp(points(obj), axis=0) * 1000 == approx([20, 40, 0], abs=0.2)
 

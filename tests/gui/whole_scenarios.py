@@ -110,7 +110,8 @@ def test_every_operator_can_be_adjusted_afterwards():
     """The result is that of calling it with the new values in the first place."""
     for name, (scene, arguments, adjusted) in cases(Path(tempfile.mkdtemp())).items():
         operator = getattr(bpy.ops.flatwork, name)
-        if "UNDO" not in operator.bl_options or name == "pick":  # a click is no more adjusted than Blender's own
+        # A click is no more adjusted than Blender's own.
+        if "UNDO" not in operator.bl_options or name in ("pick", "choose_fold_step"):
             continue
         with user.viewport():
             bpy.data.batch_remove([*bpy.data.objects, *bpy.data.collections])
@@ -126,6 +127,7 @@ def test_every_operator_can_be_adjusted_afterwards():
             for key, value in adjusted.items():
                 setattr(last, key, value)
             if adjusted or operator.poll():  # Apply leaves nothing to apply, and has no setting either
+                assert bpy.ops.ed.undo_redo.poll(), name
                 assert bpy.ops.ed.undo_redo() == {"FINISHED"}, name
             assert state() == expected, name
             select_only([])

@@ -53,7 +53,7 @@ def stubs(graph: Graph, longest: float) -> Ints:
 
 
 def across_gaps(graph: Graph, gap: float, shortfall: float) -> Lines:
-    """The lines to add. None is longer than `gap`, or for a crease than the share `shortfall` of its path."""
+    """The lines to add. None is longer than `gap`, or for a plain crease than the share `shortfall` of its path."""
     lines = graph.lines
     overshoots = stubs(graph, gap)
     loose = _Ends.of(graph, np.ones(len(graph.edges), bool))
@@ -61,7 +61,7 @@ def across_gaps(graph: Graph, gap: float, shortfall: float) -> Lines:
     loose = loose.take(~paired[loose.point] & (overshoots[loose.edge] < 0))
 
     start = graph.points[loose.point]
-    path_lengths = sums(lines.path, lines.lengths * lines.is_crease)[lines.path[loose.edge]]
+    path_lengths = sums(lines.path, lines.lengths * (lines.kind == UNASSIGNED))[lines.path[loose.edge]]
     reach = np.maximum(gap, shortfall * path_lengths)
     onward, beside = _ways_on(graph, loose, float(reach.max(initial=gap)))
     aside = length(beside - start)

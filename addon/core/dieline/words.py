@@ -8,7 +8,7 @@ from functools import lru_cache
 _WORDS = {
     "IGNORE": (
         r"bleed|dims?\b|dimension|measure|texts?\b|notes?\b|annot|label|title|legend|safe|margin|guide|artwork|"
-        r"background|regist|hatch|defpoints|varnish|glue(?! ?(flap|tab|panel|seam))|"
+        r"flat$|facet|background|regist|hatch|defpoints|varnish|glue(?! ?(flap|tab|panel|seam))|"
         r"beschnitt|anschnitt|bema(ß|ss)|fond perdu|cotes?\b|sangr|cotas?\b|abbondanza|afloop|"
         r"出血|标注|尺寸|寸法|塗り足し"
     ),
