@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 images=${1:-docs/images} scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 mkdir -p "$images"
-uv run flatwork demo --width 640 --output "$scratch"
+uv run flatwork demo --width "${WIDTH:-640}" --output "$scratch"
 for tool in disc fold pick fog; do convert "$scratch/$tool.png" -strip -alpha off "$images/$tool.png"; done
 convert "$images"/{disc,fold,pick,fog}.png -resize 420x315 +append -strip -depth 8 "$images/flatwork.png"
 
@@ -13,7 +13,7 @@ convert "$images"/{disc,fold,pick,fog}.png -resize 420x315 +append -strip -depth
 convert -size 848x640 xc:'#f4e9d3' -fill '#1f6f78' -draw 'rectangle 0,400 848,640' -draw 'rectangle 0,0 848,160' \
   -fill '#e8743b' -draw 'circle 120,290 120,215' -draw 'circle 520,290 520,215' \
   -fill '#1f6f78' -draw 'polygon 240,400 320,250 400,400' -draw 'polygon 640,400 720,250 800,400' "$scratch/print.png"
-uv run flatwork fold docs/carton.svg --artwork "$scratch/print.png" --width 400 --output "$scratch/carton"
+uv run flatwork fold docs/carton.svg --artwork "$scratch/print.png" --width "${WIDTH:-400}" --output "$scratch/carton"
 lines=$(grep -o ' d="[^"]*"' docs/carton.svg | cut -d '"' -f 2 | tr '\n' ' ')
 convert \( "$scratch/print.png" -fill none -stroke black -strokewidth 0.5 -draw "scale 4,4 path '$lines'" -resize x400 \) \
   \( "$scratch/carton/carton.png" -background '#d9dde3' -flatten \) +append -strip -depth 8 "$images/carton.png"

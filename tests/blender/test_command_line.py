@@ -191,6 +191,7 @@ def test_the_demo_writes_a_scene_and_its_picture(tool, folder, capsys):
     assert all(image.packed_file for image in bpy.data.images if image.source not in ("VIEWER", "SEQUENCE"))
 
 
+@pytest.mark.thorough
 def test_the_installed_command_runs_all_four_tools(folder):
     run = subprocess.run(flatwork("demo", "--width", 16, "--json"), capture_output=True, text=True)
     assert (run.returncode, "Error" in run.stderr) == (0, False)

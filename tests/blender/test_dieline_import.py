@@ -308,6 +308,7 @@ def test_a_sheet_from_curves_keeps_its_window_and_its_creases(tmp_path):
 
 # The tray's insert and the lock box's gap at a corner can be told only by styles, which that importer drops.
 @pytest.mark.parametrize("name", [name for name in SAMPLES if not re.search("dxf|tray|lock", name)])
+@pytest.mark.thorough
 def test_curves_from_blenders_own_importer_give_the_blank(name):
     facts = facts_of(name)
     bpy.ops.preferences.addon_enable(module="io_curve_svg")

@@ -462,6 +462,7 @@ def test_two_teams_in_a_wood_each_see_their_own_hills_and_whole_trees():
         assert [round(float(own.mean()), 2) for own in found] == expected
 
 
+@pytest.mark.thorough
 def test_the_example_keeps_its_frames_when_its_new_file_is_saved(tmp_path):
     bpy.ops.flatwork.add_example(tool="FOG")
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "copy.blend"), copy=True)

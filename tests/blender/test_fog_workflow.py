@@ -94,6 +94,7 @@ def test_real_maps_bake_with_their_walls_on_the_pictures_walls(name):
     assert contrast((0, 0)) > max(contrast((x, y)) for x in (-1, -0.5, 0.5, 1) for y in (-1, -0.5, 0.5, 1))
 
 
+@pytest.mark.thorough
 def test_a_party_walks_through_an_imported_dungeon(tmp_path):
     floor, scout = imported(tmp_path), bpy.data.objects["Viewer"]
     key(scout, "location", {1: (0.5, 0.5, 0), 5: (1.5, 0.5, 0), 9: (3, 0.5, 0), 12: (3, 1.8, 0)})

@@ -210,6 +210,7 @@ def test_a_flap_fold_takes_one_tooth():
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.thorough
 def test_random_folds_keep_lengths_and_keep_layers_apart(seed):
     rng = np.random.default_rng(seed)
     obj = [comb, lambda: grid(1, 1, 5, 4), lambda: api.add_disc(shape="RING", width=0.6, segments=12), grid][seed % 4]()

@@ -79,6 +79,7 @@ def test_a_script_runs(code):
 
 
 @pytest.mark.parametrize("line", OURS)
+@pytest.mark.thorough
 def test_a_command_runs(line):
     words, before = shlex.split(line), set(Path().rglob("*.png"))
     if words[0] == "blender":

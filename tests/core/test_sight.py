@@ -70,6 +70,7 @@ def assert_same(spans, sees):
 
 @pytest.mark.parametrize("limits", [{}, {"MANY": 0}, {"PAIRS": 64}], ids=["plain", "sectors", "crowded"])
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.thorough
 def test_level_sight_among_walls_that_cross(seed, limits, monkeypatch):
     for name, value in limits.items():
         monkeypatch.setattr(level, name, value)

@@ -21,6 +21,7 @@ def load(folder, data):
 
 
 @given(value=st.dictionaries(st.text(), values, max_size=3))
+@pytest.mark.thorough
 def test_what_is_dumped_is_json_and_loads_as_it_was(value, tmp_path_factory):
     data = document.dump(value)
     assert json.loads(data) == value
