@@ -108,7 +108,13 @@ def _add_fold_options(fold: argparse.ArgumentParser) -> None:
     option = fold.add_argument
     option("file", type=Path, metavar="DIELINE", help="an .svg, .dxf or .cp")
     option("--artwork", type=Path, metavar="IMAGE", help="a picture of the dieline's page, for the outside")
-    option("--board", type=str.upper, choices=("WHITE", "KRAFT", "CORRUGATED"), default="WHITE", help="default: WHITE")
+    option(
+        "--board",
+        type=str.upper,
+        choices=("WHITE", "KRAFT", "CORRUGATED", "PAPER"),
+        default="WHITE",
+        help="default: WHITE",
+    )
     option("--width", type=int, default=800, help="of the picture, in pixels (default: %(default)s)")
     option("--frames-per-step", type=int, default=24, metavar="N", help="at 24 a second (default: %(default)s)")
     option = fold.add_argument_group("where the dieline is misread").add_argument

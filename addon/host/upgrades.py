@@ -15,7 +15,7 @@ from ..core.messages import Message
 from ..formats.files import safe_name
 from .nodes import ROLE, SWEEP_TAG
 
-FORMAT = 2
+FORMAT = 3
 
 
 def check_version(name: str, version: float) -> None:

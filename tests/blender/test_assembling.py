@@ -18,9 +18,8 @@ from support.data import DATA, ROOT, shared
 from support.dielines import CREASE, CUT, KINDS, closed, rectangle, saved, svg
 from support.scenes import grid, points
 
-GABLES = ("gable-box.dxf", "handle-K016A.svg")
 CARTONS = [path.name for path in sorted(DATA.glob("dielines/*")) if path.suffix in (".svg", ".dxf")] or ["none"]
-CARTONS = [name for name in CARTONS if name not in GABLES]
+CARTONS = [name for name in CARTONS if name not in ("gable-box.dxf", "handle-K016A.svg")]  # see test_gables
 PAGE = 2000
 
 
@@ -274,13 +273,6 @@ def test_a_guess_is_named_in_the_report_and_is_no_warning(tmp_path):
     )
 
 
-@pytest.mark.parametrize("name", GABLES)
-def test_a_gable_box_gets_its_body_and_says_what_stays_flat(name):
-    obj = assembled(shared(f"dielines/{name}"))
-    assert np.ptp(points(obj)[:, 2]) * 1000 == approx(110 if "gable" in name else 120, abs=2)
-    assert "stay flat" in obj.flatwork_fold.assembly_report
-
-
 def test_valleys_fold_toward_the_print(tmp_path):
     dieline = dielines.tray()
     obj = assembled(saved(tmp_path / "a.svg", dieline), roles={"#ff0000": "VALLEY"})
@@ -323,7 +315,7 @@ def test_what_cannot_be_assembled_is_refused_and_left_as_it_is(tmp_path):
     refused(grid(1100, 1, 1100, 1), "limit of 1,000 steps")
     bpy.ops.mesh.primitive_cube_add()
     refused(bpy.context.object, "is not flat")
-    rays = [[(30, 20), spot] for spot in ((0, 0), (60, 5), (50, 40), (0, 30))]
+    curve = [[(20, 0), (28, 10), (30, 20), (28, 30), (20, 40)]]
     refused(
-        api.import_dieline(svg(tmp_path / "a.svg", (CUT, [closed(rectangle(60, 40))]), (CREASE, rays))), "move together"
+        api.import_dieline(svg(tmp_path / "a.svg", (CUT, [closed(rectangle(60, 40))]), (CREASE, curve))), "no carton"
     )

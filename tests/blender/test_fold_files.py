@@ -12,7 +12,6 @@ import shapely
 from pytest import approx
 
 from flatwork import api
-from flatwork.host import mesh as meshes
 from support.data import shared
 from support.fold import right_over, sheet
 from support.operators import saved
@@ -290,26 +289,18 @@ def test_a_pattern_of_simple_folds_is_folded_again_as_it_was(seed, read, written
 
 
 @pytest.mark.parametrize(
-    "content", [cross("VVVV"), cross("MVMV"), cross("MVVV") | {"edges_foldAngle": [0] * 8 + [-90, 90, 90, 90]}]
+    ("content", "cause"),
+    [
+        (cross("VVVV"), "because of its senses"),
+        (cross("MVMV"), "because of its senses"),
+        (cross("MVVV") | {"edges_foldAngle": [0] * 8 + [-90, 90, 90, 90]}, "cannot all come to their angles"),
+    ],
 )
-def test_creases_that_cannot_be_folded_in_turn_are_refused_with_that_cause(content, read):
+def test_creases_that_cannot_be_folded_in_turn_or_at_once_are_refused_with_that_cause(content, cause, read):
     obj = read(content)
-    with pytest.raises(api.FlatworkError, match="move together"):
+    with pytest.raises(api.FlatworkError, match=cause):
         api.fold_along_edges(obj)
     assert not obj.flatwork_fold.steps
-
-
-@pytest.mark.parametrize("name", ["patterns/001_traditional_Sailboat", "patterns/002_traditional_Kabuto", "fold/crane"])
-def test_an_origami_base_is_refused_with_its_true_cause(name):
-    with pytest.raises(api.FlatworkError, match="move together"):
-        api.fold_along_edges(api.import_fold(shared(f"{name}.fold")))
-
-
-def test_a_gusset_is_refused_with_its_true_cause():
-    obj = grid(3, 3, 3, 3)
-    meshes.select_edges(obj.data, np.ones(len(obj.data.edges), bool))
-    with pytest.raises(api.FlatworkError, match="move together"):
-        api.fold_along_edges(obj)
 
 
 def test_every_sample_pattern_survives_being_written_and_read(read, written):

@@ -12,10 +12,10 @@ from mathutils.kdtree import KDTree
 from pytest import approx
 
 from flatwork import api
-from flatwork.examples.fold import carton, paper_plane
 from flatwork.host import mesh as meshes
 from support.data import ROOT, shared
 from support.fold import crossing_panels, layers_at, panel_faces, right_over, sheet
+from support.models import carton, paper_plane
 from support.scenes import area, census, corners, image_of, points, render, top_camera
 
 FILES = {"simple": 4, "diagonal-cp": 2, "diagonal-folded": 2, "squaretwist": 9, "box": 42, "kabuto": 18, "crane": 72}

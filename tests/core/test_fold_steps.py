@@ -23,6 +23,7 @@ from flatwork.core.fold.sheet import Pose
 from flatwork.core.fold.split import split
 from flatwork.core.fold.steps import Cut, LineStep, Step, UnfoldStep, fold
 from flatwork.core.geometry import Polygons, length, transform
+from flatwork.core.jobs import finish
 
 UP = np.array([0.0, 0, 1])
 THICKNESS = 0.01
@@ -185,7 +186,7 @@ def test_an_anchored_step_follows_its_paper_when_an_earlier_angle_changes():
 def test_chosen_creases_each_get_their_own_angle():
     flat = sheet_of(5, 1, 5, 1)
     angles, every = np.array([0.5, -1, pi / 2, -0.25]), np.ones(4, bool)
-    sheet = folded(flat, *runs.steps_along(flat, every, angles, every, None, THICKNESS))
+    sheet = folded(flat, *finish(runs.steps_along(flat, every, angles, every, None, THICKNESS)))
     assert sheet.dihedrals(np.arange(4)) == approx(angles)
 
 

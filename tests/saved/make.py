@@ -14,7 +14,7 @@ sys.path.insert(0, str(HERE.parent))
 
 import flatwork  # noqa: E402
 from flatwork.host.upgrades import FORMAT  # noqa: E402
-from support import keep, pinned, project, saved_carton  # noqa: E402
+from support import keep, pinned, project, saved_carton, saved_origami  # noqa: E402
 
 
 def make_pinned(folder):
@@ -35,7 +35,13 @@ def main():
     makers = (
         {"windows": project.build}
         if os.name == "nt"
-        else {".": project.build, "pinned": make_pinned, "level": keep.build, "carton": saved_carton.build}
+        else {
+            ".": project.build,
+            "pinned": make_pinned,
+            "level": keep.build,
+            "carton": saved_carton.build,
+            "origami": saved_origami.build,
+        }
     )
     for name, make in makers.items():
         if not any((home / name).glob("*.blend")):

@@ -250,3 +250,59 @@ KINDS = {
     "folder": folder,
     "pyramid": pyramid,
 }
+
+
+def gusset_tray(length=120, width=80, height=30, lean=0):
+    """Each corner is two triangles, which join its walls."""
+    made = Dieline((length + 2 * height * tan(lean * pi / 180), width + 2 * height * tan(lean * pi / 180), height))
+    made.base("floor", rectangle(length, width))
+    for side in range(4):
+        made.flap(
+            f"wall {side}",
+            "floor",
+            side,
+            height / cos(lean * pi / 180),
+            90 - lean,
+            taper=-height * tan(lean * pi / 180),
+        )
+    for side in range(4):
+        before, after = made.panels[f"wall {side}"], made.panels[f"wall {(side + 1) % 4}"]
+        corner, one, other = before[0], before[3], after[2]
+        tip = corner + (one + other - 2 * corner) * 0.8
+        made.base(f"gusset {side} a", [corner, one, tip])
+        made.base(f"gusset {side} b", [corner, tip, other])
+        made.creases += [np.array([corner, end]) for end in (one, tip, other)]
+    return made
+
+
+def milk_carton(side=70, height=150, roof=42, fin=14, glue=12):
+    """One rectangle: both ends are all of a piece, and the bottom is flat."""
+    made = Dieline((side, side, height + (roof**2 - side**2 / 4) ** 0.5 + fin))
+    low, ridge, top, right = -side / 2, height + roof, height + roof + fin, 4 * side + glue
+    made.base("all", rectangle(right, top - low, 0, low))
+    lines = [((0, y), (right, y)) for y in (0, height, ridge)] + [
+        ((x * side, low), (x * side, top)) for x in (1, 2, 3, 4)
+    ]
+    for left in (side, 3 * side):
+        middle = left + side / 2
+        lines += [((middle, ridge), (middle, top))]
+        lines += [((x, y), (middle, tip)) for x in (left, left + side) for y, tip in ((height, ridge), (0, low))]
+    made.creases = [np.array(line, float) for line in lines]
+    return made
+
+
+def gable_box(length=140, width=90, height=80, roof=60, fin=25):
+    """Its roofs are pitched, and its ends are upright triangles with a wing to either side."""
+    ridge = (roof**2 - width**2 / 4) ** 0.5
+    made = tube([length, width, length, width], height, size=(length, width, height + ridge + fin))
+    for wall in range(4):
+        (_, bottom), (_, top) = ends(wall)
+        made.flap(f"bottom {wall}", f"wall {wall}", bottom, width / 2, inset=1)
+        if wall % 2:
+            made.flap(f"gable {wall}", f"wall {wall}", top, 0, outline=[(0, 0), (width, 0), (width / 2, ridge)])
+            for side in (1, 2):
+                made.flap(f"wing {wall} {side}", f"gable {wall}", side, 10, taper=14)
+        else:
+            made.flap(f"roof {wall}", f"wall {wall}", top, roof)
+            made.flap(f"fin {wall}", f"roof {wall}", 2, fin)
+    return made

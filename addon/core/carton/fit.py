@@ -6,6 +6,7 @@ come to lie on its edges.
 """
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from math import pi
 
 import numpy as np
@@ -34,6 +35,15 @@ TAB_WIDTH, TAB_DEPTH = 0.7, 0.3
 WEAK = 0.7
 
 
+class Role(Enum):
+    """Of a flap in a gable top, which lies on no face of the body. See `gables`."""
+
+    ROOF = auto()
+    FIN = auto()
+    GABLE = auto()
+    LOCK = auto()
+
+
 @dataclass(frozen=True, eq=False)
 class Laid:
     """Where a panel comes to lie."""
@@ -44,6 +54,7 @@ class Laid:
     face: int
     is_guess: bool = False
     overhang: float = 0.0  # how far it sticks out of the body, past the slack
+    role: Role | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,7 +25,8 @@ from .parts import Part, Use
 FROM_INSIDE = (
     (Use.TAB, Use.TUCK, Use.WING),
     (Use.INNER,),
-    (Use.GLUE, Use.FOOT, Use.FLAP, Use.RIM, Use.LID),
+    (Use.GLUE, Use.FOOT, Use.FLAP, Use.RIM, Use.LID, Use.GABLE),
+    (Use.ROOF, Use.FIN, Use.LOCK),
     (Use.EAR,),
     (Use.WALL,),
     (Use.SKIRT,),
@@ -161,6 +162,9 @@ class _Solver:
             if (under := [other for other in beside[number] if rank[other] < rank[number]])
         ]
 
+        for number, part in enumerate(parts):
+            if part.use == Use.GABLE and part.face == NO_FACE:  # it lies under the roofs
+                self.least[number] *= -1
         self._over_rounds = list(self._lids_over_rounds(slack))
         self._spare_inner_walls()
 
@@ -203,7 +207,7 @@ class _Solver:
         return lifts
 
     def moves(self, lifts: Floats) -> Floats:
-        """Only two parts move along their face: a rim lies between its walls, and an ear goes with its flap."""
+        """Few parts move along their face: a rim lies between its walls, and an ear or a fin goes with its flap."""
         moves = lifts[..., None] * np.array([part.outward for part in self.parts])[:, None]
         for number, part in enumerate(self.parts):
             if part.base and part.use == Use.RIM:
@@ -212,6 +216,11 @@ class _Solver:
             elif part.base and part.use == Use.EAR:
                 ahead = np.maximum(lifts[self._number[part.base]] - lifts[number], 0)
                 moves[number] += np.outer(ahead, part.base.outward)
+            elif part.base and part.use == Use.FIN:
+                roof = self._number[part.base]
+                aside = moves[roof] @ part.outward
+                moves[roof] += np.outer(np.maximum(lifts[number] - aside, 0), part.outward)
+                moves[number] = moves[roof] + np.outer(RADIUS * self.thicknesses * abs(part.laid.turn) / pi, part.way)
         return moves
 
 

@@ -1,7 +1,7 @@
 """A flat sheet as a tree: its panels, and the straight hinges between them.
 
-Creases that form a ring of panels, as in a gusset, cannot turn one at a time. Of those, the longest straight lines that
-leave a tree are kept, and the rest stay flat.
+Creases that form a ring of panels cannot turn one at a time. Of those that `together` has left in, the longest straight
+lines that leave a tree are kept, and the rest stay flat.
 """
 
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, components, extremes, group, marked, sums
+from ..bridges import are_bridges
 from ..fold.sheet import Sheet
 from ..geometry import basis, cross2, dot, length, rotation, unit
 
@@ -173,7 +174,7 @@ def _turning(sheet: Sheet, creases: Bools, edges: Floats, play: float) -> Bools:
     sides = np.column_stack([panel[side[joints]] for side in sheet.pattern.neighbours])
     edges = edges[joints]
     pair, first = group(np.sort(sides, axis=1))
-    is_kept = _is_bridge(count, sides[first])[pair] & _is_straight(edges, pair, play)[pair]
+    is_kept = are_bridges(count, sides[first])[pair] & _is_straight(edges, pair, play)[pair]
 
     waiting = np.flatnonzero(~is_kept)
     lines: list[Ints] = []
@@ -188,7 +189,7 @@ def _turning(sheet: Sheet, creases: Bools, edges: Floats, play: float) -> Bools:
         chosen &= merged[:, 0] != merged[:, 1]
         pair, first = group(np.sort(merged[chosen], axis=1))
         if (
-            _is_bridge(count, merged[chosen][first]).all()
+            are_bridges(count, merged[chosen][first]).all()
             and _is_straight(edges[chosen], pair, play).all()
             and chosen[is_kept].all()
         ):
@@ -212,31 +213,3 @@ def _is_straight(edges: Floats, hinge: Ints, play: float) -> Bools:
     is_longest = np.flatnonzero(lengths == extremes(hinge, lengths, count)[1][hinge])
     longest[hinge[is_longest]] = is_longest
     return ~marked(count, hinge[~_in_line(edges, edges[longest[hinge]], play)])
-
-
-def _is_bridge(count: int, links: Ints) -> Bools:
-    """Which of a graph's (N, 2) links lie on no ring.
-
-    Each link that a spanning forest does not need closes a ring with the forest's way between its ends.
-    """
-    around: list[list[tuple[int, int]]] = [[] for _ in range(count)]
-    pairs: list[list[int]] = links.tolist()
-    for link, (a, b) in enumerate(pairs):
-        around[a].append((b, link))
-        around[b].append((a, link))
-    above: dict[int, tuple[int, int, int]] = {}  # per node: its depth, its parent, and the link to that
-    for root in range(count):
-        found = [] if root in above else [root]
-        above.setdefault(root, (0, -1, -1))
-        for node in found:
-            for other, link in around[node]:
-                if other not in above:
-                    above[other] = (above[node][0] + 1, node, link)
-                    found.append(other)
-    is_bridge = marked(len(links) + 1, np.array([link for _, _, link in above.values()]))[:-1]
-    for a, b in links[~is_bridge].tolist():
-        while a != b:
-            a, b = (a, b) if above[a][0] >= above[b][0] else (b, a)
-            _, a, link = above[a]
-            is_bridge[link] = False
-    return is_bridge

@@ -35,6 +35,11 @@ class Use(Enum):
     WING = Message("Wing")  # from a lid, inside another wall
     SKIRT = Message("Lid Wall")  # from a lid, outside a wall
     EAR = Message("Ear")  # from a skirt, just inside a wall
+    # Those of a gable top have the names of their `Role`.
+    GABLE = Message("Gable")
+    ROOF = Message("Roof")
+    FIN = Message("Ridge")
+    LOCK = Message("Lock")
     TAB = Message("Tab")  # any other
 
 
@@ -82,7 +87,7 @@ def parts_of(net: Net, fit: Fit) -> list[Part]:
     for panel, laid in fit.laid.items():
         base = part_of[laid.hinge.base] if laid.hinge else None
         points = placed(laid.place, net.points(panel))
-        if base and laid.turn == 0:
+        if base and laid.turn == 0 and not laid.role:
             part_of[panel] = base
             base.panels.append(panel)
             base.points = np.concatenate([base.points, points])
@@ -123,6 +128,8 @@ def _use(part: Part, fit: Fit, doubled: set[int]) -> Use:
     base = part.base
     if base is None or _is_wall(part, fit):
         return Use.WALL
+    if part.laid.role:
+        return Use[part.laid.role.name]
     if _is_inner_wall(part, fit):
         return Use.INNER
     if base.use == Use.WALL and part.face != NO_FACE:

@@ -10,11 +10,13 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..fold import convex, tolerances
 from ..fold.sheet import Sheet
+from ..fold.steps import CollapseStep
 from ..fold.steps.score import ScoreStep, rounded
 from ..geometry import cross, dot, length, unit
 from ..messages import Message
 from .bodies import IRREGULAR, bodies_of
 from .fit import SPANS, Fit, fit
+from .gables import with_gable_top
 from .layers import Layers, layers_of, placed_quads
 from .net import Hinge, Net, net_of
 from .parts import Part, Use, parts_of
@@ -33,7 +35,7 @@ SQUARE = 1e-5
 
 @dataclass(frozen=True, eq=False)
 class Planned:
-    step: ScoreStep
+    step: ScoreStep | CollapseStep
     name: Message
     together: bool
     duration: float
@@ -48,6 +50,8 @@ class Plan:
     left_flat: int  # creases that lie across a face
     stuck: Bools  # per joint: a crease that cannot turn by itself
     upright: Floats  # 3 x 3: the rotation of the sheet's frame that stands the carton up, facing -Y
+    root: Floats  # a point of the panel that stays
+    walls: int  # of a tube, and 0 for a tray
 
 
 def plan(sheet: Sheet, creases: Bools, senses: Ints, thickness: float) -> Plan | None:
@@ -64,6 +68,8 @@ def plan(sheet: Sheet, creases: Bools, senses: Ints, thickness: float) -> Plan |
     if not fits:
         return None
     best, parts, rival = _chosen(net, fits)
+    if (roofed := with_gable_top(net, best)).laid != best.laid:
+        best, parts, rival = roofed, parts_of(net, roofed), None
     layers = _layers(sheet, net, best, parts, thickness)
     steps = list(_Writer(sheet, net, side, best, parts, layers).steps(rival))
     angles = np.zeros(len(joints))
@@ -71,7 +77,12 @@ def plan(sheet: Sheet, creases: Bools, senses: Ints, thickness: float) -> Plan |
     for own, turn in hinges:
         angles[own] = -side * turn
     turning = np.concatenate([own for own, _ in hinges])
-    return Plan(steps, angles, turning, net.count - len(parts), net.stuck, _upright(net, best, parts))
+    root = convex.tile(sheet.pattern, (net.panel == best.body.root) - 1, sheet.rest_normal[:1], sheet.tolerance).quads[
+        0
+    ]
+    left_flat = net.count - len(parts)
+    walls = len(best.body.places) * best.body.is_tube
+    return Plan(steps, angles, turning, left_flat, net.stuck, _upright(net, best, parts), root.mean(axis=0), walls)
 
 
 def _chosen(net: Net, fits: list[Fit]) -> tuple[Fit, list[Part], Fit | None]:

@@ -28,6 +28,9 @@ def upward(fit: Fit, parts: list[Part]) -> Floats:
     if not fit.body.is_tube:
         return fit.body.normals[openings[0]]
 
+    if fins := [part for part in parts if part.use == Use.FIN]:
+        return fins[0].way
+
     def topness(face: int) -> tuple[bool, bool, bool, float]:
         own = [part for part in parts if part.face == face]
         has_tuck = any(flap.use == Use.TUCK for part in own for flap in part.flaps)
@@ -58,7 +61,14 @@ def sequence(fit: Fit, parts: list[Part], rank: Ints) -> list[Slot]:
         own = list(layer)
         skirts = [flap for part in own for flap in part.flaps if flap.use == Use.SKIRT]
         slots += [*_bent([flap for part in own for flap in part.flaps if flap not in skirts]), own, *_bent(skirts)]
+    slots += _gable_top(parts)
     return [slot for slot in slots if slot]
+
+
+def _gable_top(parts: list[Part]) -> list[Slot]:
+    """Each fin turns along with its roof."""
+    uses = ((Use.GABLE,), (Use.ROOF, Use.FIN), (Use.LOCK,))
+    return [[part for part in parts[::-1] if part.use in own] for own in uses]
 
 
 def _bent(flaps: Slot) -> list[Slot]:

@@ -20,6 +20,7 @@ KINDS = {
     "CREASE": diagram.UNASSIGNED,
     "MOUNTAIN": diagram.MOUNTAIN,
     "VALLEY": diagram.VALLEY,
+    "FLAT": diagram.FLAT,
     "BOTH": EITHER,
 }
 FOLDS = ("CREASE", "MOUNTAIN", "VALLEY")

@@ -16,8 +16,9 @@ from .groups import BLUE, RED, Group, Roles, holds
 from .trials import Trials
 from .words import role_named
 
-ROLES = ("CUT", "CREASE", "MOUNTAIN", "VALLEY", "BOTH", "IGNORE")
+ROLES = ("CUT", "CREASE", "MOUNTAIN", "VALLEY", "FLAT", "BOTH", "IGNORE")
 ORIGAMI = {"#000000": "CUT", RED: "MOUNTAIN", BLUE: "VALLEY", "#00ff00": "CUT", "#ff00ff": "CREASE"}
+YELLOW = "#ffff00"
 
 
 def chosen_roles(groups: list[Group], given: Mapping[str, str]) -> Roles:
@@ -40,7 +41,9 @@ def guess_roles(groups: list[Group], given: Roles, gap: float) -> tuple[Roles, l
     """A role for every group, and the groups whose role rests on geometry."""
     named = {place: role for place, group in enumerate(groups) if (role := role_named(group.names))} | given
     if not named and _is_origami(groups):
-        return {place: ORIGAMI.get(group.style.colour, "IGNORE") for place, group in enumerate(groups)}, []
+        # Facet lines are of use only where creases stop short of shut.
+        colours = ORIGAMI | ({YELLOW: "FLAT"} if _has_opacities(groups) else {})
+        return {place: colours.get(group.style.colour, "IGNORE") for place, group in enumerate(groups)}, []
     trials = Trials(groups, gap)
     roles = trials.without_inserts(trials.completed(named, given), given)
     roles = dict.fromkeys(range(len(groups)), "IGNORE") | roles
@@ -53,5 +56,8 @@ def _is_origami(groups: list[Group]) -> bool:
     black = [group.bounds for group in groups if group.style.colour == "#000000"]
     if not creases or not black or not all(holds(np.concatenate(black), group.bounds) for group in creases):
         return False
-    has_opacities = any(path.opacity < 1 for group in creases for path in group.paths)
-    return has_opacities or len({group.style.colour for group in creases}) == 2
+    return _has_opacities(groups) or len({group.style.colour for group in creases}) == 2
+
+
+def _has_opacities(groups: list[Group]) -> bool:
+    return any(path.opacity < 1 for group in groups if group.style.colour in (RED, BLUE) for path in group.paths)

@@ -55,7 +55,7 @@ class _Edges:
 
 def tile(pattern: Pattern, label: Ints, normal_of_label: Floats, tolerance: float) -> Tiling:
     """Trapezoids that tile the faces of each label. Faces labelled -1 are left out."""
-    segments, region = _borders(pattern, label, tolerance)
+    segments, region = borders(pattern, label, tolerance)
     if not len(segments):
         return Tiling(np.empty((0, 4, 3)), region)
     edges = _Edges.of(segments, normal_of_label[region])
@@ -72,7 +72,7 @@ def _levels(edges: _Edges, region: Ints) -> tuple[Ints, Floats]:
     return np.sort(level.reshape(-1, 2), axis=1), edges.heights.ravel()[first]
 
 
-def _borders(pattern: Pattern, label: Ints, tolerance: float) -> tuple[Floats, Ints]:
+def borders(pattern: Pattern, label: Ints, tolerance: float) -> tuple[Floats, Ints]:
     """The (N, 2, 3) straightened edges round each label's faces, and their labels."""
     mesh = pattern.mesh
     border = pattern.border(label)

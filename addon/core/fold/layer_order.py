@@ -2,7 +2,7 @@
 
 This relation is the `faceOrders` of the FOLD format. A sheet shows it by its panels' offsets. Going from offsets to the
 relation compares heights. Going back ranks the panels by the longest chain of others under each, which is a
-topological sort by levels, and so needs an order without a cycle.
+topological sort by levels, and so needs an order without a cycle. `stacking` shows one that has some.
 """
 
 from collections.abc import Iterator
@@ -56,12 +56,12 @@ class LayerOrder:
 
 
 def order_by_offsets(sheet: Sheet) -> LayerOrder:
-    """The order that a sheet's offsets show. Panels that overlap at one height have none."""
+    """The order that a sheet's pose shows. Panels that overlap at one height have none."""
     pairs: list[Ints] = [np.empty((2, 0), np.int64)]
     for stack, normal in stacks(sheet):
         pairs.append(stack[np.array(np.nonzero(np.triu(sheet.overlaps(stack, stack, normal), 1)))])
     one, other = np.concatenate(pairs, axis=1)
-    height = dot(sheet.offset[one] - sheet.offset[other], sheet.normal[other])
+    height = sheet.pose.heights(one, other, sheet.normal)
     apart = np.abs(height) > tolerances.APART / 2
     return LayerOrder(one[apart], other[apart], np.sign(height[apart]).astype(np.int64))
 
@@ -79,8 +79,11 @@ def stacks(sheet: Sheet) -> Iterator[tuple[Ints, Floats]]:
 
 def covers(sheet: Sheet, panels: Ints, others: Ints, up: Floats, clearance: float) -> Bools:
     """(N, M): which of the `others` overlap each of the `panels`, more than `clearance` thicknesses above it."""
-    height = sheet.offset @ up
-    return sheet.overlaps(panels, others, up) & (height[others] > height[panels, None] + clearance)
+    result = sheet.overlaps(panels, others, up)
+    i, j = np.nonzero(result)
+    facing = np.sign(sheet.normal[panels[i]] @ up)
+    result[i, j] = facing * sheet.pose.heights(others[j], panels[i], sheet.normal) > clearance
+    return result
 
 
 def _ranks(upper: Ints, lower: Ints, count: int) -> Floats | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from ..arrays import Bools, Ints
+from ..jobs import Job
 from .layer_order import LayerOrder, order_by_offsets
 from .sheet import Pose, Sheet
 
@@ -32,11 +33,22 @@ class Move(ABC):
         """
 
     def layer_order(self, after: Sheet) -> LayerOrder:
-        """The order that the move leaves. A kind of move whose order offsets cannot hold, as a cycle, gives its own.
-
-        An export asks the last move. A `Swing` goes by the offsets alone, so after one, such an order is not kept.
-        """
+        """The order that the move leaves, which an export asks of the last move."""
         return order_by_offsets(after)
+
+    def prepare(self) -> Job[object]:
+        """Work out what `advance` needs for the way between its ends, if that is slow. Else `advance` does."""
+        yield from ()
+
+    @property
+    def facets(self) -> Bools | None:
+        """The panels that it makes a curve of. They are shaded smoothly, and their creases get no strip."""
+        return None
+
+    @property
+    def tolerance(self) -> float:
+        """How far the ends of a crease's two panels may be apart afterwards."""
+        return 0
 
 
 def layer_order_of(sheet: Sheet) -> LayerOrder:

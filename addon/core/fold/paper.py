@@ -6,6 +6,8 @@ import numpy as np
 
 from ..arrays import Bools, Floats, marked, offsets
 from ..geometry import Polygons
+from .facets import curved_panels
+from .finer import Finer, finer
 from .pattern import Pattern
 from .sheet import Pose, Sheet
 from .surface import Origins, Surface, bent_joints
@@ -35,39 +37,63 @@ class Stock:
 @dataclass(frozen=True, eq=False)
 class Paper:
     mesh: Polygons
-    origins: Origins
+    sheet: Sheet
+    origins: Origins  # its faces and edges are the sheet's. Its vertices and corners are the surface's own sheet's
     is_strip: Bools  # per face
     is_back: Bools  # per face
     sharp: Bools  # per corner: its edge is one that smooth shading must not cross
     surface: Surface
     stock: Stock
     bent: Bools  # per joint
+    warps: bool  # see `Pose`
 
     @property
     def is_rim(self) -> Bools:
         """Per face. Those of a solid's rim come last."""
         return np.arange(self.mesh.face_count) >= len(self.stock.skins) * len(self.surface.is_strip)
 
+    @property
+    def is_round(self) -> Bools:
+        """Per face: it is part of a crease's strip or of a bend."""
+        return self.is_strip | curved_panels(self.sheet)[self.sheet.panel][self.origins.face]
+
     def vertices_in(self, pose: Pose) -> Floats | None:
         """The vertices in another pose, or None if that one has other faces."""
-        if not np.array_equal(bent_joints(self.surface.sheet, pose), self.bent):
+        if pose.warps != self.warps or not np.array_equal(bent_joints(self.surface.sheet, pose), self.bent):
             return None
         skins = [self.surface.curves(pose, self.stock.thickness, skin)[0] for skin in self.stock.skins]
         return skins[0] if len(skins) == 1 else np.concatenate(skins)
 
 
 def paper(sheet: Sheet, pose: Pose, stock: Stock) -> Paper:
-    bent = bent_joints(sheet, pose)
-    return paper_of(Surface(sheet, bent & (stock.thickness > 0)), pose, bent, stock)
+    return paper_in(sheet, [pose], stock)
 
 
-def paper_of(surface: Surface, pose: Pose, bent: Bools, stock: Stock) -> Paper:
+def paper_in(sheet: Sheet, poses: list[Pose], stock: Stock) -> Paper:
+    """In the first of some poses, with a strip at each crease that is bent in any."""
+    fine = finer(sheet, poses, stock.thickness)
+    own = fine.sheet if fine else sheet
+    bent = np.any([bent_joints(own, pose) for pose in poses], axis=0)
+    result = _paper_of(Surface(own, bent & (stock.thickness > 0)), poses[0], bent, stock)
+    return _coarser(replace(result, sheet=sheet), fine) if fine else result
+
+
+def _coarser(paper: Paper, fine: Finer) -> Paper:
+    origins = paper.origins
+    return replace(
+        paper, origins=replace(origins, face=fine.face[origins.face], edge=np.append(fine.corner, -1)[origins.edge])
+    )
+
+
+def _paper_of(surface: Surface, pose: Pose, bent: Bools, stock: Stock) -> Paper:
     front, *back = (surface.curves(pose, stock.thickness, skin)[0] for skin in stock.skins)
     mesh = Polygons(front, surface.corners, surface.starts)
     sharp = np.zeros(len(surface.corners), bool)
     sharp[np.concatenate([side[bent] for side in surface.sheet.pattern.joints])] = True
     is_back = np.zeros(mesh.face_count, bool)
-    one_sided = Paper(mesh, surface.origins, surface.is_strip, is_back, sharp, surface, stock, bent)
+    one_sided = Paper(
+        mesh, surface.sheet, surface.origins, surface.is_strip, is_back, sharp, surface, stock, bent, pose.warps
+    )
     return _with_back(one_sided, back[0]) if back else one_sided
 
 

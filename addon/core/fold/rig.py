@@ -2,6 +2,7 @@
 
 Each panel has a bone. A strip is a cubic curve across, so it is exactly a blend of four bones: its two panels, and one
 for each of its handles. A patch follows its rim and a bone at its centre, which is exact to within the stack's height.
+Where a panel does not stay flat, each vertex that leaves it is a *knot*, with a bone of its own.
 """
 
 from collections.abc import Sequence
@@ -10,11 +11,12 @@ import numpy as np
 
 from ..arrays import Floats, Ints, group
 from ..geometry import length, transform
+from .collapsing import Collapse
 from .motion import Motion
-from .paper import Stock, paper_of
+from .paper import Stock, paper_in
 from .patches import RINGS
-from .sheet import Sheet
-from .surface import ACROSS, SEGMENTS, Surface, bent_joints
+from .sheet import Pose, Sheet
+from .surface import ACROSS, SEGMENTS, Surface
 
 NO_PARENT = -1
 _UNREACHED = -2
@@ -28,17 +30,24 @@ class Rig:
     def __init__(self, sheet: Sheet, stock: Stock) -> None:
         self._motion = Motion(sheet)
         poses = [self._motion.after(count) for count in range(len(sheet.moves) + 1)]
-        ever_bent = np.any([bent_joints(sheet, each) for each in poses], axis=0)
+        poses += _within_collapses(sheet, self._motion)
         self._stock = stock
-        self._surface = surface = Surface(sheet, ever_bent & (stock.thickness > 0))
+        self.paper = paper_in(sheet, poses, stock)
+        self._surface = surface = self.paper.surface
         self._rest = surface.placed(poses[0], stock.thickness, 0)
-        self.paper = paper_of(surface, poses[0], ever_bent, stock)
         self.panels = sheet.count
         self.parents, self.heads = _tree(sheet)
 
-        # Ribs between the same two panels, on the same side of them, move alike. One stands for each kind.
+        self._knots = _flexing_vertices(surface, poses, stock.thickness)
+        self._bone = surface.panel.copy()  # of each of the panels' vertices
+        flat = sheet.rest_normal[surface.panel[self._knots]] * stock.skins[0]
+        self._bone[self._knots] = self._add_bones(
+            surface.panel[self._knots], self.paper.mesh.vertices[self._knots] - flat
+        )
+
+        # Ribs between the same two bones, on the same side of them, move alike. One stands for each kind.
         ways = np.round(surface.outward[:, 0], SAME_WAY)
-        self._kind_of_rib, self._ribs = group(np.column_stack([surface.panel[surface.ribs], ways]))
+        self._kind_of_rib, self._ribs = group(np.column_stack([self._bone[surface.ribs], ways]))
         self._centres: Ints = np.empty(0, np.int64)  # the vertex in the middle of each patch of a skin
         skins = [self._weigh(skin) for skin in self.paper.mesh.vertices.reshape(len(stock.skins), -1, 3)]
         self.bones = np.vstack([bones for bones, _ in skins])
@@ -49,7 +58,8 @@ class Rig:
         surface = self._surface
         now = self._motion.pose(done)
         panels = surface.placed(now, self._stock.thickness, 0) @ np.linalg.inv(self._rest)
-        targets: list[Floats] = []
+        knots = transform(panels[surface.panel[self._knots]], self.heads[self._bone[self._knots]])
+        targets = [knots + surface.flexed(now, self._stock.thickness)[self._knots] if len(knots) else knots]
         for skin in self._stock.skins:
             points, controls = surface.curves(now, self._stock.thickness, skin)
             targets += [controls[self._ribs, 1:3].reshape(-1, 3), points[self._centres]]
@@ -69,9 +79,9 @@ class Rig:
         surface = self._surface
         ends = surface.ribs[self._ribs].ravel()
         handles = self._add_bones(surface.panel[ends], skin[ends]).reshape(-1, 2)[self._kind_of_rib]
-        panels = surface.panel[surface.ribs]
+        panels = self._bone[surface.ribs]
         across = np.column_stack([panels[:, 0], handles, panels[:, 1]]).repeat(SEGMENTS - 1, axis=0)
-        bones = np.vstack([np.tile(surface.panel[:, None], 4), across])
+        bones = np.vstack([np.tile(self._bone[:, None], 4), across])
         weights = np.vstack([np.tile([1.0, 0, 0, 0], (len(surface.panel), 1)), np.tile(ACROSS, (len(panels), 1))])
 
         self._centres = np.empty(0, np.int64)
@@ -82,6 +92,19 @@ class Rig:
             bones, weights = np.vstack([bones, more_bones]), np.vstack([weights, more_weights])
             self._centres = np.append(self._centres, centres)
         return bones, weights
+
+
+def _within_collapses(sheet: Sheet, motion: Motion) -> list[Pose]:
+    """Some poses on the way, in which creases may be bent that are open at both ends."""
+    numbers = np.arange(len(sheet.moves))
+    collapses = [made for made, move in enumerate(sheet.moves) if isinstance(move, Collapse)]
+    return [motion.pose(np.clip(made + share - numbers, 0, 1).tolist()) for made in collapses for share in (0.3, 0.7)]
+
+
+def _flexing_vertices(surface: Surface, poses: list[Pose], thickness: float) -> Ints:
+    """Those of the panels' vertices that leave their panel in some pose."""
+    flexing = [length(surface.flexed(pose, thickness)) for pose in poses if pose.flex]
+    return np.flatnonzero(np.max(flexing, axis=0) > surface.sheet.tolerance) if flexing else np.empty(0, np.int64)
 
 
 def _weigh_patches(rims: Ints, centre_bones: Ints, bones: Ints, weights: Floats) -> tuple[Ints, Floats]:

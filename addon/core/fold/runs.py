@@ -15,12 +15,13 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints, group, marked
 from ..geometry import cross, dot, length, unit
+from ..jobs import Job
 from . import tolerances
-from .refusals import FoldRefused, FoldTears
+from .refusals import PASSES_THROUGH, FoldRefused, FoldTears
 from .sheet import Sheet
 from .steps import EdgesStep, fold
+from .steps.collapse import NO_FLAP
 from .steps.edges import BENT_CREASE, leading_edge
-from .steps.swing import PASSES_THROUGH
 
 # Angles, in radians, that differ by less are the same. Files give them to a few decimals of a degree.
 SAME_ANGLE = 1e-3
@@ -28,11 +29,10 @@ SAME_ANGLE = 1e-3
 PATIENCE = 2_000
 SMALL = 25
 NO_ORDER = PASSES_THROUGH + " Fold the other way, or take those layers too."
-NO_FLAP = "The selected edges do not set a flap apart. In Edit Mode, select each crease from end to end."
-TOGETHER = (
-    "These creases would have to move together, as in a gusset or an origami base. "
-    "Flatwork folds one straight line at a time, so select fewer of them, or cut the paper where they meet."
-)
+
+
+class Together(FoldTears):
+    """Creases that would have to move at once."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +54,10 @@ class Attempt:
 
 def steps_along(
     sheet: Sheet, chosen: Bools, angles: Floats, insists: Bools, staying_face: int | None, thickness: float
-) -> list[EdgesStep]:
+) -> Job[list[EdgesStep]]:
     """Steps that fold `chosen` joints by their `angles`. The side with `staying_face` stays, else the larger one."""
     search = _Search(sheet, chosen, angles, insists, staying_face, thickness)
-    steps = search.run(may_pass_through=False)
-    if steps is None and search.has_passed_through:
-        steps = search.run(may_pass_through=True)
+    steps = yield from search.run()
     if steps is None:
         raise _why_not(search.dead_ends[0], chosen)
     return steps
@@ -77,26 +75,27 @@ class _Search:
         self.thickness = thickness
         flat_edges = sheet.pattern.segments(sheet.pattern.joints[0])
         self.planned = _in_carton_order(list(_runs(sheet, flat_edges, chosen, staying_face)), flat_edges)
-        self.has_passed_through = False
         self.dead_ends: list[Attempt] = []
 
-    def run(self, may_pass_through: bool) -> list[EdgesStep] | None:
-        """The steps, if an order is found. Paper passes through itself in a flat fold only if that is allowed."""
+    def run(self) -> Job[list[EdgesStep] | None]:
+        """The steps, if an order is found in which no flat fold passes through the paper."""
         start = Attempt(self.sheet, [], self.chosen)
         tried: set[bytes] = set()
-        path = [(start, self._onward(start, tried, may_pass_through))]
+        path = [(start, self._onward(start, tried))]
         self.dead_ends = []
-        while path and len(self.dead_ends) <= PATIENCE // max(self.sheet.pattern.mesh.face_count, SMALL):
+        most = PATIENCE // max(self.sheet.pattern.mesh.face_count, SMALL)
+        while path and len(self.dead_ends) <= most:
+            yield len(self.dead_ends) / (most + 1)
             if (found := next(path[-1][1], None)) is None:
                 self.dead_ends.append(path.pop()[0])
             elif found.waiting.any():
                 tried.add(found.waiting.tobytes())
-                path.append((found, self._onward(found, tried, may_pass_through)))
+                path.append((found, self._onward(found, tried)))
             else:
                 return found.steps
         return None
 
-    def _onward(self, now: Attempt, tried: set[bytes], may_pass_through: bool) -> Iterator[Attempt]:
+    def _onward(self, now: Attempt, tried: set[bytes]) -> Iterator[Attempt]:
         """The attempts that have one more run folded."""
         for run in chain(self.planned, _runs_as_folded(now.sheet, now.waiting, self.staying_face)):
             left = now.waiting & ~marked(len(self.chosen), run.joints)
@@ -111,17 +110,11 @@ class _Search:
                 continue
             is_flat = self.insists[run.joints].any() and abs(step.angle) > pi - SAME_ANGLE
             if is_flat and folded.last_move.warning:
-                self.has_passed_through = True
-                if not may_pass_through or not self._keeps_senses(folded, left):
-                    now.collision = now.collision or FoldRefused(
-                        NO_ORDER, folded.edges(folded.pattern.joints[0][run.joints])
-                    )
-                    continue
+                now.collision = now.collision or FoldRefused(
+                    NO_ORDER, folded.edges(folded.pattern.joints[0][run.joints])
+                )
+                continue
             yield Attempt(folded, [*now.steps, step], left)
-
-    def _keeps_senses(self, sheet: Sheet, waiting: Bools) -> bool:
-        done = np.flatnonzero(self.chosen & self.insists & ~waiting)
-        return bool((sheet.dihedrals(done) * self.angles[done] > 0).all())
 
 
 def _runs(sheet: Sheet, edges: Floats, among: Bools, staying_face: int | None, layered: bool = False) -> Iterator[Run]:
@@ -212,7 +205,7 @@ def _why_not(attempt: Attempt, chosen: Bools) -> FoldRefused:
         return attempt.collision
     if not (chosen & ~waiting).any() and is_junction[ends[bent & ~chosen]].any():
         return FoldTears(BENT_CREASE, sheet.edges(corners[waiting]))
-    return FoldTears(TOGETHER, sheet.edges(corners[waiting]))
+    return Together("These creases cannot be folded one at a time.", sheet.edges(corners[waiting]))
 
 
 def _runs_through(sheet: Sheet, ends: Ints, chosen: Bools) -> Bools:

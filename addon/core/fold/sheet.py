@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, gather, marked
 from ..geometry import Grouped, basis, cross, dot, length, transform, transform_vectors, unit
 from . import convex, tolerances
+from .flex import Flex
 from .pattern import Pattern
 
 if TYPE_CHECKING:
@@ -23,13 +24,32 @@ class Pose(NamedTuple):
 
     ideal: Floats  # (P, 4, 4): each panel's transform on ideal paper
     offset: Floats  # (P, 3), in thicknesses
+    flex: tuple[Flex, ...] = ()  # where panels are not flat
 
     @staticmethod
     def at_rest(offset: Floats) -> "Pose":
         return Pose(np.tile(np.eye(4), (len(offset), 1, 1)), offset)
 
     def take(self, panels: Ints) -> "Pose":
-        return Pose(self.ideal[panels], self.offset[panels])
+        return Pose(self.ideal[panels], self.offset[panels], tuple(own.take(panels) for own in self.flex))
+
+    @property
+    def warps(self) -> bool:
+        """Whether panels are stretched out of shape, as on the way through some collapses."""
+        return any(not own.web.is_layering for own in self.flex)
+
+    @property
+    def reach(self) -> Floats:
+        """How many thicknesses each panel may stand out from its offset, as a woven one does."""
+        return sum((own.web.reach(own.panel) for own in self.flex), np.zeros(len(self.offset)))
+
+    def heights(self, one: Ints, other: Ints, normals: Floats) -> Floats:
+        """How many thicknesses panels lie in front of others. Woven ones have one offset, and count 1 or -1."""
+        result = dot(self.offset[one] - self.offset[other], normals[other])
+        for own in self.flex:
+            woven = own.web.sides(own.panel[one], own.panel[other])
+            result = np.where((woven != 0) & (np.abs(result) < tolerances.SAME_OFFSET), woven, result)
+        return result
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +139,15 @@ class Sheet:
         old_panel = self.panel[parent_face]
         if pattern is self.pattern and np.array_equal(marked(self.count, old_panel[side])[old_panel], side):
             return self, np.arange(self.count)
-        kind = 2 * old_panel + side
+        return self.divided(pattern, old_panel, 2 * old_panel + side)
+
+    def creased(self, joints: Bools) -> tuple["Sheet", Ints]:
+        """The sheet with its panels divided along some joints too; and their parents."""
+        a, b = (self.panel[side] for side in self.pattern.neighbours)
+        return self.divided(self.pattern, self.panel, self.pattern.parts((a == b) & ~joints))
+
+    def divided(self, pattern: Pattern, old_panel: Ints, kind: Ints) -> tuple["Sheet", Ints]:
+        """With a panel for each set of faces of one `kind` that hang together. Each was part of an `old_panel`."""
         panel = pattern.parts(gather(kind, pattern.neighbours[0]) == gather(kind, pattern.neighbours[1]))
         parent = np.zeros(panel.max() + 1, np.int64)
         parent[panel] = old_panel
@@ -155,7 +183,7 @@ class Sheet:
         angle = np.arctan2(sine, dot(self.normal[there], self.normal[here]))
         angle[np.abs(angle) < SNAP_ANGLE] = 0
         # Folded flat, only the order of the two layers tells a valley from a mountain.
-        in_front = dot(self.offset[here] - self.offset[there], self.normal[there]) >= 0
+        in_front = self.pose.heights(here, there, self.normal) >= 0
         return np.where(np.abs(angle) > np.pi - SNAP_ANGLE, np.where(in_front, np.pi, -np.pi), angle)
 
     def in_plane(self, origin: Floats, normal: Floats) -> Bools:

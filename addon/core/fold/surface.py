@@ -13,6 +13,8 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, group, offsets
 from ..geometry import Grouped, dot, length, transform_vectors, unit
 from . import patches, tolerances
+from .facets import curve_joints
+from .flex import Sample, Web
 from .sheet import Pose, Sheet
 
 # Faces across a strip.
@@ -55,7 +57,7 @@ def bent_joints(sheet: Sheet, pose: Pose) -> Bools:
     turned = np.abs(pose.ideal[a, :3, :3] - pose.ideal[b, :3, :3]).max(axis=(1, 2)) > tolerances.SAME_TRANSFORM
     result = np.zeros(len(sheet.pattern.joints[0]), bool)
     result[crease] = turned | (length(pose.offset[a] - pose.offset[b]) > tolerances.APART)
-    return result
+    return result & ~curve_joints(sheet)
 
 
 class Surface:
@@ -67,7 +69,9 @@ class Surface:
         vertex, original = sheet.pattern.fans(bent)
         self.panel = np.zeros(len(original), np.int64)  # of each of the panels' vertices
         self.panel[vertex] = sheet.panel[mesh.face]
-        self._rest = Grouped(mesh.vertices.take(original, axis=0), self.panel)
+        self._flat = mesh.vertices.take(original, axis=0)
+        self._rest = Grouped(self._flat, self.panel)
+        self._samples: dict[Web, Sample] = {}
         self._faces = [_Faces(vertex, np.arange(len(vertex)), mesh.sizes)]
         self._originals = [original]
         self.patches: list[Patches] = []
@@ -139,11 +143,23 @@ class Surface:
         matrices[:, :3, 3] += thickness * pose.offset + skin * transform_vectors(pose.ideal, self.sheet.rest_normal)
         return matrices
 
+    def flexed(self, pose: Pose, thickness: float) -> Floats:
+        """(V, 3): how far the panels' vertices are from where flat panels would have them."""
+        result = np.zeros_like(self._flat)
+        for flex in pose.flex:
+            scale = thickness if flex.web.is_layering else 1
+            if flex.web not in self._samples:
+                self._samples[flex.web] = flex.web.sample(self._flat, flex.panel[self.panel])
+            result += scale * self._samples[flex.web].of(flex.values, len(result))
+        return transform_vectors(pose.ideal[self.panel], result)
+
     def curves(self, pose: Pose, thickness: float, skin: float) -> tuple[Floats, Floats]:
         """The (V, 3) vertices of a skin, and the (N, 4, 3) control points of its ribs."""
         points = np.empty((len(self.origins.vertex), 3))
         done = len(self.panel)
         self._rest.transformed(self.placed(pose, thickness, skin), points[:done])
+        if pose.flex:
+            points[:done] += self.flexed(pose, thickness)
         outward = transform_vectors(pose.ideal[self.panel[self.ribs]], self.outward)
         controls = _controls(points[self.ribs], outward, thickness, self._uneven)
         inner = (ACROSS @ controls).reshape(-1, 3)

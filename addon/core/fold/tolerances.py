@@ -31,5 +31,7 @@ SAME_TRANSFORM = 1e-7
 SAME_OFFSET = 1e-4
 # Panels whose offsets differ by more than this have a strip between them, and an order.
 APART = 1e-3
+# An edge that reaches less than this many thicknesses past a panel's middle is still within its paper.
+GRAZES = 0.25
 # Layers are a whole thickness apart, so a panel that is this much higher is in another layer.
 HALF_A_LAYER = 0.5

@@ -3,14 +3,15 @@
 from bpy.types import Object
 
 from ...core.errors import FlatworkError
+from ...core.fold.collapsing import Collapse
 from ...core.fold.paper import Paper
 from ...core.fold.places import spots
 from .. import mesh as meshes
 from ..imprint import Imprint
 from ..mesh import mesh_of
-from ..storage import check_writable, put_message
+from ..storage import check_writable, put_message, quietly
 from ..upgrades import FORMAT
-from . import scrub, shown, transfer
+from . import scrub, shown, stored_steps, transfer
 from .settings import fold_settings, is_folded
 from .state import EDITED, State, edited, state_of
 
@@ -52,11 +53,15 @@ def build(obj: Object, earlier: State | None = None) -> tuple[State, Paper]:
     for stored, problem, move in zip(settings.steps, state.end.problems, state.sheet.moves):
         put_message(stored, "problem", problem)
         put_message(stored, "warning", move.warning if move else "")
+        if isinstance(move, Collapse) and move.outcome.was_searched:
+            with quietly():
+                stored_steps.keep_layering(stored, move.outcome)
     for number, spot in spots(state.flat, state.sheet).items():
         settings.steps[number].spot = spot.tolist()
     imprint = Imprint(obj)
     positions = meshes.stored_positions(mesh_of(obj))
     settings.fingerprint = imprint.fingerprint(positions)
+    settings.version = FORMAT
     settings.problem = ""
     settings.editing_flat = False
     scrub.remember(obj, state, result, imprint, positions)

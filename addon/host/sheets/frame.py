@@ -49,5 +49,10 @@ class Frame:
         return unit(normal @ np.linalg.inv(self.to_world[:3, :3]))
 
     @property
+    def scale(self) -> float:
+        """Of the world against the frame, on average."""
+        return float(np.cbrt(abs(np.linalg.det(self.to_world))))
+
+    @property
     def mirrored(self) -> bool:
         return bool(np.linalg.det(self.to_world) < 0)

@@ -1,7 +1,7 @@
 """A folded sheet's source mesh, steps and settings. They live on its object, and changing one folds it again."""
 
 from collections.abc import Sequence
-from math import pi
+from math import copysign, pi
 from typing import Annotated, Any, TypeGuard, cast
 
 import bpy
@@ -17,6 +17,8 @@ from bpy.props import (
 )
 from bpy.types import Context, Material, Mesh, Object, PropertyGroup
 
+from ...core.fold.steps.bend import MAX_TURNS
+from ...core.fold.steps.drawn import Method
 from ...core.fold.steps.line import Layers
 from ...core.messages import Message
 from ..language import OWN_SENSE, translate
@@ -29,12 +31,24 @@ LAYERS = (
     ("FLAP", "Flap", "Fold the piece under a point, with all that is joined to it on the moving side"),
     ("SELECTED", "Selected", "Fold the selected faces, cut free from the others"),
 )
+METHODS = (
+    ("SIMPLE", "Simple", "Turn what lies to the right of the line. With a radius, bend it"),
+    (
+        "INSIDE_REVERSE",
+        "Inside Reverse",
+        "Push the tip of a flap in between its own layers. Draw across its folded edge",
+    ),
+    ("OUTSIDE_REVERSE", "Outside Reverse", "Wrap the tip of a flap round its own outside. Draw across its folded edge"),
+    ("SQUASH", "Squash", "Stand a flap up, open it and press it flat. Draw the line that it hinges on"),
+    ("PETAL", "Petal", "Lift the top layer, and fold its two sides in. Draw from one of its folded edges to the other"),
+)
 # One for each of `core.fold.steps.KINDS`. Blender stores the place in this list, so a new one goes last.
 KINDS = (
     ("LINE", "Line", "A drawn line"),
     ("EDGES", "Edges", "Edges of the sheet"),
     ("UNFOLD", "Unfold", "An earlier step's"),
     ("SCORE", "Crease", "A crease of a carton, which knows its layer"),
+    ("COLLAPSE", "Collapse", "Creases that move together"),
 )
 # Attributes: of a flat mesh's faces, their offset in their stack; and the folded mesh's faces that round its creases.
 LAYER = "flatwork_layer"
@@ -50,10 +64,35 @@ ANGLE: dict[str, Any] = {
     "step": 100,
     "subtype": "ANGLE",
 }
+# That of a drawn step, which with a radius can go round many times. Any other fold stops at a half turn.
+WIDE_ANGLE: dict[str, Any] = ANGLE | {
+    "min": -2 * pi * MAX_TURNS,
+    "max": 2 * pi * MAX_TURNS,
+    "soft_min": -pi,
+    "soft_max": pi,
+}
+METHOD: dict[str, Any] = {
+    "name": "Method",
+    "description": "How the paper is folded at the line",
+    "items": METHODS,
+    **OWN_SENSE,
+}
+RADIUS: dict[str, Any] = {
+    "name": "Radius",
+    "description": "Above 0, the paper bends round a cylinder. Type an angle of several turns to roll it up",
+    "min": 0,
+    "step": 0.1,
+    "precision": 4,
+    "subtype": "DISTANCE",
+}
 MUTE: dict[str, Any] = {"name": "Mute", "description": "Pass over this step"}
 COUNT: dict[str, Any] = {"name": "Count", "description": "How many of the top layers fold", "default": 1, "min": 1}
+# As a property rounds it.
+HALF_TURN = pi + 1e-6
 # A sheet's thickness until one is set, as a share of its longest side: enough that layers never z-fight.
 THICKNESS = 1e-3
+# The layer orders that can be stepped through. Each is found by passing those before it.
+MAX_ORDER = 10_000
 # A progress that is past the last step, however many there will be.
 AT_THE_END = 1e6
 # A coordinate of the spot of a step that has never been made.
@@ -79,6 +118,15 @@ def _fold_again(self: PropertyGroup, _: Context) -> None:
 
 # Nothing here animates, so nothing offers a keyframe.
 LIVE: dict[str, Any] = {"options": NO_KEYS, "update": _fold_again}
+
+
+def _turn_again(self: "FoldStep", context: Context) -> None:
+    """Only a bend goes past a half turn."""
+    with quietly():
+        for step in fold_settings(owner_of(self)).steps:
+            if abs(step.angle) > HALF_TURN and not (step.kind == "LINE" and step.radius):
+                step.angle = copysign(pi, step.angle)
+    _fold_again(self, context)
 
 
 def _title(self: "FoldStep") -> str:
@@ -133,7 +181,20 @@ class FoldStep(PropertyGroup):
         Sequence[float],
         FloatVectorProperty(name="Front", description="Points to the step's front", subtype="XYZ", **LIVE, **OWN_SENSE),
     ]
-    angle: Annotated[float, FloatProperty(**ANGLE, **LIVE)]
+    angle: Annotated[float, FloatProperty(**WIDE_ANGLE, options=NO_KEYS, update=_turn_again)]
+    method: Annotated[Method, EnumProperty(**METHOD, **LIVE)]
+    radius: Annotated[float, FloatProperty(**RADIUS, options=NO_KEYS, update=_turn_again)]
+    order: Annotated[
+        int,
+        IntProperty(
+            name="Layer Order",
+            description="Which of the ways in which the layers can lie. It stops at the last",
+            default=1,
+            min=1,
+            max=MAX_ORDER,
+            **LIVE,
+        ),
+    ]
     layers: Annotated[Layers, EnumProperty(name="Layers", description="What folds", items=LAYERS, **LIVE, **OWN_SENSE)]
     count: Annotated[int, IntProperty(**COUNT, **LIVE)]
     at: Annotated[
@@ -148,7 +209,7 @@ class FoldStep(PropertyGroup):
             name="Tick", description="Change, move or delete the ticked steps at once", options=NO_KEYS, **OWN_SENSE
         ),
     ]
-    ticked_angle: Annotated[float, FloatProperty(**ANGLE, **_for_ticked("angle"), update=_fold_again)]
+    ticked_angle: Annotated[float, FloatProperty(**WIDE_ANGLE, **_for_ticked("angle"), update=_turn_again)]
     ticked_mute: Annotated[bool, BoolProperty(**MUTE, **_for_ticked("mute"), update=_fold_again)]
     ticked_duration: Annotated[float, FloatProperty(**DURATION, **_for_ticked("duration"))]
     spot: Annotated[

@@ -12,6 +12,7 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.checks import number, point
 from ...core.errors import FlatworkError
+from ...core.fold.collapsing import Outcome
 from ...core.fold.replay import ListedStep
 from ...core.fold.steps import KINDS, Step
 from .. import storage
@@ -23,6 +24,8 @@ AnyStep = TypeVar("AnyStep", bound=Step[Any])
 def store(step: Step[Any], stored: FoldStep) -> None:
     values = {field.name: value for field in fields(step) if (value := getattr(step, field.name)) is not None}
     stored.kind = step.kind
+    if "layering" not in values:
+        values.pop("layering_order", None)
     for name in _shown_fields(step.kind):
         if name in values:
             setattr(stored, name, values.pop(name))
@@ -47,7 +50,9 @@ def listed(stored: FoldStep) -> ListedStep:
 
 def as_stored(step: AnyStep) -> AnyStep:
     """The step with its numbers rounded to 32 bits, as its properties will round them."""
-    return replace(step, **{name: _rounded(getattr(step, name)) for name in _shown_fields(step.kind)})
+    return replace(
+        step, **{name: _rounded(getattr(step, name)) for name in _shown_fields(step.kind) if hasattr(step, name)}
+    )
 
 
 def scale_and_shift(stored: FoldStep, growth: float, shift: Floats) -> None:
@@ -63,8 +68,19 @@ def scale_and_shift(stored: FoldStep, growth: float, shift: Floats) -> None:
     stored.arrays = storage.pack(packed) if packed else ""
 
 
+def keep_layering(stored: FoldStep, outcome: Outcome) -> None:
+    """Store the order that a search has found, so that it is not searched for again."""
+    found = {"layering": outcome.layering.astype(np.uint16), "layering_order": outcome.order}
+    stored.order = outcome.order
+    stored.arrays = storage.pack(storage.unpack(stored.arrays) | found)
+
+
+def is_by_hand(stored: FoldStep) -> bool:
+    return stored.kind == "LINE" and stored.method != "SIMPLE"
+
+
 def has_angle(stored: FoldStep) -> bool:
-    return "angle" in _shown_fields(stored.kind)
+    return "angle" in _shown_fields(stored.kind) and not is_by_hand(stored)
 
 
 def _shown_fields(kind: str) -> list[str]:

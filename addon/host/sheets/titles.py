@@ -7,8 +7,8 @@ from ...core.fold.places import place_among
 from ...core.messages import Message
 from .. import mesh as meshes
 from ..storage import message_in, owner_of
-from .settings import NOWHERE, FoldStep, fold_settings
-from .stored_steps import has_angle
+from .settings import METHODS, NOWHERE, FoldStep, fold_settings
+from .stored_steps import has_angle, is_by_hand
 
 # From the bottom row up.
 PLACES = (
@@ -23,6 +23,12 @@ def title(step: FoldStep) -> str:
         return message_in(step, "name")
     if step.kind == "UNFOLD":
         return Message("Unfold {}", step.opens + 1)
+    if is_by_hand(step):
+        return Message(next(name for method, name, _ in METHODS if method == step.method))
+    if step.kind == "COLLAPSE":
+        return Message("Collapse")
+    if step.kind == "LINE" and step.radius:
+        return Message("Bend")
     if not has_angle(step):
         return UILayout.enum_item_name(step, "kind", step.kind)
     sense = Message("Valley" if step.angle >= 0 else "Mountain")

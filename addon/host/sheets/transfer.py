@@ -62,6 +62,7 @@ def _carried(mesh: Mesh, paper: Paper, domain: str, values: Array) -> Array:
         return extend(values, pattern.vertex_blends).take(origins.vertex, axis=0)
     if domain == "CORNER":
         return extend(values, pattern.corner_blends).take(pattern.sample.take(origins.corner), axis=0)
+    pattern = paper.sheet.pattern
     if domain == "FACE":
         return values.take(pattern.face_origin[origins.face], axis=0)
     edge_origin = np.full(len(mesh.edges), -1)  # a new edge gets a row of zeros
@@ -71,8 +72,8 @@ def _carried(mesh: Mesh, paper: Paper, domain: str, values: Array) -> Array:
 
 
 def _mark_creases(mesh: Mesh, paper: Paper) -> None:
-    """Strips are shaded smoothly, and that does not spread to their panels."""
-    flat = meshes.flags(mesh, "sharp_face", paper.mesh.face_count) & ~paper.is_strip
+    """Strips and bends are shaded smoothly, and that does not spread to their panels."""
+    flat = meshes.flags(mesh, "sharp_face", paper.mesh.face_count) & ~paper.is_round
     beside_strips = marked(len(mesh.edges), meshes.per_corner(mesh, ".corner_edge")[paper.sharp])
     sharp = meshes.flags(mesh, "sharp_edge", len(mesh.edges)) | beside_strips
     meshes.put(mesh, "sharp_face", Attribute("FACE", "BOOLEAN", flat))

@@ -47,7 +47,8 @@ def fold(sheet: Sheet, step: Step[Any], thickness: float) -> Sheet:
     """The sheet after one more step."""
     cut: Cut = step.cut(replace(sheet, slit_edges=0) if sheet.slit_edges else sheet, thickness)
     move = step.move(cut, thickness)
-    return cut.sheet.moved(move.advance(cut.sheet.pose, 1), move)
+    after = cut.sheet.moved(move.advance(cut.sheet.pose, 1), move)
+    return replace(after, tolerance=move.tolerance) if move.tolerance > after.tolerance else after
 
 
 def skip(sheet: Sheet) -> Sheet:

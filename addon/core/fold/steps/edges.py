@@ -49,7 +49,7 @@ def leading_edge(along: Floats) -> int:
 def hinged_flap(sheet: Sheet, spans: Floats, play: float = tolerances.HINGE_IN_LINE) -> HingedFlap:
     """The flap to the left of (N, 2, 3) segments of the unfolded sheet, which are in line within `play` tolerances."""
     pattern = sheet.pattern
-    joints, forward = _joints_along(sheet, spans)
+    joints, _, forward = joints_along(sheet, spans)
     if not len(joints):
         raise FoldRefused("The step's crease is no longer an edge of the sheet.")
     first, second = (corners[joints] for corners in pattern.joints)
@@ -68,8 +68,8 @@ def hinged_flap(sheet: Sheet, spans: Floats, play: float = tolerances.HINGE_IN_L
     return HingedFlap(divided, parent, marked(divided.count, divided.panel[moving]), crease, dihedral)
 
 
-def _joints_along(sheet: Sheet, spans: Floats) -> tuple[Ints, Bools]:
-    """The joints that lie on the spans, and whether each runs the same way as its span."""
+def joints_along(sheet: Sheet, spans: Floats) -> tuple[Ints, Ints, Bools]:
+    """The joints that lie on the spans, the span of each, and whether it runs the same way as that."""
     near = tolerances.ON * sheet.tolerance
     pattern = sheet.pattern
     middles = pattern.joint_middles
@@ -83,7 +83,7 @@ def _joints_along(sheet: Sheet, spans: Floats) -> tuple[Ints, Bools]:
     in_line = (length(cross(edges.swapaxes(0, 1) - start, direction)) <= near).all(axis=0)
     on_span = in_line & (length(nearest_on_segments(middles[joint], start, end) - middles[joint]) <= near)
     forward = dot(edges[:, 1] - edges[:, 0], direction) > 0
-    return joint[on_span], forward[on_span]
+    return joint[on_span], span[on_span], forward[on_span]
 
 
 def _crease(sheet: Sheet, hinge: Floats, leading: int, panel: int, play: float) -> Crease:

@@ -7,7 +7,7 @@ along a face that must stay, the paper would tear.
 
 from dataclasses import dataclass, replace
 from math import pi
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
@@ -15,12 +15,13 @@ from ...arrays import Bools, Floats, Ints, gather, marked
 from ...geometry import dot, length, transform, transform_vectors, unit
 from ...messages import Message
 from .. import convex, layer_order, tolerances
+from ..move import Move
 from ..refusals import MAX_FACES, FoldRefused, FoldTears
 from ..regions import faces_in
 from ..sheet import Sheet
 from ..split import ASIDE, HEIGHT, RIGHT, Split, add_vertices, split
-from .base import Step
-from .swing import Crease, Flap, Swing, swing
+from .base import Cut, Step
+from .swing import Crease, Flap, swing
 
 Layers = Literal["ALL", "TOP", "FLAP", "SELECTED"]
 
@@ -34,7 +35,7 @@ UNMOVED = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
-class LineStep(Step[Flap]):
+class LineStep(Step[Cut]):
     """Turn what lies to the right of a->b, seen from the side that `normal` points to."""
 
     kind = "LINE"
@@ -51,10 +52,13 @@ class LineStep(Step[Flap]):
     # A point of the unfolded sheet. The step is given as if that spot had never moved, and follows it when it has.
     anchor: Floats | None = None
 
-    def cut(self, sheet: Sheet, thickness: float) -> Flap:
-        step = self._following_anchor(sheet)
-        crease = _crease_on(sheet, step, thickness)
-        places = _places(sheet, crease)
+    def cut(self, sheet: Sheet, thickness: float) -> Cut:
+        return self.flap(sheet, thickness)
+
+    def flap(self, sheet: Sheet, thickness: float) -> Flap:
+        step = self.following_anchor(sheet)
+        crease = crease_on(sheet, step, thickness)
+        places = places_of(sheet, crease)
         in_stack = sheet.in_plane(crease.origin, crease.normal)[sheet.panel]
         chosen = in_stack
         if step.layers == "SELECTED" and step.regions is not None:
@@ -71,10 +75,11 @@ class LineStep(Step[Flap]):
         divided, parent = sheet.repanelled(faces.pattern, faces.parent, moving)
         return Flap(divided, parent, marked(divided.count, divided.panel[moving]), crease)
 
-    def move(self, cut: Flap, thickness: float) -> Swing:
+    def move(self, cut: Cut, thickness: float) -> Move:
+        assert isinstance(cut, Flap)
         return swing(cut, self.angle, thickness)
 
-    def anchored(self, before: Sheet, after: Sheet) -> "LineStep":
+    def anchored(self, before: Sheet, after: Sheet) -> Self:
         """This step, which led from one sheet to the other, tied to the paper if earlier steps had moved that."""
         move = after.last_move
         _, a, b = after.creases
@@ -85,19 +90,19 @@ class LineStep(Step[Flap]):
         to_rest = np.linalg.inv(before.ideal[hinged[0]])
         return self._transformed(to_rest, anchor=transform(to_rest, before.centre[hinged[0]]))
 
-    def _following_anchor(self, sheet: Sheet) -> "LineStep":
+    def following_anchor(self, sheet: Sheet) -> Self:
         if self.anchor is None:
             return self
         panel = sheet.panel_of_quad[convex.distances(sheet.tiling.quads, self.anchor).argmin()]
         return self._transformed(sheet.ideal[panel], anchor=None)
 
-    def _transformed(self, matrix: Floats, anchor: Floats | None) -> "LineStep":
+    def _transformed(self, matrix: Floats, anchor: Floats | None) -> Self:
         a, b, at = transform(matrix, np.array([self.a, self.b, self.a if self.at is None else self.at]))
         normal = transform_vectors(matrix, self.normal)
         return replace(self, a=a, b=b, at=None if self.at is None else at, normal=normal, anchor=anchor)
 
 
-def _crease_on(sheet: Sheet, step: LineStep, thickness: float) -> Crease:
+def crease_on(sheet: Sheet, step: LineStep, thickness: float) -> Crease:
     """The step's line on ideal paper."""
     centre, normal = _nearest_plane(sheet, step, thickness)
     along = step.b - step.a
@@ -126,7 +131,7 @@ def _nearest_plane(sheet: Sheet, step: LineStep, thickness: float) -> tuple[Floa
     return sheet.centre[panels[nearest]], normals[nearest]
 
 
-def _places(sheet: Sheet, crease: Crease) -> Floats:
+def places_of(sheet: Sheet, crease: Crease) -> Floats:
     """The vertices as `split` takes them. One that is all but on the line is on it, so that no sliver is cut."""
     places = (sheet.positions() - crease.origin) @ np.array([crease.right, crease.along, crease.normal]).T
     places[np.abs(places[:, ASIDE]) <= sheet.tolerance, ASIDE] = 0
@@ -200,7 +205,7 @@ def _taken_faces(sheet: Sheet, faces: Split, step: LineStep, crease: Crease, bey
     if step.layers == "TOP":
         taken = _top_layers(divided, panels, step.count, crease)
     else:
-        taken = _layer_at(divided, panels, step.at, crease)
+        taken = layer_at(divided, panels, step.at, crease)
     return marked(divided.count, taken)[divided.panel]
 
 
@@ -216,7 +221,7 @@ def _top_layers(sheet: Sheet, panels: Ints, count: int, crease: Crease) -> Ints:
     return panels[taken]
 
 
-def _layer_at(sheet: Sheet, panels: Ints, point: Floats | None, crease: Crease) -> Ints:
+def layer_at(sheet: Sheet, panels: Ints, point: Floats | None, crease: Crease) -> Ints:
     """The front one of the panels under a point."""
     if point is None:
         raise FoldRefused("A Flap fold needs the point `at`, on the flap.")

@@ -12,10 +12,10 @@ import numpy as np
 from ...arrays import Bools, Floats
 from ...geometry import cross, length
 from .. import convex, tolerances
-from ..refusals import FoldRefused
+from ..refusals import PASSES_THROUGH, FoldRefused
 from ..sheet import Pose, Sheet
 from .edges import EdgesStep, HingedFlap, hinged_flap
-from .swing import PASSES_THROUGH, Swing, about_the_crease, exact
+from .swing import Swing, about_the_crease, exact
 
 # Of a crease's round, in thicknesses: a little more than half, so that a solid's inner face is still round.
 RADIUS = 0.6
@@ -23,8 +23,6 @@ RADIUS = 0.6
 PLAY = 1000
 # Angles that differ by fewer radians are the same.
 AS_PLANNED = 1e-4
-# An edge that reaches less than this many thicknesses past a panel's middle is still within its board.
-GRAZES = 0.25
 MISFIT = "This flap does not fit the carton, and sticks out."
 
 
@@ -121,7 +119,7 @@ def _lands_across(sheet: Sheet, move: Swing, thickness: float) -> bool:
         return corners[..., own & ((low <= most[:, None]) & (high >= least[:, None])).all(axis=0)].transpose(2, 0, 1)
 
     moves = move.moving[panel]
-    tolerance = max(tolerances.STRAIGHT * sheet.tolerance, GRAZES * thickness)
+    tolerance = max(tolerances.STRAIGHT * sheet.tolerance, tolerances.GRAZES * thickness)
     return convex.pass_through(near(moves, ~moves), near(~moves, moves), tolerance)
 
 

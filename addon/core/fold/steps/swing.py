@@ -15,11 +15,10 @@ from ...arrays import Bools, Floats, Ints, components, extremes
 from ...geometry import dot, length, rotation, transform, transform_vectors
 from .. import convex, layer_order, tolerances
 from ..move import Move
-from ..refusals import FoldRefused
+from ..refusals import PASSES_THROUGH, FoldRefused
 from ..sheet import Pose, Sheet
 from .base import Cut
 
-PASSES_THROUGH = "The paper passes through itself."
 # An angle within this many degrees of a whole number is that number, rounded to 32 bits by its property.
 WHOLE_DEGREE = 1e-4
 # A turn opens a crease if it brings the two panels' rotations this near. It covers an angle in 32 bits.
@@ -76,7 +75,7 @@ class Swing(Move):
         ideal, offset = start.ideal.copy(), start.offset.copy()
         ideal[moving] = motion @ ideal[moving]
         offset[moving] = transform_vectors(motion, offset[moving] - pivot) + pivot + share * self.shift[moving]
-        return Pose(ideal, offset)
+        return Pose(ideal, offset, start.flex)
 
     def carried(self, planned: Pose, actual: Pose) -> "Swing":
         """The hinge goes with its base."""
@@ -187,7 +186,7 @@ def _pivots(flap: Flap, move: Swing, stack: _Stack, block: Ints) -> Floats:
 
 def _pivot_heights(sheet: Sheet, move: Swing, stack: _Stack, block: Ints, hinged: Ints) -> Floats:
     """Per block: just over its top layer at the hinge, and high enough for it to clear what it will land on."""
-    height = sheet.offset @ stack.up
+    height = sheet.offset @ stack.up + sheet.pose.reach
 
     def highest(panels: Ints, values: Floats) -> Floats:
         return extremes(block[panels], values, int(block.max()) + 1)[1]
@@ -231,8 +230,9 @@ def _room(landed: Sheet, move: Swing, stack: _Stack, block: Ints, first: int) ->
     side = _sides(landed, move, stack, gap, first)
     meet = landed.overlaps(stack.movers, stack.stayers, stack.up)
     count = int(block.max()) + 1
-    least = extremes(block[stack.movers], np.where(meet & (side > 0), 1 - gap, -np.inf).max(axis=1), count)[1]
-    most = extremes(block[stack.movers], np.where(meet & (side < 0), -1 - gap, np.inf).min(axis=1), count)[0]
+    apart = 1 + landed.pose.reach[stack.movers, None] + landed.pose.reach[stack.stayers]
+    least = extremes(block[stack.movers], np.where(meet & (side > 0), apart - gap, -np.inf).max(axis=1), count)[1]
+    most = extremes(block[stack.movers], np.where(meet & (side < 0), -apart - gap, np.inf).min(axis=1), count)[0]
     return least, most
 
 

@@ -3,8 +3,10 @@
 import numpy as np
 from bpy.types import Mesh
 
-from ....core.arrays import Floats, Ints
-from ....core.fold.diagram import ASSIGNMENTS, MOUNTAIN, UNASSIGNED, VALLEY, Diagram
+from ....core.arrays import Bools, Floats, Ints
+from ....core.fold.choosing import Choice
+from ....core.fold.diagram import ASSIGNMENTS, FLAT, MOUNTAIN, UNASSIGNED, VALLEY, Diagram
+from ....core.fold.pattern import Pattern
 from ....host import mesh as meshes
 from ....host.storage import pack, unpack
 
@@ -23,6 +25,17 @@ def assignments(mesh: Mesh) -> Ints:
 
 def angles(mesh: Mesh) -> Floats:
     return meshes.per_edge(mesh, ANGLE)
+
+
+def choice(mesh: Mesh, pattern: Pattern, chosen: Bools) -> Choice:
+    """What a flat sheet's mesh says of the joints of its pattern, of which some are chosen."""
+    edge = pattern.edge_origin[pattern.joints[0]]
+    kinds = np.append(assignments(mesh), FLAT)[edge]
+    senses = (kinds == VALLEY).astype(np.int64) - (kinds == MOUNTAIN)
+    unassigned = (kinds == UNASSIGNED) & (ASSIGNMENT in mesh.attributes)
+    return Choice(
+        chosen, np.append(angles(mesh), 0)[edge], senses, unassigned, (kinds == FLAT) & (edge >= 0), None, None
+    )
 
 
 def put_assignments(mesh: Mesh, values: Ints) -> None:

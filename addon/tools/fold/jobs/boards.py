@@ -13,6 +13,7 @@ from bpy.types import Image, Material, Object
 from ....core.arrays import Array
 from ....core.colour import to_linear
 from ....core.errors import FlatworkError
+from ....core.geometry import extent
 from ....core.messages import Message
 from ....formats import png
 from ....host import images
@@ -43,7 +44,10 @@ BOARDS = {
     "WHITE": Board("White", 0.4, (243, 242, 238), (232, 229, 220), (214, 209, 196)),
     "KRAFT": Board("Kraft", 0.5, (190, 152, 106), (180, 142, 98), (146, 111, 74)),
     "CORRUGATED": Board("Corrugated", 1.5, (194, 157, 112), (184, 146, 102), (176, 138, 96), is_fluted=True),
+    "PAPER": Board("Paper", 0.06, (246, 244, 238), (204, 46, 44), (246, 244, 238)),
 }
+# The side of a sheet of origami paper, in millimetres. A sheet of another size is as thin in proportion.
+USUAL_SQUARE = 300
 # The roles of a material's nodes: its shader, the picture, and what mixes the bare board into that.
 SURFACE, ARTWORK, BARE = "surface", "artwork", "bare board"
 # The bits in a pixel of an image that has alpha.
@@ -58,10 +62,12 @@ PLY = 0.13
 def choose_board(obj: Object, name: str) -> None:
     """Make a sheet solid, with a board's thickness, inside and edge. A front of the user's own stays as it is."""
     board = BOARDS[name]
-    with adding(obj):
+    with adding(obj) as state:
         settings = fold_settings(obj)
         replaced = [settings.back_material, settings.edge_material]
         settings.thickness = board.thickness * millimetre()
+        if name == "PAPER":  # a pattern has no true size
+            settings.thickness = float(extent(state.flat.pattern.mesh.vertices).max()) * board.thickness / USUAL_SQUARE
         settings.solid = True
         settings.back_material = _material(f"{board.name} Inside", board.inside, None)
         flutes = _flutes(board) if board.is_fluted else None

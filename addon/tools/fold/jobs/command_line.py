@@ -11,14 +11,14 @@ from mathutils import Vector
 
 from ....core.checks import whole
 from ....core.geometry import length, transform
-from ....core.jobs import Job
+from ....core.jobs import Job, within
 from ....core.messages import joined
 from ....formats import files
 from ....host import mesh as meshes
 from ....host import scene as scenes
 from ....host.nodes import Graph
 from ....host.sheets.settings import fold_settings
-from .assemble import assembled, stand_up
+from .assemble import assembling, stand_up
 from .export_glb import export_glb
 from .import_dieline import add_blank, read
 
@@ -50,7 +50,7 @@ def write_carton(
     bpy.context.scene.unit_settings.scale_length = 1
     obj, warning = add_blank(file, read(file, **reading), piece, artwork, board)
     yield 0.1
-    upright, doubts = assembled(obj)
+    upright, doubts = yield from within(assembling(obj), 0.1, 0.2)
     if upright is not None:
         stand_up(obj, upright)
     yield 0.2

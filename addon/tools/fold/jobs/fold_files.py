@@ -36,7 +36,8 @@ SCALE_DECIMALS = 7
 def import_fold(path: str | PathLike[str], *, frame: int | None = None) -> Object:
     """Add a FOLD file's mesh as it is stored: its first frame with coordinates, or `frame`, where 0 is the top level.
 
-    Mountain and valley edges come selected. Layers are set apart if the file orders them without a cycle.
+    Mountain and valley edges come selected, or unassigned ones if it has none of those.
+    Layers are set apart if the file orders them without a cycle.
     """
     file = resolve(path)
     metre = 1 / bpy.context.scene.unit_settings.scale_length
@@ -52,7 +53,9 @@ def _mesh(name: str, diagram: Diagram) -> Mesh:
     size = np.maximum(np.ptp(vertices, axis=0), NO_LENGTH)
     longest_axes = np.sort(np.argsort(size)[1:])
     uv = ((vertices - vertices.min(axis=0)) / size)[:, longest_axes]
-    return diagram_mesh(name, diagram, uv, (diagrams.MOUNTAIN, diagrams.VALLEY))
+    sensed = (diagrams.MOUNTAIN, diagrams.VALLEY)
+    has_only_border = diagrams.BORDER in diagram.assignments and not np.isin(diagram.assignments, sensed).any()
+    return diagram_mesh(name, diagram, uv, (diagrams.UNASSIGNED,) if has_only_border else sensed)
 
 
 def _set_layers_apart(obj: Object, diagram: Diagram) -> str:

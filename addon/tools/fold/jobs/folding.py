@@ -7,34 +7,40 @@ from math import pi
 from typing import Any
 
 import numpy as np
-from bpy.types import Mesh, Object
+from bpy.types import Object
 
 from ....core.arrays import Bools, Floats, marked
-from ....core.checks import choice, number, point, whole
+from ....core.checks import LONGEST, choice, number, point, whole
 from ....core.errors import FlatworkError
-from ....core.fold import runs, steps
-from ....core.fold.diagram import MOUNTAIN, VALLEY
+from ....core.fold import steps
+from ....core.fold.choosing import Choice, steps_for
 from ....core.fold.paper import Paper
-from ....core.fold.pattern import Pattern
 from ....core.fold.refusals import MAX_STEPS
 from ....core.fold.regions import faces_in, regions_of
 from ....core.fold.sheet import Sheet
-from ....core.fold.steps import LineStep, Step, UnfoldStep
-from ....core.geometry import length
+from ....core.fold.steps import CollapseStep, DrawnStep, Step, UnfoldStep
+from ....core.fold.steps.bend import MAX_TURNS
+from ....core.geometry import extent, length
+from ....core.jobs import Job, finish, within
 from ....core.messages import Message
 from ....host import mesh as meshes
 from ....host.mesh import mesh_of
 from ....host.nodes import SWEEP_TAG
+from ....host.operators import keep_in_undo
 from ....host.sheets import stored_steps
 from ....host.sheets.build import begin, build
 from ....host.sheets.order import rearrange
-from ....host.sheets.settings import LAYERS, fold_settings, is_folded
+from ....host.sheets.settings import LAYERS, METHODS, fold_settings, is_folded
 from ....host.sheets.state import EDITED, State, edited, replayer, state_of
 from ....host.storage import check_writable, quietly
 from ..data import creases
 from .inserting import Insertion
 
 Point = Sequence[float] | Floats
+# Unless its thickness is set, a collapsed model is at most this share of its size thick. But its paper is at least this
+# share of the usual thickness, as tissue is.
+THICKEST = 0.04
+THINNEST = 0.1
 GESTURES = (
     ("CREASE", "Crease", "Draw the crease. What lies to the right of the stroke moves"),
     ("DRAG", "Drag", "Carry one point of the sheet onto another"),
@@ -53,12 +59,17 @@ def fold(
     at: Point | None = None,
     normal: Point | None = None,
     insert: bool = False,
+    method: str = "SIMPLE",
+    radius: float = 0.0,
 ) -> None:
     """Fold a mesh object along a line given by two world points, and add that to its steps.
 
     With `gesture="CREASE"` the crease runs through a and b, and what lies to its right moves, seen from the side that
     `normal` points to. With "DRAG", a is carried onto b. A positive `angle` is a valley fold. With `insert`
     the step goes in at the present progress, and its line is on the sheet as it is folded there.
+
+    A `radius` bends the paper round a cylinder, through an `angle` of any number of turns. The other methods are
+    INSIDE_REVERSE, OUTSIDE_REVERSE, SQUASH and PETAL. They fold the flap under `at` flat, by default that at the line.
     """
     with adding(obj) as folded:
         insertion = Insertion.of(obj, folded, insert)
@@ -67,7 +78,8 @@ def fold(
         selection = None
         if shown.any():
             selection = insertion.faces_before(selected_faces(obj, folded, shown), exactly=layers == "SELECTED")
-        step = stored_steps.as_stored(line_step(before, selection, a, b, gesture, angle, layers, count, at, normal))
+        step = line_step(before, selection, a, b, gesture, angle, layers, count, at, normal, method, radius)
+        step = stored_steps.as_stored(step)
         after = steps.fold(before.sheet, step, before.thickness)
 
         anchored = step.anchored(before.sheet, after)
@@ -84,8 +96,13 @@ def fold_along_edges(obj: Object, *, angle: float | None = None, together: bool 
 
     The side with the active face stays, else the larger side. Without an `angle`, an edge turns by the one that it was
     imported with, else by 90 degrees. With `together` the steps share a time slot. With `insert` they go in at the
-    present progress.
+    present progress. Creases that cannot be folded one run at a time become one step, a collapse.
     """
+    finish(folding_along_edges(obj, angle, together, insert))
+
+
+def folding_along_edges(obj: Object, angle: float | None, together: bool, insert: bool) -> Job[None]:
+    angle = None if angle is None else number("angle", angle, -pi, pi)
     with adding(obj) as folded:
         settings = fold_settings(obj)
         chosen, active_face = _selected_joints(obj, folded)
@@ -95,12 +112,29 @@ def fold_along_edges(obj: Object, *, angle: float | None = None, together: bool 
         before = insertion.before
         chosen = insertion.joints_before(chosen)
         active_face = insertion.face_before(active_face)
-        angles, insists = _angles(settings.source or mesh_of(obj), before.sheet.pattern, angle)
-        found = runs.steps_along(before.sheet, chosen, angles, insists, active_face, before.thickness)
-        if len(settings.steps) + len(found) > MAX_STEPS:
-            raise FlatworkError(Message("These edges would pass the limit of {:,} steps.", MAX_STEPS))
+        wanted = creases.choice(settings.source or mesh_of(obj), before.sheet.pattern, chosen)
+    yield from folding_creases(obj, before, replace(wanted, angle=angle, staying_face=active_face), together)
+
+
+def folding_creases(obj: Object, before: State, wanted: Choice, together: bool = False) -> Job[None]:
+    """Find the steps for some creases, and only then change the object."""
+    found = yield from within(steps_for(before.sheet, wanted, before.thickness), 0, 0.9)
+    if len(fold_settings(obj).steps) + len(found) > MAX_STEPS:
+        raise FlatworkError(Message("These edges would pass the limit of {:,} steps.", MAX_STEPS))
+    if isinstance(found[0], CollapseStep) and not is_folded(obj) and fold_settings(obj).set_thickness < 0:
+        folded = steps.fold(before.sheet, found[0], before.thickness)
+        before = replace(before, thickness=_thin_enough(folded, before.thickness))
+    yield 0.9
+    keep_in_undo()
+    with meshes.object_mode(obj), quietly():
         _, paper = store_and_build(obj, before, found, together)
         meshes.select_faces(mesh_of(obj), np.zeros(paper.mesh.face_count, bool))
+
+
+def _thin_enough(folded: Sheet, usual: float) -> float:
+    """Paper of the `usual` thickness would make a brick of a model with hundreds of layers."""
+    layers = float(np.ptp(folded.offset, axis=0).max() + 2 * folded.pose.reach.max())
+    return float(np.clip(THICKEST * extent(folded.positions()).max() / max(layers, 1), THINNEST * usual, usual))
 
 
 def _selected_joints(obj: Object, state: State) -> tuple[Bools, int | None]:
@@ -119,17 +153,6 @@ def _selected_joints(obj: Object, state: State) -> tuple[Bools, int | None]:
     active = mesh.polygons.active or 0
     joints = corners[pattern.joints[0]] | corners[pattern.joints[1]]
     return joints, int(faces[active]) if 0 <= active < len(faces) else None
-
-
-def _angles(source: Mesh, pattern: Pattern, angle: float | None) -> tuple[Floats, Bools]:
-    """Each joint's angle, and whether that is its own, which it must then come to."""
-    edge = pattern.edge_origin[pattern.joints[0]]
-    if angle is not None:
-        return np.full(len(edge), number("angle", angle, -pi, pi)), np.zeros(len(edge), bool)
-    own = np.append(creases.angles(source), 0)[edge]
-    kind = np.append(creases.assignments(source), 0)[edge]
-    angles = np.where(own != 0, own, np.where(kind == MOUNTAIN, -pi / 2, pi / 2))
-    return angles, (own != 0) | np.isin(kind, (MOUNTAIN, VALLEY))
 
 
 def unfold(obj: Object, step: int = -1) -> None:
@@ -215,7 +238,9 @@ def line_step(
     count: int,
     at: Point | None,
     normal: Point | None,
-) -> LineStep:
+    method: str,
+    radius: float,
+) -> DrawnStep:
     """Check a fold's arguments, and carry them from the world into the sheet's frame."""
     frame = state.frame
     start = point("a", a)
@@ -228,14 +253,30 @@ def line_step(
         middle = (start + end) / 2
         start, end = middle, middle + np.cross(end - start, front / length(front))
     kind = choice("layers", layers, [item[0] for item in LAYERS])
+    way = choice("method", method, [item[0] for item in METHODS])
+    radius = number("radius", radius, 0, LONGEST)
+    if radius and way != "SIMPLE":
+        raise FlatworkError("Only a simple fold can have a radius.")
+    if way != "SIMPLE":
+        kind = "ALL"
     if kind == "FLAP" and at is None:
         raise FlatworkError("A FLAP fold needs `at`, a point on the flap.")
     if kind == "SELECTED" and (selection is None or selection.all() or not selection.any()):
         kind = "ALL"
     start, end = frame.points(np.array([end, start] if frame.mirrored else [start, end]))
-    step = LineStep(
-        start, end, frame.normal(front), number("angle", angle, -pi, pi), kind, whole("count", count, 1, 2**31 - 1)
+    widest = 2 * pi * MAX_TURNS if radius else pi
+    step = DrawnStep(
+        start,
+        end,
+        frame.normal(front),
+        number("angle", angle, -widest, widest),
+        kind,
+        whole("count", count, 1, 2**31 - 1),
+        method=way,
+        radius=radius / frame.scale,
     )
+    if at is None and way != "SIMPLE":
+        return replace(step, at=step.flap_point(state.sheet, state.thickness))
     if kind == "SELECTED" and selection is not None:
         step = replace(step, regions=regions_of(state.sheet, selection))
     return step if at is None else replace(step, at=frame.points(point("at", at)))

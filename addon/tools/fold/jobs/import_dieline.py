@@ -41,7 +41,7 @@ def import_dieline(
 
     `artwork` is a picture of the drawing's page. `roles` says which lines are CUT, CREASE, MOUNTAIN, VALLEY or IGNORE,
     by a group's name or by a colour. `gap` is the widest gap that is closed, and `unit` a drawing unit in metres.
-    `board` is WHITE, KRAFT or CORRUGATED. Of several blanks, `piece` counts from the largest.
+    `board` is WHITE, KRAFT, CORRUGATED or PAPER. Of several blanks, `piece` counts from the largest.
     `obj.flatwork_fold.import_report` says what was assumed and mended.
     """
     file = resolve(path)

@@ -9,21 +9,22 @@ from bpy.types import Context, Event, Object, PropertyGroup
 
 from ....core.dieline.reading import Reading as Lines
 from ....core.errors import FlatworkError
+from ....core.jobs import Job, finish
 from ....core.messages import Message, joined
 from ....host import mesh as meshes
 from ....host import panels, views
 from ....host.language import OWN_SENSE, translate
 from ....host.mesh import mesh_of
-from ....host.operators import FRESH, FileOperator, Operator, Reading, ViewportDrop, keep_in_undo
+from ....host.operators import FRESH, FileOperator, JobOperator, Operator, Reading, ViewportDrop, keep_in_undo
 from ....host.scene import active_object, select_only, selected_objects
 from ....host.sheets.settings import fold_settings
 from ....host.storage import HIDDEN, RELATIVE_PATH, message_in, resolve
 from ..data import creases
-from ..jobs.assemble import assembled, stand_up
+from ..jobs.assemble import assembling, stand_up
 from ..jobs.boards import choose_board, print_on
 from ..jobs.curves import sheet_from_curves
 from ..jobs.import_dieline import UNITS, add_blank, read
-from .refused_drawing import marking_faults
+from .refused_drawing import marking_faults, marking_sheet
 
 # The last two are taken only to say how to save them as SVG.
 DIELINES = (".svg", ".dxf", ".cp", ".pdf", ".ai")
@@ -37,11 +38,13 @@ ROLES = (
     ("VALLEY", "Valley", "A fold toward the print"),
     ("BOTH", "Cut and Crease", "Cuts round the paper, and creases across it"),
     ("IGNORE", "Ignore", "Not a part of the carton"),
+    ("FLAT", "Facet", "Stays flat, unless the other creases cannot come to their angles without it"),
 )
 BOARDS = (
-    ("WHITE", "White", "Folding boxboard, 0.4 mm thick"),
-    ("KRAFT", "Kraft", "Brown board, 0.5 mm thick"),
-    ("CORRUGATED", "Corrugated", "E flute, 1.5 mm thick"),
+    ("WHITE", "White", "Folding boxboard, 0.4 mm thick", "NONE", 0),
+    ("KRAFT", "Kraft", "Brown board, 0.5 mm thick", "NONE", 1),
+    ("CORRUGATED", "Corrugated", "E flute, 1.5 mm thick", "NONE", 2),
+    ("PAPER", "Origami Paper", "Thin, and red on the back", "NONE", 4),
 )
 UNIT_NAMES = (
     ("FILE", "As in the File", "The file's own unit, or what its program usually means"),
@@ -82,7 +85,7 @@ class FLATWORK_OT_import_dieline(Reading, FileOperator):
     board: EnumProperty(
         name="Board",
         description="Sets the thickness, the inside and the edge",
-        items=(*BOARDS, ("NONE", "Plain Sheet", "One surface, with no inside or edge")),
+        items=(*BOARDS, ("NONE", "Plain Sheet", "One surface, with no inside or edge", "NONE", 3)),
         **OWN_SENSE,
     )
     assemble: BoolProperty(name="Assemble", description="Fold the carton up, and stand it on its bottom", default=True)
@@ -154,7 +157,11 @@ class FLATWORK_OT_import_dieline(Reading, FileOperator):
         return " ".join(group.role for group in self.groups)
 
     def _list_groups(self) -> None:
+        """For the interface, which also offers paper for origami, and board for a carton."""
         self._read()
+        is_origami = {"MOUNTAIN", "VALLEY"} <= {group.role for group in self.groups}
+        if is_origami != (self.board == "PAPER"):
+            self.board = "PAPER" if is_origami else "WHITE"
 
     def _read(self) -> Lines:
         """The dieline with the roles that the user has changed. Its groups are listed, the longest first."""
@@ -176,11 +183,12 @@ class FLATWORK_OT_import_dieline(Reading, FileOperator):
         pictures = [str(file) for file in self._chosen() if file.suffix.lower() in PICTURES]
         if pictures and not self.properties.is_property_set("artwork"):
             self.artwork = pictures[0]
-        board = None if self.board == "NONE" else self.board
         with marking_faults(is_in_scene=False):
-            obj, warning = add_blank(self._dieline(), self._read(), self.piece - 1, self.artwork or None, board)
+            lines = self._read()
+            board = None if self.board == "NONE" else self.board
+            obj, warning = add_blank(self._dieline(), lines, self.piece - 1, self.artwork or None, board)
         try:
-            warning = joined(warning, _assemble(obj, upright=True) if self.assemble else "")
+            warning = joined(warning, finish(_assembling(obj, upright=True)) if self.assemble else "")
         except FlatworkError as error:
             warning = joined(warning, "The sheet stays flat.", error.message)
         self.report({"INFO"}, translate(_show(context, obj, Message("Imported '{}'.", obj.name))))
@@ -192,11 +200,13 @@ def _artwork_beside(file: Path) -> str:
     return str(next(filter(os.path.isfile, names), ""))
 
 
-def _assemble(obj: Object, upright: bool) -> str:
+def _assembling(obj: Object, upright: bool) -> Job[str]:
     """Returns what the user should check."""
-    rotation, doubts = assembled(obj)
+    with marking_sheet(obj):
+        rotation, doubts = yield from assembling(obj)
     if upright and rotation is not None:
-        stand_up(obj, rotation)
+        with meshes.object_mode(obj):
+            stand_up(obj, rotation)
     return doubts
 
 
@@ -219,19 +229,17 @@ class SheetOperator(Operator):
         return None if context.object and context.object.type == "MESH" else "Select a mesh to fold"
 
 
-class FLATWORK_OT_assemble(SheetOperator):
-    """Find the angles, the layers and the order that make a carton of this sheet, and add them as steps"""
+class FLATWORK_OT_assemble(SheetOperator, JobOperator):
+    """Find the angles, the layers and the order that make a carton or a model of this sheet, and add them as steps"""
 
     bl_idname = "flatwork.assemble"
     bl_label = "Assemble"
 
     upright: BoolProperty(name="Stand Upright", description="Turn the carton onto its bottom", default=True)
 
-    def run(self, context: Context) -> str:
-        keep_in_undo()
+    def job(self, context: Context) -> Job[str]:
         obj = active_object(context)
-        with meshes.object_mode(obj):
-            self.warn(doubts := _assemble(obj, self.upright))
+        self.warn(doubts := (yield from _assembling(obj, self.upright)))
         return "" if doubts else Message("Added {} steps. Drag Progress to see them.", len(fold_settings(obj).steps))
 
 

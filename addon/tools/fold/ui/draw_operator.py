@@ -14,13 +14,15 @@ from ....host.language import OWN_SENSE
 from ....host.mesh import mesh_of
 from ....host.operators import FRESH, NAVIGATION, ModalOperator, keep_in_undo
 from ....host.scene import active_object
-from ....host.sheets.settings import ANGLE, COUNT, LAYERS, fold_settings, is_folded
+from ....host.sheets.settings import COUNT, LAYERS, METHOD, RADIUS, WIDE_ANGLE, fold_settings, is_folded
 from ....host.sheets.state import EDITED, edited, state_of
 from ..jobs.folding import GESTURES, fold, foldable, selected_faces
 from ..jobs.inserting import Insertion, present_place
-from .draw_session import DrawSession
+from .draw_session import DrawSession, turn_of
 from .drawn_line import DrawnLine
 from .operators import INSERT, failing_steps, newly_failing
+from .refused_drawing import marking_sheet
+from .steps_panel import method_settings
 
 
 class FLATWORK_OT_fold(ModalOperator):
@@ -36,7 +38,9 @@ class FLATWORK_OT_fold(ModalOperator):
         name="To", description="The end of the line", subtype="TRANSLATION", options=FRESH, **OWN_SENSE
     )
     gesture: EnumProperty(name="Gesture", description="What the line means", items=GESTURES)
-    angle: FloatProperty(**ANGLE, options=FRESH)
+    angle: FloatProperty(**WIDE_ANGLE, options=FRESH)
+    method: EnumProperty(**METHOD, options=FRESH)
+    radius: FloatProperty(**RADIUS, options=FRESH)
     layers: EnumProperty(
         name="Layers", description="What folds. In Edit Mode, Selected", items=LAYERS, options=FRESH, **OWN_SENSE
     )
@@ -75,12 +79,14 @@ class FLATWORK_OT_fold(ModalOperator):
 
     def _fold(self, obj: Object) -> Sheet:
         a, b = (self.b, self.a) if self.flip else (self.a, self.b)
-        fold(obj, a, b, **self.given("gesture", "angle", "layers", "count", "at", "normal", "insert"))
+        self.angle = turn_of(self)["angle"]
+        given = self.given("gesture", "layers", "count", "at", "normal", "insert")
+        with marking_sheet(obj):
+            fold(obj, a, b, **given, **turn_of(self))
         return state_of(obj, count=fold_settings(obj).active_step + 1).sheet
 
     def draw(self, context: Context) -> None:
-        extra = {"TOP": ["count"], "FLAP": ["at"]}.get(self.layers, [])
-        panels.props(panels.split(self.layout), self, "angle", "flip", "layers", *extra, "gesture", "a", "b")
+        panels.props(panels.split(self.layout), self, *method_settings(self), "flip", "gesture", "a", "b")
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         if self.given("a", "b") or bpy.app.background:
@@ -118,7 +124,8 @@ class FLATWORK_OT_fold(ModalOperator):
         if drawing.follow(context, event) or confirms:
             self._stop_drawing(context)
             for name, value in (drawing.arguments() | {"flip": False}).items():
-                setattr(self, name, value)
+                if value is not None:
+                    setattr(self, name, value)
             return self.execute(context)
         drawing.update(context)
         return {"RUNNING_MODAL"}
@@ -184,7 +191,6 @@ class FoldTool(bpy.types.WorkSpaceTool):
     @staticmethod
     def draw_settings(context: Context, layout: UILayout, tool: bpy.types.WorkSpaceTool) -> None:
         options = tool.operator_properties("flatwork.fold")
-        for name in ("gesture", "angle", "layers"):
-            layout.prop(options, name)
-        if options.layers == "TOP":
-            layout.prop(options, "count")
+        for name in ("gesture", *method_settings(options)):
+            if name != "at":
+                layout.prop(options, name)

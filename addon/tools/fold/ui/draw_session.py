@@ -1,5 +1,6 @@
 """A fold while it is being drawn: the pointer and the keys, and what the viewport shows of it."""
 
+from math import pi
 from typing import Any
 
 import bpy
@@ -10,13 +11,25 @@ from ....core.geometry import length
 from ....core.messages import Message
 from ....host import overlay, views
 from ....host.language import translate_sentences
-from ....host.sheets.settings import LAYERS
+from ....host.sheets.settings import LAYERS, METHODS
 from ..jobs.folding import GESTURES
 from .drawn_line import DrawnLine, Preview
 from .typed_numbers import TypedNumbers
 
 # A press and release closer than this, in pixels, is a click: the line then ends at the next click.
 CLICK = 6
+# The keys that step through the choices of a setting.
+CYCLES = {"G": ("gesture", GESTURES), "L": ("layers", LAYERS), "M": ("method", METHODS)}
+
+
+def turn_of(options: Any) -> dict[str, Any]:
+    """The method, radius and angle of `fold`, from the operator's properties. Those that do not count are left out."""
+    radius = options.radius if options.method == "SIMPLE" else 0
+    return {
+        "method": options.method,
+        "radius": radius,
+        "angle": options.angle if radius else max(-pi, min(options.angle, pi)),
+    }
 
 
 class DrawSession:
@@ -50,8 +63,8 @@ class DrawSession:
             options.flip = not options.flip
         elif key == "V":
             options.angle = -options.angle
-        elif key in ("G", "L"):
-            name, items = ("gesture", GESTURES) if key == "G" else ("layers", LAYERS)
+        elif key in CYCLES:
+            name, items = CYCLES[key]
             names = [item[0] for item in items]
             setattr(options, name, names[(names.index(getattr(options, name)) + 1) % len(names)])
 
@@ -62,17 +75,19 @@ class DrawSession:
         a, b = (points["b"], points["a"]) if self._options.flip else (points["a"], points["b"])
         if (distance := self.typed.distance) is not None:
             a, b = self.line.measured(a, b, distance, gesture)
-        return points | {"a": a, "b": b, "at": a if gesture == "DRAG" else self.line.point_on_flap(a, b)}
+        beside = self.line.point_on_flap(a, b) if self._options.method == "SIMPLE" else None
+        return points | {"a": a, "b": b, "at": a if gesture == "DRAG" else beside}
 
     def update(self, context: Context) -> None:
         line, options = self.line, self._options
-        choices = {name: getattr(options, name) for name in ("gesture", "angle", "layers", "count")}
+        choices = {name: getattr(options, name) for name in ("gesture", "layers", "count")} | turn_of(options)
         drawn = line.start is not None and length(line.end - line.start) > 0
         self._preview = line.preview(**self.arguments(), **choices) if drawn else None
         keys = (
             ("MOUSE_LMB_DRAG", "Draw the Crease" if options.gesture == "CREASE" else "Drag a Point"),
             ("EVENT_ESC", "Cancel"),
             ("EVENT_G", Message("Gesture: {}", Message(options.gesture.title()))),
+            ("EVENT_M", Message("Method: {}", Message(next(own[1] for own in METHODS if own[0] == options.method)))),
             ("EVENT_F", "Flip Side"),
             ("EVENT_V", "Valley" if options.angle >= 0 else "Mountain"),
             ("EVENT_L", Message("Layers: {}", Message(options.layers.title()))),

@@ -7,6 +7,7 @@ from bpy.types import Mesh
 
 from ....core.arrays import Bools, Floats, Ints, marked
 from ....core.fold.diagram import MOUNTAIN, UNASSIGNED, VALLEY
+from ....core.fold.facets import curve_joints
 from ....core.fold.sheet import Sheet
 from ....host import mesh as meshes
 from ....host.sheets.shown import Shown
@@ -61,6 +62,7 @@ def _senses(source: Mesh, sheet: Sheet) -> Ints:
     made = sheet.creases[0]
     bends = sheet.dihedrals(made)
     senses[made] = np.select([bends > 0, bends < 0], [VALLEY, MOUNTAIN], UNASSIGNED)
+    senses[curve_joints(sheet)] = NO_CREASE
     return senses
 
 

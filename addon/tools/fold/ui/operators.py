@@ -8,16 +8,18 @@ from bpy.props import BoolProperty, FloatProperty
 from bpy.types import Context, Event, Object
 
 from ....core.errors import FlatworkError
+from ....core.jobs import Job
 from ....core.messages import Message
 from ....host import mesh as meshes
-from ....host.operators import Operator, keep_in_undo
+from ....host.operators import JobOperator, Operator, keep_in_undo
 from ....host.scene import active_object, release
 from ....host.sheets.build import build
 from ....host.sheets.flat import fold_up, lay_flat, take_name
 from ....host.sheets.settings import ANGLE, fold_settings, is_folded
 from ....host.storage import check_writable, message_in, quietly
-from ..jobs.folding import fold_along_edges, unfold
+from ..jobs.folding import folding_along_edges, unfold
 from ..jobs.inserting import present_place
+from .refused_drawing import marking_sheet
 
 RIGHT_ANGLE: dict[str, Any] = ANGLE | {"default": pi / 2, "options": {"SKIP_SAVE"}}
 # The interface sets this, and a script's plain call adds its steps at the end.
@@ -105,8 +107,8 @@ class FLATWORK_OT_edit_flat_sheet(HistoryOperator):
             take_name(obj, lay_flat(obj))
 
 
-class FLATWORK_OT_fold_along_edges(Operator):
-    """Fold each straight run of selected edges. The side with the active face stays, else the larger side"""
+class FLATWORK_OT_fold_along_edges(JobOperator):
+    """Fold the selected edges: each straight run by itself, or all at once where they must. The active face stays"""
 
     bl_idname = "flatwork.fold_along_edges"
     bl_label = "Fold Along Selected Edges"
@@ -121,18 +123,19 @@ class FLATWORK_OT_fold_along_edges(Operator):
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         self.insert = True
-        return self.execute(context)
+        return super().invoke(context, event)
 
-    def run(self, context: Context) -> None:
-        keep_in_undo()
+    def job(self, context: Context) -> Job[str]:
         obj = active_object(context)
         settings = fold_settings(obj)
         first = present_place(obj) if self.insert else len(settings.steps)
         failing = failing_steps(obj)
-        fold_along_edges(obj, together=self.together, insert=self.insert, **self.given("angle"))
+        with marking_sheet(obj):
+            yield from folding_along_edges(obj, self.given("angle").get("angle"), self.together, self.insert)
         added = settings.steps[first : settings.active_step + 1]
         self.warn(next((message_in(step, "warning") for step in added if step.warning), ""))
         self.warn(newly_failing(obj, failing))
+        return ""
 
 
 CLASSES = (

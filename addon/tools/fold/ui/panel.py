@@ -1,15 +1,38 @@
 """The Fold panel."""
 
+from math import pi
+
 from bpy.types import Context, Menu, UILayout
 
+from ....core.messages import Message
+from ....host.language import translate
+from ....host.mesh import longest_side
 from ....host.panels import Panel, between_changes, example_button, locked, main_button, note, props
 from ....host.scene import active_object, selected_objects
-from ....host.sheets.settings import fold_settings, is_folded
+from ....host.sheets.settings import METHODS, fold_settings, is_folded
 from ....host.sheets.state import edited
 from ....host.storage import message_in
 from ..data.rigs import rig_at, sheet_at
 from . import steps_panel
 from .dieline_operators import is_dieline
+
+# The button's bend has a radius of this share of the sheet's longest side.
+CURL = 0.06
+
+
+class FLATWORK_MT_fold_methods(Menu):
+    bl_label = Message("More Folds")
+    bl_description = Message("Draw a reverse, squash or petal fold, or curl the paper")
+
+    def draw(self, context: Context) -> None:
+        layout = self.layout
+        layout.operator_context = "INVOKE_DEFAULT"
+        radius = CURL * longest_side(context.object) if context.object and context.object.type == "MESH" else 0
+        choices = [(name, method, 0.0, pi) for method, name, _ in METHODS[1:]]
+        choices += [(Message("Curl"), "SIMPLE", radius, 0.85 * pi), (Message("Roll Up"), "SIMPLE", radius, 20 * pi)]
+        for name, method, own_radius, angle in choices:
+            options = layout.operator("flatwork.fold", text=translate(name), translate=False)
+            options.gesture, options.method, options.radius, options.angle = "CREASE", method, own_radius, angle
 
 
 class FLATWORK_PT_fold(Panel):
@@ -21,6 +44,7 @@ class FLATWORK_PT_fold(Panel):
         obj = context.object
         row.operator("flatwork.fold", text="Fold").gesture = "CREASE"
         row.operator("flatwork.fold", text="Drag a Point").gesture = "DRAG"
+        layout.menu("FLATWORK_MT_fold_methods")
         layout.operator("flatwork.fold_along_edges")
         row = layout.row(align=True)
         row.operator("flatwork.import_dieline", icon="IMPORT")
@@ -86,7 +110,8 @@ def draw_mesh_menu(menu: Menu, _: object) -> None:
     menu.layout.separator()
     menu.layout.operator_context = "INVOKE_DEFAULT"
     menu.layout.operator("flatwork.fold")
+    menu.layout.menu("FLATWORK_MT_fold_methods")
     menu.layout.operator("flatwork.fold_along_edges")
 
 
-CLASSES = (FLATWORK_PT_fold, *steps_panel.CLASSES, FLATWORK_PT_fold_dieline)
+CLASSES = (FLATWORK_MT_fold_methods, FLATWORK_PT_fold, *steps_panel.CLASSES, FLATWORK_PT_fold_dieline)

@@ -1,5 +1,7 @@
 """The list of a sheet's steps, and the settings of the active one or of the ticked ones."""
 
+from typing import Any
+
 import bpy
 from bpy.types import Context, Object, UILayout
 
@@ -9,7 +11,7 @@ from ....host.overlay import ui_scale
 from ....host.panels import Panel, between_changes, note, props, text
 from ....host.scene import active_object
 from ....host.sheets.settings import FoldSettings, FoldStep, fold_settings, is_folded
-from ....host.sheets.stored_steps import has_angle
+from ....host.sheets.stored_steps import has_angle, is_by_hand
 from ....host.storage import message_in
 from ..data.rigs import rig_of
 from .active_sheet import active_step
@@ -114,10 +116,17 @@ def _ticked_settings(box: UILayout, ticked: list[FoldStep]) -> None:
 
 def _settings_of(step: FoldStep) -> list[str]:
     """The properties that the panel shows of a step."""
-    names = ["angle", "duration"] if has_angle(step) else ["duration"]
+    order = ["order"] if step.kind == "COLLAPSE" or is_by_hand(step) else []
     if step.kind == "LINE":
-        names += ["layers", *{"TOP": ["count"], "FLAP": ["at"]}.get(step.layers, []), "a", "b"]
-    return names
+        return [*method_settings(step), *order, "duration", "a", "b"]
+    return [*(["angle"] if has_angle(step) else order), "duration"]
+
+
+def method_settings(drawn: Any) -> list[str]:
+    """Those that count for a drawn step, or for the operator that makes one."""
+    if drawn.method != "SIMPLE":
+        return ["method", "at"]
+    return ["method", "angle", "radius", "layers", *{"TOP": ["count"], "FLAP": ["at"]}.get(drawn.layers, [])]
 
 
 CLASSES = (FLATWORK_UL_fold_steps, FLATWORK_PT_fold_steps)

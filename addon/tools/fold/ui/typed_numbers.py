@@ -1,6 +1,6 @@
 """Numbers typed while a fold is drawn."""
 
-from math import pi, radians
+from math import radians
 from typing import Any
 
 import bpy
@@ -44,7 +44,7 @@ class TypedNumbers:
     @property
     def angle(self) -> float | None:
         try:
-            return max(-pi, min(radians(float(self.texts["Angle"])), pi))
+            return radians(float(self.texts["Angle"]))
         except ValueError:
             return None
 
