@@ -11,9 +11,10 @@ In reading order:
 - `tolerances`, `refusals`, `regions`: what counts as the same, what cannot be folded, and a stored selection.
 - `steps`: the kinds of step. Each cuts a sheet and gives a `move`. `replay` makes a list of them.
 - `layer_order`: which of two overlapping panels lies in front.
+- `collapsing`, `linkage`, `stacking`, `flex`: creases that move together, their layer order, and panels that bend.
 - `motion`: the pose part of the way through the steps.
 - `flaps`, `places`: the panels that each step moves, and where on the flat sheet they are.
-- `surface`, `patches`, `paper`, `rig`: the finished mesh, and bones that move it.
-- `runs`: an order in which chosen creases can be folded.
+- `finer`, `facets`, `surface`, `patches`, `paper`, `rig`: the finished mesh, and bones that move it.
+- `choosing`, `runs`, `gussets`: the steps that fold chosen creases, one run at a time or all at once.
 - `diagram`, `mending`, `noding`, `planar`: sheets as origami files describe them.
 """

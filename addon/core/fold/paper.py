@@ -54,8 +54,9 @@ class Paper:
 
     @property
     def is_round(self) -> Bools:
-        """Per face: it is part of a crease's strip or of a bend."""
-        return self.is_strip | curved_panels(self.sheet)[self.sheet.panel][self.origins.face]
+        """Per face: it is part of a crease's strip, of a bend, or of a woven panel."""
+        is_curved = curved_panels(self.sheet) | (self.sheet.pose.reach > 0)
+        return self.is_strip | is_curved[self.sheet.panel][self.origins.face]
 
     def vertices_in(self, pose: Pose) -> Floats | None:
         """The vertices in another pose, or None if that one has other faces."""

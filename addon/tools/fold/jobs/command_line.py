@@ -1,4 +1,4 @@
-"""`flatwork fold`: a dieline to an animated .glb and a picture."""
+"""`flatwork fold`: a dieline or a crease pattern to an animated .glb and a picture."""
 
 from math import radians
 from pathlib import Path
@@ -19,7 +19,9 @@ from ....host import scene as scenes
 from ....host.nodes import Graph
 from ....host.sheets.settings import fold_settings
 from .assemble import assembling, stand_up
+from .boards import choose_board, print_on
 from .export_glb import export_glb
+from .fold_files import import_fold
 from .import_dieline import add_blank, read
 
 # The picture looks from the front right and above, through a lens of this length on a sensor 36 mm wide.
@@ -48,7 +50,13 @@ def write_carton(
     files.check_free(paths, overwrite)
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.context.scene.unit_settings.scale_length = 1
-    obj, warning = add_blank(file, read(file, **reading), piece, artwork, board)
+    if file.suffix.lower() == ".fold":
+        obj, warning = import_fold(file), ""
+        choose_board(obj, board)
+        if artwork:
+            print_on(obj, artwork)
+    else:
+        obj, warning = add_blank(file, read(file, **reading), piece, artwork, board)
     yield 0.1
     upright, doubts = yield from within(assembling(obj), 0.1, 0.2)
     if upright is not None:
