@@ -106,7 +106,7 @@ def parser() -> argparse.ArgumentParser:
 
 def _add_fold_options(fold: argparse.ArgumentParser) -> None:
     option = fold.add_argument
-    option("file", type=Path, metavar="DIELINE", help="an .svg, .dxf or .cp")
+    option("file", type=Path, metavar="DIELINE", help="an .svg, .dxf, .cp or .fold")
     option("--artwork", type=Path, metavar="IMAGE", help="a picture of the dieline's page, for the outside")
     option(
         "--board",

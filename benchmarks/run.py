@@ -1,4 +1,4 @@
-"""Print the tables of docs/performance.md. Arguments choose parts: pick, fog, level, fold, dieline, disc, growth."""
+"""Print the tables of docs/performance.md. Arguments choose some of the parts in `GROUPS`."""
 
 import os
 import sys
@@ -9,6 +9,7 @@ import fog_rows
 import growth
 import level_rows
 import mesh_rows
+import origami_rows
 import pick_rows
 from measure import HEADER
 
@@ -20,6 +21,7 @@ GROUPS = {
     "level": (level_rows.lamps, level_rows.materials),
     "fold": (mesh_rows.fold,),
     "dieline": (dieline_rows.growth, dieline_rows.editing),
+    "origami": (origami_rows.orders, origami_rows.largest),
     "disc": (mesh_rows.discs,),
     "growth": (lambda: [""], growth.rows),
 }

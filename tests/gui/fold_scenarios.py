@@ -1,5 +1,6 @@
 """The fold tool, used through the window by simulated input. Each test starts in the factory scene."""
 
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,6 +14,7 @@ from window import active, without_cube
 from flatwork import api
 from support.acceptance import check_folded_three_times, picture_sheet
 from support.cartons import tray
+from support.data import shared
 from support.operators import chosen
 from support.scenes import points
 
@@ -216,3 +218,54 @@ def test_the_animate_button_updates_its_rig():
         assert Path(folder, "tray.glb").read_bytes().count(b'"skin":') == 1
     yield from user.screenshot("fold_rig")
     assert (len(bpy.data.scenes), active()) == (1, rig)
+
+
+def test_a_squash_is_drawn_with_its_preview_and_a_corner_is_curled():
+    without_cube()
+    sheet = picture_sheet()
+    api.fold(sheet, (4, 2), (0, 2))
+    yield from user.show_panel("fold")
+    yield from user.look_down((2.6, 1.6), 9)
+    yield from user.press("gesture='CREASE'")
+    for _ in range(3):
+        yield from user.tap("M", user.place((2, 0)))
+    yield from user.drag(user.place((2, 0)), user.place((2, 2)), "squash_preview")
+    yield from user.screenshot("squash")
+    assert [(step.method, step.problem) for step in sheet.flatwork_fold.steps] == [("SIMPLE", ""), ("SQUASH", "")]
+
+    with user.viewport():
+        bpy.ops.flatwork.fold("INVOKE_DEFAULT", radius=0.2, angle=2.6, layers="FLAP")
+    yield from user.drag(user.place((3, -0.2)), user.place((3, 0.9)), "curl_preview")
+    yield from user.screenshot("curl")
+    assert (sheet.flatwork_fold.steps[2].title, points(sheet)[:, 2].max() > 0.4) == ("Bend", True)
+
+
+def test_a_large_pattern_shows_its_progress_and_esc_leaves_it_flat():
+    without_cube()
+    sheet = api.import_fold(shared("patterns/077_ku_Lobster_1-8b.fold"))
+    yield from user.show_panel("fold")
+    yield from user.look_down((0.6, 0.5), 2)
+    with user.viewport():
+        assert bpy.ops.flatwork.assemble("INVOKE_DEFAULT") == {"RUNNING_MODAL"}
+    yield from user.tap("ESC")
+    assert (len(sheet.flatwork_fold.steps), len(user.window().modal_operators)) == (0, 0)
+
+    yield from user.press("flatwork.assemble")
+    while user.window().modal_operators:
+        yield
+    yield from user.screenshot("pattern")
+    assert [step.kind for step in sheet.flatwork_fold.steps] == ["COLLAPSE"]
+
+
+def test_the_panels_of_an_impossible_pattern_are_marked_in_red():
+    without_cube()
+    api.import_fold(shared("patterns/impossible/001_ku_Bad_Twist.fold"))
+    yield from user.show_panel("fold")
+    yield from user.look_down((0.6, 0.5), 2)
+    shots = []
+    for _ in range(2):
+        shot = yield from user.screenshot("impossible")
+        shots.append(user.colour(shot, (0.5, 2 / 7)))
+        with user.viewport(), suppress(RuntimeError):
+            bpy.ops.flatwork.assemble()
+    assert [red > 200 and blue < 100 for red, _, blue in (own[:3] for own in shots)] == [False, True]

@@ -275,10 +275,10 @@ def gusset_tray(length=120, width=80, height=30, lean=0):
     return made
 
 
-def milk_carton(side=70, height=150, roof=42, fin=14, glue=12):
+def milk_carton(side=70, height=150, roof=42, fin=14, glue=12, seam=0):
     """One rectangle: both ends are all of a piece, and the bottom is flat."""
     made = Dieline((side, side, height + (roof**2 - side**2 / 4) ** 0.5 + fin))
-    low, ridge, top, right = -side / 2, height + roof, height + roof + fin, 4 * side + glue
+    low, ridge, top, right = -side / 2 - seam, height + roof, height + roof + fin, 4 * side + glue
     made.base("all", rectangle(right, top - low, 0, low))
     lines = [((0, y), (right, y)) for y in (0, height, ridge)] + [
         ((x * side, low), (x * side, top)) for x in (1, 2, 3, 4)
@@ -286,7 +286,9 @@ def milk_carton(side=70, height=150, roof=42, fin=14, glue=12):
     for left in (side, 3 * side):
         middle = left + side / 2
         lines += [((middle, ridge), (middle, top))]
-        lines += [((x, y), (middle, tip)) for x in (left, left + side) for y, tip in ((height, ridge), (0, low))]
+        lines += [((x, y), (middle, tip)) for x in (left, left + side) for y, tip in ((height, ridge), (0, -side / 2))]
+        lines += [((middle, low), (middle, -side / 2))] * bool(seam)
+    lines += [((0, -side / 2), (right, -side / 2))] * bool(seam)
     made.creases = [np.array(line, float) for line in lines]
     return made
 

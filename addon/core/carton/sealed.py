@@ -27,6 +27,7 @@ class SealedEnd:
     turns: Floats  # per hinge, away from the print; 0 for one that has no part in it
     is_free: Bools
     is_pitched: bool
+    up: Floats  # out of the tube
 
 
 def sealed_ends(hinges: Hinges) -> list[SealedEnd]:
@@ -69,12 +70,15 @@ def _end_at(hinges: Hinges, base: int, tip: Floats) -> SealedEnd | None:
     ridge = ridge if abs(ridge - rise @ up) < 2 * EVEN * width else float(rise @ up)
     is_pitched = ridge > (0.5 + EVEN / 4) * width
     lean = asin(width / 2 / ridge) if is_pitched else pi / 2
-    at_ridge = is_level & (np.abs(y[:, 0] - ridge) < play) & is_pitched
+    at_ridge = is_level & (np.abs(y[:, 0] - ridge) < play)
     slants = is_beyond & ~is_level & ~is_upright & is_gable & (y.max(axis=1) < rise @ up + play)
     in_fin = is_upright & is_gable & ~corners & (y.min(axis=1) > rise @ up - play)
 
+    # On a flat end, the fin is laid over to one side.
+    bend = lean if is_pitched else pi * (np.sort(x[in_fin, 0]).searchsorted(x.mean(axis=1)) % 2)
+
     kinds = [eaves, corners, at_ridge & is_gable, at_ridge, slants, in_fin]
-    turns = np.select(kinds, [lean, pi, lean, -lean, -acos(-(np.sin(lean) ** 2)), -pi], 0)
+    turns = np.select(kinds, [lean, pi, bend, -bend, -acos(-(np.sin(lean) ** 2)), -pi], 0)
     is_free = (turns != 0) & is_gable & ~corners & ~in_fin
     panels = dot(hinges.sheet.centre - hinges.ends[base, 0], up) > 0
-    return SealedEnd(panels, corners, turns, is_free, is_pitched)
+    return SealedEnd(panels, corners, turns, is_free, is_pitched, up)

@@ -4,6 +4,8 @@ Those panels are left out, which leaves a tree that is planned like any carton. 
 to each other become one collapse, and each sealed end gets a collapse after the rest.
 """
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,8 +14,9 @@ from ..arrays import Bools, Floats, Ints, components, marked
 from ..bridges import are_bridges
 from ..fold.gussets import Gussets, closing_angles, gussets_of
 from ..fold.linkage.hinges import Hinges
+from ..fold.refusals import FoldRefused
 from ..fold.sheet import Sheet
-from ..fold.steps import CollapseStep, ScoreStep
+from ..fold.steps import CollapseStep, ScoreStep, fold
 from ..fold.steps.edges import joints_along
 from ..geometry import cross, dot, length
 from ..messages import Message
@@ -49,10 +52,32 @@ def _with_collapses(sheet: Sheet, creases: Bools, senses: Ints, thickness: float
         return None
 
     joining = _Joining(hinges, tree, senses[hinges.joint])
-    steps = joining.with_gussets(gussets) if len(gussets.hinges) else tree.steps
+    for steps in joining.ways_with(gussets):
+        for end in ends:
+            steps = [joining.continued(own, end) for own in steps]
+        with suppress(FoldRefused):
+            return _sealed(_made(sheet, steps, thickness), joining, replace(tree, steps=steps), ends, thickness)
+    return None
+
+
+def _sealed(made: Sheet, joining: "_Joining", body: Plan, ends: list[SealedEnd], thickness: float) -> Plan:
+    """With a step for each end that can be closed."""
+    steps, stuck = body.steps, body.stuck.copy()
     for end in sorted(ends, key=lambda end: end.is_pitched):
-        steps = [*(joining.continued(own, end) for own in steps), joining.sealing(end)]
-    return replace(tree, steps=steps, hinges=tree.hinges[:0])
+        try:
+            made = _made(made, [sealing := joining.sealing(end)], thickness)
+            steps = [*steps, sealing]
+        except FoldRefused:
+            stuck[joining.hinges.joint[end.turns != 0]] = True
+    is_upside_down = sum(end.is_pitched * body.upright[2] @ end.up for end in ends) < 0
+    upright = body.upright * np.array([[-1], [1], [-1]]) if is_upside_down else body.upright
+    return replace(body, steps=steps, stuck=stuck, upright=upright, hinges=body.hinges[:0])
+
+
+def _made(sheet: Sheet, steps: list[Planned], thickness: float) -> Sheet:
+    for planned in steps:
+        sheet = fold(sheet, planned.step, thickness)
+    return sheet
 
 
 def _planned(sheet: Sheet, faces: Bools, creases: Bools, senses: Ints, thickness: float) -> Plan | None:
@@ -77,12 +102,23 @@ class _Joining:
     tree: Plan
     senses: Ints  # per hinge
 
-    def with_gussets(self, gussets: Gussets) -> list[Planned]:
+    def ways_with(self, gussets: Gussets) -> Iterator[list[Planned]]:
+        """Gussets lie inside if there is room. Else they lie outside, as on a pail, or stand out from the corners."""
+        if not len(gussets.hinges):
+            yield self.tree.steps
+            return
+        is_doubled = np.abs(self.tree.angles[self.hinges.joint]) == np.pi
+        is_bare = ~marked(self.hinges.sheet.count, self.hinges.sides[:, is_doubled].ravel())
+        is_open = marked(self.hinges.count, gussets.hinges[:, 1]) & (self.senses == 0)
+        outward = np.where(is_open, int(np.sign(self.tree.angles.sum())), self.senses)
+        for senses, walls in ((self.senses, is_bare), (outward, is_bare), (outward, None)):
+            yield self._with_gussets(gussets, senses, walls)
+
+    def _with_gussets(self, gussets: Gussets, senses: Ints, is_bare: Bools | None) -> list[Planned]:
         """Steps whose hinges share a ring become a collapse, where the last of them was."""
         hinges, steps = self.hinges, self.tree.steps
         angles = self.tree.angles[hinges.joint]
-        is_doubled = marked(hinges.sheet.count, hinges.sides[:, np.abs(angles) == np.pi].ravel())
-        angles, is_free = closing_angles(hinges, gussets, angles, self.senses, ~is_doubled)
+        angles, is_free = closing_angles(hinges, gussets, angles, senses, is_bare)
         on_ring = ~are_bridges(hinges.sheet.count, hinges.sides.T)
         ring = np.where(on_ring, components(hinges.sheet.count, *hinges.sides[:, on_ring])[hinges.a], -1)
         rings = [int(ring[self._hinge_of(own)]) for own in steps]

@@ -5,7 +5,9 @@ whole pattern then folds flat. Else it takes the angle that closes, unless it is
 even that leaves the paper torn, the lines that a file has as flat may bend too.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from math import pi
 
 import numpy as np
@@ -56,14 +58,26 @@ def steps_for(sheet: Sheet, choice: Choice, thickness: float) -> Job[list[EdgesS
         except FoldRefused as error:
             if not isinstance(error, runs.Together) and not insists[choice.chosen].any():
                 raise
-    step = _collapse(sheet, choice)
-    try:
-        return [(yield from within(step.solved(step.cut(sheet, thickness)), 0.1, 1))]
-    except (NotClosing, FoldTears):
-        if not len(spare := _parting(sheet, choice.chosen, (choice.facets | choice.unassigned) & ~choice.chosen)):
-            raise
-    step = step.with_free(sheet, spare)
-    return [(yield from within(step.solved(step.cut(sheet, thickness)), 0.1, 1))]
+    *first_tries, last = _collapses(sheet, choice)
+    for step in first_tries:
+        with suppress(NotClosing, FoldTears):
+            return [(yield from within(step.solved(step.cut(sheet, thickness)), 0.1, 1))]
+    return [(yield from within(last.solved(last.cut(sheet, thickness)), 0.1, 1))]
+
+
+def _collapses(sheet: Sheet, choice: Choice) -> Iterator[CollapseStep]:
+    """In the order in which they are tried. An edge that was added to a pattern looks like an unassigned crease."""
+    is_known = choice.chosen & ((choice.angles != 0) | (choice.senses != 0))
+    has_angles = choice.angle is None and choice.angles[choice.chosen].any()
+    if has_angles and (is_known != choice.chosen).any() and _flat_creases(sheet, choice) is None:
+        yield _collapse(sheet, replace(choice, chosen=is_known, unassigned=is_known & False))
+        if (np.abs(choice.angles[is_known]) > pi - FLAT).all():
+            return
+    yield (step := _collapse(sheet, choice))
+    if step.is_free.any() and not np.array_equal((plain := _collapse(sheet, choice, False)).is_free, step.is_free):
+        yield plain
+    if len(spare := _parting(sheet, choice.chosen, (choice.facets | choice.unassigned) & ~choice.chosen)):
+        yield step.with_free(sheet, spare)
 
 
 def _parting(sheet: Sheet, chosen: Bools, more: Bools) -> Ints:
@@ -121,21 +135,21 @@ def _hinges(sheet: Sheet, joints: Bools) -> tuple[Hinges, Bools]:
     return hinges, joints[hinges.joint]
 
 
-def _collapse(sheet: Sheet, choice: Choice) -> CollapseStep:
+def _collapse(sheet: Sheet, choice: Choice, with_gussets: bool = True) -> CollapseStep:
     senses = np.where(choice.angles != 0, np.sign(choice.angles), choice.senses).astype(np.int64)
     flat = _flat_creases(sheet, choice) if choice.angle is None or abs(choice.angle) > pi - FLAT else None
     if flat is not None:
         chosen, angles, is_free = flat, np.where(senses < 0, -pi, pi), np.zeros(len(senses), bool)
     else:
         chosen = choice.chosen
-        angles, is_free = _in_space(sheet, choice, senses)
+        angles, is_free = _in_space(sheet, choice, senses, with_gussets)
     joints = np.flatnonzero(chosen)
     has_sense = (senses != 0) | (flat is None and ~is_free)
     face = _middle_face(sheet) if choice.staying_face is None else choice.staying_face
     return CollapseStep.on(sheet, joints, angles[joints], is_free[joints], has_sense[joints], face)
 
 
-def _in_space(sheet: Sheet, choice: Choice, senses: Ints) -> tuple[Floats, Bools]:
+def _in_space(sheet: Sheet, choice: Choice, senses: Ints, with_gussets: bool) -> tuple[Floats, Bools]:
     """Per joint: the angle, and whether that is only a first guess."""
     asked = pi / 2 if choice.angle is None else choice.angle
     has_angle = (choice.angles != 0) & (choice.angle is None)
@@ -145,7 +159,7 @@ def _in_space(sheet: Sheet, choice: Choice, senses: Ints) -> tuple[Floats, Bools
         return angles, ~has_angle
     of_hinge = np.where(is_chosen, angles[hinges.joint], hinges.sheet.dihedrals(hinges.joint))
     is_free = is_chosen & ~has_angle[hinges.joint]
-    gussets = gussets_of(hinges, is_free)
+    gussets = gussets_of(hinges, is_free & with_gussets)
     is_free &= _on_other_rings(hinges, gussets.hinges)
     if len(gussets.hinges):
         is_bare = np.ones(hinges.sheet.count, bool)

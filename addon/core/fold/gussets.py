@@ -9,15 +9,17 @@ from math import pi
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, marked
+from ..arrays import Bools, Floats, Ints, components, marked
 from ..bridges import are_bridges
-from ..geometry import cross, dot, length, transform_vectors
+from ..geometry import cross, length, transform_vectors
 from .linkage.hinges import Hinges
 
 # Two hinges run different ways if the sine between them is above this.
 SPREADS = 0.1
 # Walls meet, and a gusset's halves are alike, within this many radians.
 MEET = 0.005
+# Panels are alike if their areas differ by less than this share.
+ALIKE = 0.01
 # First guesses for a gusset that stays open, per radian of its walls: its sides and its middle, inward and outward.
 INWARD, OUTWARD = (1.4, -2, 1.4), (-0.5, 2, -0.5)
 
@@ -49,6 +51,11 @@ def gussets_of(hinges: Hinges, among: Bools) -> Gussets:
         )
         walls = hinges.sides[:, sides].sum(axis=0) - halves
         spreads = (length(cross(hinges.axes[sides], hinges.axes[middle])) > SPREADS).all()
+        is_left = ~(is_used | marked(len(area), halves))[hinges.sides].any(axis=0)
+        if np.ptp(components(len(area), *hinges.sides[:, is_left])[walls]):  # another gusset is on its ring
+            continue
+        if np.ptp(area[[*halves, *walls]]) < ALIKE * area[halves[0]]:  # the pleats of a fan
+            continue
         if spreads and among[[*sides, middle]].all() and not is_used[[*halves, *walls]].any() and walls[0] != walls[1]:
             rows.append([sides[0], middle, sides[1], walls[0], *halves, walls[1]])
             is_used[halves] = True
@@ -58,11 +65,12 @@ def gussets_of(hinges: Hinges, among: Bools) -> Gussets:
 
 
 def closing_angles(
-    hinges: Hinges, gussets: Gussets, angles: Floats, senses: Ints, is_bare: Bools
+    hinges: Hinges, gussets: Gussets, angles: Floats, senses: Ints, is_bare: Bools | None
 ) -> tuple[Floats, Bools]:
     """All hinges' angles with the gussets' filled in, and which are only first guesses.
 
-    A gusset goes inside, unless its middle has the walls' own sense. It lies against a wall that `is_bare`, if it can.
+    A gusset goes inside, unless its middle has the walls' own sense. It lies against a wall that `is_bare`, if it can,
+    and against none without those.
     """
     in_gusset = marked(hinges.count, gussets.hinges.ravel())
     angles, is_free = np.where(in_gusset, 0, angles), in_gusset.copy()
@@ -79,7 +87,8 @@ def closing_angles(
         sides = hinges.axes[own[[0, 2]]] * np.sign(hinges.axes[own[[0, 2]]] @ hinges.axes[own[1]])[:, None]
         corners = np.arccos(sides @ hinges.axes[own[1]])
         placed = transform_vectors(ideal[walls], sides)
-        if length(cross(placed[0], placed[1])) < MEET and dot(placed[0], placed[1]) > 0 and np.ptp(corners) < MEET:
+        is_shut = length(placed[0] - placed[1]) < MEET and np.ptp(corners) < MEET
+        if is_shut and is_bare is not None:
             # Of two walls that are alike, opposite ones are taken, as on a tray that is glued.
             keys = [
                 (bool(is_bare[wall]), round(float(hinges.sheet.area[wall]), 6), abs(float(side[0])))
@@ -89,4 +98,7 @@ def closing_angles(
             shut = np.sign(lean) * (-pi if is_outward else pi)
             angles[[against, middle, other]] = shut, -shut, np.sign(lean) * pi / 2
             is_free[[against, middle]] = False
+        if (senses[own] * angles[own] < 0).any():  # they say that it folds in some other way
+            angles[own] = np.where(senses[own] == 0, angles[own], senses[own] * pi / 2)
+            is_free[own] = True
     return angles, is_free

@@ -22,6 +22,8 @@ NO_PARENT = -1
 _UNREACHED = -2
 # Ribs leave their panel the same way if their directions agree to this many decimals.
 SAME_WAY = 3
+# A longer chain of bones, as a roll has, starts again from the root. Blender's glTF exporter fails on about 300.
+DEEPEST = 150
 
 
 class Rig:
@@ -132,7 +134,9 @@ def _tree(sheet: Sheet) -> tuple[Ints, Floats]:
     for root in np.argsort(length((sheet.ideal - np.eye(4)).reshape(-1, 16)), kind="stable"):
         if parents[root] == _UNREACHED:
             parents[root] = NO_PARENT
+            depth = 0
             while (new := (parents[a] != _UNREACHED) & (parents[b] == _UNREACHED)).any():
-                parents[b[new]] = a[new]
+                depth += 1
+                parents[b[new]] = a[new] if depth % DEEPEST else root
                 heads[b[new]] = middles[new]
     return parents, heads

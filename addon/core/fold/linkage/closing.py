@@ -10,7 +10,7 @@ from math import degrees, pi, radians
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints, sums
+from ...arrays import Bools, Floats, Ints, following, offsets, sums
 from ...geometry import cross, dot, transform, unit
 from ...messages import Message
 from ..refusals import FoldRefused, NoOrder, NotClosing
@@ -29,7 +29,9 @@ WIDEST_GAP = 0.01
 # and by this much without a warning.
 UNSEEN_GAP = 1e-3
 # A first guess, in radians, for a crease that should hardly bend. At 0 it would have no way to lean.
-AJAR = 0.5
+AJAR = 0.499
+# A crease has hardly folded if it has come to less than this share of its first guess.
+HARDLY = 0.1
 # How much a crease without an angle of its own counts, beside one that has one.
 FREE = 0.03
 # The guesses at senses that are tried, where the first do not close, and a factor that sets them apart.
@@ -76,9 +78,14 @@ def _warning(angles: Floats, wanted: Floats, is_free: Bools, gap: float) -> str:
         return Message("The angles did not quite close, and were moved by up to {:.1f}°.", degrees(moved))
     if gap > UNSEEN_GAP:
         return Message("The angles do not quite close, so the creases give by up to {:.1%} of the sheet.", gap)
-    if open_ones := int(((angles == 0) & is_free & (np.abs(wanted) > AJAR)).sum()):
+    if open_ones := _left_open(angles, wanted, is_free):
         return Message("Creases that stay open, so that the others can close: {}.", open_ones)
     return ""
+
+
+def _left_open(angles: Floats, wanted: Floats, is_free: Bools) -> int:
+    """How many creases that were meant to fold have hardly done so."""
+    return int((is_free & (wanted != AJAR) & (np.abs(angles) < HARDLY * np.abs(wanted))).sum())
 
 
 def folds_flat(hinges: Hinges, is_shut: Bools) -> bool:
@@ -103,30 +110,35 @@ def _nearest(fitter: Fitter, wanted: Floats, is_free: Bools, has_sense: Bools, b
     most = np.where(has_sense & (wanted < 0), 0, pi) - rest
     is_level = (np.isin(np.abs(wanted), (0, pi)) | (wanted == before)) & ~is_free
     weights = np.where(is_free, FREE, 1)
-    best, moved = None, NEARLY
+    widest = UNSEEN_GAP * hinges.size
+    attempts = [(np.where(is_level, np.inf, weights), widest), (weights, widest)]
+    if is_free.any():
+        attempts.insert(0, (np.where(is_free, FREE, np.inf), hinges.sheet.tolerance))
+    found: list[tuple[tuple[float, int], Floats]] = []
     for guess in _guesses(wanted, is_free & ~has_sense):
-        for stiff in (np.where(is_level, np.inf, weights), weights):
+        for stiff, widest in attempts:
             placing, turns = fitter.joined(guess - rest, stiff, least, most)
             angles = _snapped(np.clip(turns + rest, -pi, pi))
-            own = float((np.abs(angles - wanted) * ~is_free).max())
-            if hinges.gaps(placing).max() < UNSEEN_GAP * hinges.size and own < moved:
-                best, moved = angles, own
+            moved = float((np.abs(angles - wanted) * ~is_free).max())
+            if hinges.gaps(placing).max() < widest and moved < NEARLY and np.abs(angles - before).max() > NOTICED:
+                found.append(((max(moved, NOTICED), _left_open(angles, wanted, is_free)), angles))
                 break
-        if moved < NOTICED:
+        if found and found[-1][0] == (NOTICED, 0):
             break
-    if best is not None:
-        return best
+    if found:
+        return min(found, key=lambda own: own[0])[1]
     gaps = hinges.gaps(fitter.blended(wanted - rest))
     raise _not_closing(hinges, gaps > gaps.max() / 2)
 
 
 def _guesses(wanted: Floats, is_senseless: Bools) -> Iterator[Floats]:
-    """The wanted angles. Then, for creases that may go either way: right angles, all valleys and then some mixtures."""
+    """The wanted angles. Then, for creases that may go either way: all valleys, and then some mixtures."""
     yield wanted
     if is_senseless.any():
+        size = np.where(wanted == AJAR, pi / 2, np.abs(wanted))
         for guess in range(MIXTURES + 1):
             is_valley = np.cumsum(is_senseless) * guess * SCRAMBLE % 1 < 0.5
-            yield np.where(is_senseless, np.where(is_valley, pi / 2, -pi / 2), wanted)
+            yield np.where(is_senseless, np.where(is_valley, size, -size), wanted)
 
 
 def _not_closing(hinges: Hinges, at_fault: Bools) -> FoldRefused:
@@ -154,7 +166,16 @@ def _check_flat(hinges: Hinges, angles: Floats, has_sense: Bools) -> None:
     excess = sums(nodes, (np.sign(angles) * has_sense)[is_shut].repeat(2), count)
     spare = sums(nodes, (~has_sense)[is_shut].repeat(2), count)
     is_corner = np.bincount(nodes, minlength=count) > 0
-    if len(vertices := np.flatnonzero(hinges.is_inner & is_corner & (np.abs(np.abs(excess) - 2) > spare))):
+    is_wrong = is_corner & (np.abs(np.abs(excess) - 2) > spare)
+
+    # A panel that is narrower than both its neighbours cannot have them both on one side.
+    corners = _Corners.of(hinges, is_shut)
+    sense = (np.sign(angles) * has_sense)[corners.hinge]
+    is_narrower = corners.angles + NEARLY_FLAT < np.minimum(
+        corners.angles[corners.after], corners.angles[corners.before]
+    )
+    is_wrong[corners.vertex[is_narrower & (sense * sense[corners.after] > 0)]] = True
+    if len(vertices := np.flatnonzero(hinges.is_inner & is_wrong)):
         raise wrong_senses(hinges, vertices)
 
 
@@ -174,15 +195,32 @@ def marks_at(hinges: Hinges, vertices: Ints) -> Floats:
     return hinges.sheet.positions()[vertices, None].repeat(2, axis=1)
 
 
+@dataclass(frozen=True, eq=False)
+class _Corners:
+    """Those between shut hinges, in turn round each vertex. Each starts at a `hinge`."""
+
+    vertex: Ints
+    hinge: Ints
+    angles: Floats
+    after: Ints
+    before: Ints
+
+    @staticmethod
+    def of(hinges: Hinges, is_shut: Bools) -> "_Corners":
+        nodes, hinge = hinges.nodes[is_shut].ravel(), np.flatnonzero(is_shut).repeat(2)
+        leaving = unit(hinges.ends[is_shut][:, ::-1] - hinges.ends[is_shut]).reshape(-1, 3)
+        _, first, vertex = np.unique(nodes, return_index=True, return_inverse=True)
+        zero = leaving[first][vertex]
+        headings = np.arctan2(dot(cross(zero, leaving), hinges.sheet.rest_normal[hinges.a[hinge]]), dot(zero, leaving))
+        order = np.lexsort((headings, vertex))
+        after = following(offsets(np.bincount(vertex)))
+        angles = (headings[order][after] - headings[order]) % (2 * pi)
+        return _Corners(nodes[order], hinge[order], angles, after, np.argsort(after))
+
+
 def _uneven_vertices(hinges: Hinges, is_shut: Bools) -> Ints:
-    """Those inside the paper with an odd number of shut hinges, or whose corners do not alternate to nothing."""
-    nodes = hinges.nodes[is_shut].ravel()
-    leaving = unit(hinges.ends[is_shut][:, ::-1] - hinges.ends[is_shut]).reshape(-1, 3)
-    normal = hinges.sheet.rest_normal[hinges.a[is_shut]].repeat(2, axis=0)
-    vertices, first, vertex = np.unique(nodes, return_index=True, return_inverse=True)
-    zero = leaving[first][vertex]
-    headings = np.arctan2(dot(cross(zero, leaving), normal), dot(zero, leaving))
-    order = np.lexsort((headings, vertex))
-    corners = sums(vertex[order], headings[order] * (-1) ** np.arange(len(order)))
-    is_uneven = (np.bincount(vertex) % 2 == 1) | (np.abs(np.abs(corners) - pi) > NEARLY_FLAT)
-    return vertices[is_uneven & hinges.is_inner[vertices]]
+    """Those inside the paper with an odd number of shut hinges, or at which every other corner makes no half turn."""
+    corners = _Corners.of(hinges, is_shut)
+    counts = np.bincount(corners.vertex, minlength=len(hinges.is_inner))
+    halves = sums(corners.vertex[::2], corners.angles[::2], len(counts))
+    return np.flatnonzero(hinges.is_inner & (counts > 0) & ((counts % 2 == 1) | (np.abs(halves - pi) > NEARLY_FLAT)))

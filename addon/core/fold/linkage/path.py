@@ -14,8 +14,11 @@ from ..flex import Flex, Sample, Web
 from ..sheet import Pose
 from .fitting import HELD, Fitter
 from .hinges import Hinges, Placing
-from .rigid import PULL, rigid_way
+from .rigid import PULL, rigid_legs
 from .yielding import in_step, yielding_way
+
+# So that time passes also where nothing happens.
+LEAST_STRIDE = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +107,7 @@ class Path:
 
 
 def path_of(fitter: Fitter, ends: tuple[Pose, Pose], start: Floats, end: Floats, still: Bools) -> Job[Path]:
-    """Between two poses, which have the `start` and the `end` turns. Its shares follow how far creases have turned.
+    """Between two poses, which have the `start` and the `end` turns.
 
     Where panels must give, those that should keep `still` leave that to the others. Layers that lie flat on each other
     would show through at the slightest bend.
@@ -112,15 +115,21 @@ def path_of(fitter: Fitter, ends: tuple[Pose, Pose], start: Floats, end: Floats,
     hinges = fitter.hinges
     first, last = (hinges.placing(pose.ideal) for pose in ends)
     gap = float(max(hinges.gaps(first).max(), hinges.gaps(last).max()))
-    way = yield from within(rigid_way(fitter, start, end, gap), 0, 0.4)
+    way = yield from within(rigid_legs(fitter, start, end, gap), 0, 0.4)
     is_rigid = way is not None
     if way is None:
         fitter = fitter.holding(still, start)
         way = yield from within(yielding_way(fitter, start, end, first, last), 0.4, 1)
     rotations = in_step(np.array([own.rotations for own in (first, *way, last)]))
+    return Path(fitter, ends, _shares(hinges, [first, *way, last], rotations), rotations, is_rigid, still)
+
+
+def _shares(hinges: Hinges, way: list[Placing], rotations: Floats) -> Floats:
+    """Time passes both as the creases turn and as the furthest of them moves, so that nothing is hurried."""
     relative = quaternions.product(quaternions.inverse(rotations[:, hinges.a]), rotations[:, hinges.b])
-    strides = np.sqrt((np.diff(relative, axis=0) ** 2).sum(axis=(1, 2))) + 1e-9
-    return Path(fitter, ends, np.append(0, np.cumsum(strides)) / strides.sum(), rotations, is_rigid, still)
+    turned = np.sqrt((np.diff(relative, axis=0) ** 2).sum(axis=(1, 2))) + LEAST_STRIDE
+    moved = length(np.diff([hinges.pins(own) for own in way], axis=0)).max(axis=(1, 2, 3)) + LEAST_STRIDE
+    return np.append(0, np.cumsum(turned / turned.sum() + 2 * moved / moved.sum())) / 3
 
 
 def _stretch(hinges: Hinges, placing: Placing, still: Bools) -> Floats:

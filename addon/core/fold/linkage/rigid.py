@@ -9,10 +9,12 @@ from math import pi, radians
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Bools, Floats, components
+from ...geometry import cross, length, unit
 from ...jobs import Job, within
+from ..tolerances import HINGE_IN_LINE
 from .fitting import Fitter
-from .hinges import Placing
+from .hinges import Hinges, Placing
 
 # No crease turns by more in one step, and a walk has at most this many.
 STRIDE = radians(6)
@@ -27,6 +29,31 @@ STUCK = 0.02
 OVERSHOOT = radians(1)
 # A crease that has this many radians left to go is half as free to move as it would be.
 NEARLY_THERE = 0.1
+
+
+def rigid_legs(fitter: Fitter, start: Floats, end: Floats, gap: float) -> Job[list[Placing] | None]:
+    """As `rigid_way`. A crease that is turned inside out is first opened from end to end, where the model allows it."""
+    hinges = fitter.hinges
+    if not (is_reversed := np.abs(end - start) > 1.5 * pi).any():
+        return (yield from rigid_way(fitter, start, end, gap))
+    lines = hinges.pins(fitter.start)[0]
+    first, second = lines[(hinges.lengths * is_reversed).argmax()]
+    in_line = length(cross(lines - first, unit(second - first))).max(axis=1) < HINGE_IN_LINE * hinges.sheet.tolerance
+    # Of layers that lie within each other, all open. Of those that only meet on that line, none need to.
+    for opens in (in_line & _continues(hinges, in_line, is_reversed), in_line):
+        turns = np.where(opens, -hinges.rest_angles, start)
+        opened = hinges.composed(turns, opens)
+        if hinges.gaps(opened).max() < hinges.sheet.tolerance + 4 * gap:
+            opening = yield from within(rigid_way(fitter, start, turns, gap), 0, 0.5)
+            closing = opening and (yield from within(rigid_way(fitter, turns, end, gap), 0.5, 1))
+            return [*opening, opened, *closing] if opening and closing else None
+    return None
+
+
+def _continues(hinges: Hinges, among: Bools, chosen: Bools) -> Bools:
+    """The hinges that some lead on to, end to end, by those `among` some."""
+    chain = components(len(hinges.is_inner), *hinges.nodes[among].T)[hinges.nodes[:, 0]]
+    return np.isin(chain, chain[chosen])
 
 
 def rigid_way(fitter: Fitter, start: Floats, end: Floats, gap: float) -> Job[list[Placing] | None]:

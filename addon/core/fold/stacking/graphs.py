@@ -6,6 +6,9 @@ import numpy as np
 
 from ...arrays import Bools, Floats, Ints, items, marked, offsets
 
+# Up to this many nodes, a table of all pairs is the quickest way to the cycles.
+SMALL = 300
+
 
 def upward(count: int, upper: Ints, lower: Ints) -> Iterator[Ints]:
     """The edges in batches, each after all that lead to its lower nodes. Those on or above a cycle never come."""
@@ -40,6 +43,8 @@ def on_cycles(count: int, upper: Ints, lower: Ints) -> Bools:
     Each node takes the number of the highest that leads to it. Those of one number that also lead back to that node
     reach each other, and are set aside for the next round.
     """
+    if count <= SMALL:
+        return _reaches(count, upper, lower)[upper, lower]
     result = np.zeros(len(upper), bool)
     edges = np.arange(len(upper))
     while len(edges := _trimmed(count, upper, lower, edges)):
@@ -63,6 +68,15 @@ def short_cycle(upper: Ints, lower: Ints, edge: int) -> list[int]:
     while cycle[-1] != edge:
         cycle.append(int(arrival[lower[cycle[-1]]]))
     return cycle
+
+
+def _reaches(count: int, upper: Ints, lower: Ints) -> Bools:
+    """(N, N): whether one node leads to another. Each squaring doubles the length of the ways that are known."""
+    ways = np.eye(count, dtype=np.float32)
+    ways[lower, upper] = 1
+    while not np.array_equal(longer := np.minimum(ways @ ways, 1), ways):
+        ways = longer
+    return ways > 0
 
 
 def _trimmed(count: int, upper: Ints, lower: Ints, edges: Ints) -> Ints:

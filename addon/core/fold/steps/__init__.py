@@ -2,7 +2,7 @@
 
 - `edges`, `score`, `unfold`, `line`: these turn a flap about one axis, and share the move in `swing`.
 - `collapse`: creases that move together. Its move is in `collapsing`.
-- `drawn`: a `line` with a method. `reverse` and `squash` make a collapse of it, and `bend` has a move of its own.
+- `drawn`: a `line` with a method. `reverse`, `squash` and `spines` make a collapse of it, and `bend` a curve.
 
 `tests/blender/test_step_kinds.py` adds a kind, from end to end.
 """

@@ -54,21 +54,20 @@ def _pocket(flap: Flap, height: Floats, is_inside: bool) -> float:
     joints, a, b = sheet.creases
     layers = np.unique(height[sheet.panel_at(flap.hinge[0])].round(3))
     pockets = (layers[1:] + layers[:-1]) / 2
-    is_other_kind = False
     for pocket in pockets[np.argsort(np.abs(np.arange(len(pockets)) - (len(pockets) - 1) / 2), kind="stable")].tolist():
         holds = flap.moving[a] & flap.moving[b] & ((height[a] > pocket) != (height[b] > pocket))
         lean = _lean(sheet, sheet.pattern.joints[0][joints[holds]], flap.crease)
-        if lean is not None and lean * (1 if is_inside else -1) > -SQUARE:
-            return pocket
-        is_other_kind |= lean is not None
-    if is_other_kind and is_inside:
-        raise FoldRefused(
-            "This line turns the tip out over the folded edge. Choose Outside Reverse, or slant it the other way."
-        )
-    if is_other_kind:
-        raise FoldRefused(
-            "This line turns the tip in between the layers. Choose Inside Reverse, or slant it the other way."
-        )
+        if lean is None:
+            continue
+        if is_inside and lean < -SQUARE:
+            raise FoldRefused(
+                "This line turns the tip out over the folded edge. Choose Outside Reverse, or slant it the other way."
+            )
+        if not is_inside and lean > SQUARE:
+            raise FoldRefused(
+                "This line turns the tip in between the layers. Choose Inside Reverse, or slant it the other way."
+            )
+        return pocket
     raise FoldRefused("A reverse fold needs a flap with a folded edge. Draw the line across that edge.")
 
 

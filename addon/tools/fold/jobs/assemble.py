@@ -1,5 +1,7 @@
 """Adding the steps that make the finished thing of a flat sheet."""
 
+from dataclasses import replace
+
 import numpy as np
 from bpy.types import Mesh, Object
 from mathutils import Matrix
@@ -45,12 +47,12 @@ def assembling(obj: Object) -> Job[tuple[Floats | None, str]]:
     """Returns the 3 x 3 rotation that would stand a carton up, and what the user should check."""
     with adding(obj) as before:
         settings = fold_settings(obj)
-        if before.sheet.moves:
-            raise FlatworkError(Message("'{}' has steps already. Delete them, to assemble it from flat.", obj.name))
         wanted = _creases(settings.source or mesh_of(obj), before.sheet)
+        if before.sheet.moves and not (has_only_drawn_steps(obj) and wanted.angles[wanted.chosen].any()):
+            raise FlatworkError(Message("'{}' has steps already. Delete them, to assemble it from flat.", obj.name))
         if not wanted.chosen.any():
             raise FlatworkError(Message("'{}' has no creases. Import a dieline, or cut some edges into it.", obj.name))
-    found = _carton(obj, before, wanted)
+    found = None if before.sheet.moves else _carton(obj, before, wanted)
     if found is None:
         yield from folding_creases(obj, before, wanted)
     else:
@@ -69,10 +71,16 @@ def assembling(obj: Object) -> Job[tuple[Floats | None, str]]:
     return (found.upright if found else None), joined(doubts, faults)
 
 
+def has_only_drawn_steps(obj: Object) -> bool:
+    """A pattern can still be collapsed after those."""
+    return all(step.kind in ("LINE", "UNFOLD") for step in fold_settings(obj).steps)
+
+
 def _creases(mesh: Mesh, sheet: Sheet) -> Choice:
     """A mesh that knows no creases folds at its selected edges, or else at all."""
     edge = sheet.pattern.edge_origin[sheet.pattern.joints[0]]
-    chosen = np.isin(creases.assignments(mesh)[edge], creases.FOLDING)
+    is_open = sheet.dihedrals(np.arange(len(edge))) == 0 if sheet.moves else True
+    chosen = np.isin(creases.assignments(mesh)[edge], creases.FOLDING) & (edge >= 0) & is_open
     selected = meshes.flags(mesh, ".select_edge", len(mesh.edges))[edge]
     if creases.ASSIGNMENT not in mesh.attributes and selected.any():
         chosen = selected
@@ -94,6 +102,8 @@ def _carton(obj: Object, before: State, wanted: Choice) -> Plan | None:
     # Origami's colours mean a flat fold. But creases that all have one sense, and run several ways, may be a carton's.
     is_one_way = (length(cross(unit(edges[chosen]), unit(edges[chosen][0]))) < AGREES).all()
     is_flat = is_flat_pattern(sheet, wanted)
+    if angles.any() and not is_flat and not angles[chosen].all():
+        is_flat = is_flat_pattern(sheet, replace(wanted, chosen=angles != 0))
     if (is_flat and angles.any()) or (
         folds_flat and (is_one_way or np.ptp(senses[chosen])) and not _has_gussets(sheet, wanted)
     ):

@@ -2,7 +2,7 @@
 
 from math import pi
 
-from bpy.types import Context, Menu, UILayout
+from bpy.types import Context, Menu, Object, UILayout
 
 from ....core.messages import Message
 from ....host.language import translate
@@ -13,6 +13,7 @@ from ....host.sheets.settings import METHODS, fold_settings, is_folded
 from ....host.sheets.state import edited
 from ....host.storage import message_in
 from ..data.rigs import rig_at, sheet_at
+from ..jobs.assemble import has_only_drawn_steps
 from . import steps_panel
 from .dieline_operators import is_dieline
 
@@ -48,7 +49,7 @@ class FLATWORK_PT_fold(Panel):
         layout.operator("flatwork.fold_along_edges")
         row = layout.row(align=True)
         row.operator("flatwork.import_dieline", icon="IMPORT")
-        if obj and obj.type == "MESH" and not fold_settings(obj).steps and not rig_at(obj):
+        if obj and obj.type == "MESH" and not rig_at(obj) and _can_assemble(obj):
             row.operator("flatwork.assemble")
         if any(other.type == "CURVE" for other in selected_objects(context)):
             layout.operator("flatwork.sheet_from_dieline", icon="CURVE_DATA")
@@ -104,6 +105,10 @@ class FLATWORK_PT_fold_dieline(Panel):
         props(layout, settings, "edge_material").active = settings.solid
         if settings.import_report:
             note(layout, message_in(settings, "import_report"))
+
+
+def _can_assemble(obj: Object) -> bool:
+    return not fold_settings(obj).steps or (is_dieline(obj) and has_only_drawn_steps(obj))
 
 
 def draw_mesh_menu(menu: Menu, _: object) -> None:
