@@ -59,6 +59,11 @@ class Banded:
         columns = place[column[self._kept], None, None] * width + within - (stop - self._columns)[own]
         self._entries = (self._starts[own] + rows * self._columns[own] + columns).ravel()
 
+    @property
+    def work(self) -> float:
+        """To which the time of `factor` is in proportion. A thousand million take about a second."""
+        return float((self._rows.astype(np.float64) ** 3).sum())
+
     def factor(self, diagonal: Floats, links: Floats) -> Factors:
         """From (N, K, K) blocks of the nodes, and (E, K, K) blocks in the rows of a and the columns of b."""
         blocks = np.concatenate([diagonal, links, links.swapaxes(1, 2)])[self._kept]

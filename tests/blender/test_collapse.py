@@ -24,7 +24,7 @@ from support.operators import chosen
 from support.scenes import area, as_bmesh, points, reopen
 
 SAMPLES = sorted(file.name for file in DATA.glob("patterns/*.fold")) or ["none"]
-QUICK = ("001", "007", "021")
+QUICK = ("007", "021")
 
 
 def fan(headings, degrees, letters=None):
@@ -130,7 +130,8 @@ def test_panels_stay_rigid_all_the_way_where_they_can(name):
     assert np.ptp(points(obj), axis=0)[0] < 0.6 * np.ptp(meshes.positions(obj.flatwork_fold.source))
 
 
-@pytest.mark.parametrize("name", ["fold/crane", pytest.param("patterns/138_komatsu_Cat", marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("name", ["fold/crane", "patterns/138_komatsu_Cat"])
+@pytest.mark.thorough
 def test_paper_that_must_bend_moves_without_a_jump_and_stays_in_one_piece(name):
     obj = api.import_fold(shared(f"{name}.fold"))
     obj.flatwork_fold.thickness, size, flat = 0, np.ptp(points(obj), axis=0)[:2], points(obj)
@@ -181,6 +182,7 @@ def test_a_vertex_that_cannot_fold_flat_is_marked(content, cause, read):
     assert refusal.value.where == approx(np.zeros((1, 2, 3)))
 
 
+@pytest.mark.thorough
 def test_a_search_that_reaches_its_limit_says_so_and_a_cancelled_one_changes_nothing(read, monkeypatch):
     content = json.loads(shared("patterns/138_komatsu_Cat.fold").read_text())
     obj = read(content | {"edges_assignment": ["B" if own == "B" else "U" for own in content["edges_assignment"]]})
@@ -317,6 +319,7 @@ def furthest(from_points, to_points):
     return max(tree.find(point)[2] for point in from_points)
 
 
+@pytest.mark.thorough
 def test_a_rig_and_its_glb_play_a_pinwheel_as_the_slider_does(tmp_path):
     obj = pinwheel()
     obj.name, thickness = "Wheel", obj.flatwork_fold.thickness

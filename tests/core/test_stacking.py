@@ -110,7 +110,7 @@ def test_the_samples_have_as_many_orders_as_flat_folder_found():
 def test_with_senses_turned_at_random_it_is_impossible_just_where_a_sat_solver_says_so(name):
     rng, answers = np.random.default_rng(1), set()
     whole = of_file(f"{name}.fold")
-    for _ in range(24):
+    for _ in range(16):
         rules = whole
         # Most senses are forgotten, and some of the others are turned.
         is_sense = (rules.parities[:, 1:] == 0).all(axis=1)

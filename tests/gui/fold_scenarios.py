@@ -250,7 +250,7 @@ def test_a_large_pattern_shows_its_progress_and_esc_leaves_it_flat():
     yield from user.tap("ESC")
     assert (len(sheet.flatwork_fold.steps), len(user.window().modal_operators)) == (0, 0)
 
-    yield from user.press("flatwork.assemble")
+    yield from user.press("flatwork.assemble", 0.7)
     while user.window().modal_operators:
         yield
     yield from user.screenshot("pattern")

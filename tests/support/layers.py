@@ -4,8 +4,7 @@ import numpy as np
 import shapely
 from mathutils.bvhtree import BVHTree
 
-from .fold import panel_faces
-from .scenes import points
+from flatwork.host import mesh as meshes
 
 
 def crossings(vertices, faces, margin):
@@ -14,10 +13,13 @@ def crossings(vertices, faces, margin):
     GEOS gives what each two share, less a margin. Each is a plane, so they cross if their heights change order there.
     """
     rings = [vertices[list(face)] for face in faces]
-    shapes = shapely.buffer(shapely.make_valid([shapely.Polygon(ring[:, :2]) for ring in rings]), -margin, 1)
+    shapes = shapely.buffer(shapely.make_valid([shapely.Polygon(ring[:, :2]) for ring in rings]), -margin, quad_segs=1)
     planes = np.array([_plane(ring) for ring in rings])
-    one, other = shapely.STRtree(shapes).query(shapes, "intersects")
+    one, other = shapely.STRtree(shapes).query(shapes)
     one, other = one[one < other], other[one < other]
+    low, high = np.array([(ring[:, 2].min(), ring[:, 2].max()) for ring in rings]).T
+    is_level = (low[one] <= high[other]) & (low[other] <= high[one])
+    one, other = one[is_level], other[is_level]
     corners, pair = shapely.get_coordinates(shapely.intersection(shapes[one], shapes[other]), return_index=True)
     apart = ((planes[one] - planes[other])[pair] * np.column_stack([corners, np.ones(len(pair))])).sum(axis=1)
     is_over, is_under = (np.bincount(pair, side, len(one)) > 0 for side in (apart >= 0, apart <= 0))
@@ -32,8 +34,12 @@ def _plane(ring):
 
 def of_object(obj):
     """A mesh's vertices; the faces of its panels; and for each of their corners, its place in the UV map."""
-    faces, uv = panel_faces(obj), np.array([own.uv for own in obj.data.uv_layers[0].data])
-    return points(obj), [list(face.vertices) for face in faces], [uv[list(face.loop_indices)] for face in faces]
+    mesh = meshes.polygons(obj.data)
+    is_panel = ~meshes.flags(obj.data, "flatwork_crease", mesh.face_count)
+    corners, ends = is_panel[mesh.face], np.cumsum(mesh.sizes[is_panel])[:-1]
+    uv = meshes.values(obj.data, obj.data.uv_layers[0].name)[corners].astype(float)
+    world = np.array(obj.matrix_world)
+    return mesh.vertices @ world[:3, :3].T + world[:3, 3], np.split(mesh.corners[corners], ends), np.split(uv, ends)
 
 
 def crossings_in_space(obj):

@@ -15,14 +15,15 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, marked, offsets, ranges
 from ..bridges import are_bridges
 from ..geometry import length
-from ..jobs import Job, within
+from ..jobs import Job, finish, within
 from . import runs
 from .gussets import closing_angles, gussets_of
-from .linkage.closing import FLAT, folds_flat
+from .linkage.closing import FLAT
+from .linkage.flatness import folds_flat
 from .linkage.hinges import Hinges
 from .refusals import FoldRefused, FoldTears, NotClosing
 from .sheet import Sheet
-from .steps import CollapseStep, EdgesStep
+from .steps import CollapseStep, EdgesStep, fold
 
 # Two creases may be one straight fold if they are fewer radians out of line.
 STRAIGHT = 0.05
@@ -58,11 +59,28 @@ def steps_for(sheet: Sheet, choice: Choice, thickness: float) -> Job[list[EdgesS
         except FoldRefused as error:
             if not isinstance(error, runs.Together) and not insists[choice.chosen].any():
                 raise
+    step = yield from within(_solved(sheet, choice, thickness), 0.1, 1)
+    is_senseless = asked and not choice.senses[choice.chosen].all() and is_flat_pattern(sheet, choice)
+    if is_senseless and fold(sheet, step, thickness).last_move.warning:
+        with suppress(FoldRefused):
+            other = finish(_solved(sheet, finish(_with_senses(sheet, choice, thickness)), thickness))
+            return [step if fold(sheet, other, thickness).last_move.warning else other]
+    return [step]
+
+
+def _solved(sheet: Sheet, choice: Choice, thickness: float) -> Job[CollapseStep]:
     *first_tries, last = _collapses(sheet, choice)
     for step in first_tries:
         with suppress(NotClosing, FoldTears):
-            return [(yield from within(step.solved(step.cut(sheet, thickness)), 0.1, 1))]
-    return [(yield from within(last.solved(last.cut(sheet, thickness)), 0.1, 1))]
+            return (yield from step.solved(step.cut(sheet, thickness)))
+    return (yield from last.solved(last.cut(sheet, thickness)))
+
+
+def _with_senses(sheet: Sheet, choice: Choice, thickness: float) -> Job[Choice]:
+    """Senses with which it would fold flat serve for any lesser angle too."""
+    step = _collapse(sheet, replace(choice, angle=pi))
+    shut = fold(sheet, (yield from step.solved(step.cut(sheet, thickness))), thickness)
+    return replace(choice, senses=np.sign(shut.dihedrals(np.arange(len(choice.chosen)))).astype(np.int64))
 
 
 def _collapses(sheet: Sheet, choice: Choice) -> Iterator[CollapseStep]:

@@ -75,26 +75,14 @@ def closing_angles(
     in_gusset = marked(hinges.count, gussets.hinges.ravel())
     angles, is_free = np.where(in_gusset, 0, angles), in_gusset.copy()
     ideal = hinges.ideal(hinges.composed(angles, ~in_gusset))
-    for own, panels in zip(gussets.hinges, gussets.panels):
-        walls = panels[[0, 3]]
-        turned = angles[
-            np.isin(hinges.sides, walls).any(axis=0) & ~in_gusset & ~are_bridges(len(ideal), hinges.sides.T)
-        ]
+    is_walls = ~in_gusset & ~are_bridges(len(ideal), hinges.sides.T)
+    for own, walls in zip(gussets.hinges, gussets.panels[:, [0, 3]]):
+        turned = angles[np.isin(hinges.sides, walls).any(axis=0) & is_walls]
         lean = float(turned.mean()) if len(turned) else 0.0
         is_outward = senses[own[1]] * lean > 0
         angles[own] = np.clip(lean * np.array(OUTWARD if is_outward else INWARD), -0.9 * pi, 0.9 * pi)
-
-        sides = hinges.axes[own[[0, 2]]] * np.sign(hinges.axes[own[[0, 2]]] @ hinges.axes[own[1]])[:, None]
-        corners = np.arccos(sides @ hinges.axes[own[1]])
-        placed = transform_vectors(ideal[walls], sides)
-        is_shut = length(placed[0] - placed[1]) < MEET and np.ptp(corners) < MEET
-        if is_shut and is_bare is not None:
-            # Of two walls that are alike, opposite ones are taken, as on a tray that is glued.
-            keys = [
-                (bool(is_bare[wall]), round(float(hinges.sheet.area[wall]), 6), abs(float(side[0])))
-                for wall, side in zip(walls, sides)
-            ]
-            against, middle, other = own if keys[0] >= keys[1] else own[::-1]
+        if is_bare is not None and _is_shut(hinges, own, ideal[walls]):
+            against, middle, other = own if _takes_first(hinges, own, walls, is_bare) else own[::-1]
             shut = np.sign(lean) * (-pi if is_outward else pi)
             angles[[against, middle, other]] = shut, -shut, np.sign(lean) * pi / 2
             is_free[[against, middle]] = False
@@ -102,3 +90,18 @@ def closing_angles(
             angles[own] = np.where(senses[own] == 0, angles[own], senses[own] * pi / 2)
             is_free[own] = True
     return angles, is_free
+
+
+def _is_shut(hinges: Hinges, own: Ints, walls: Floats) -> bool:
+    """Whether a gusset's halves are alike, and its walls meet in their (2, 4, 4) places."""
+    sides, middle = hinges.axes[own[[0, 2]]], hinges.axes[own[1]]
+    sides = sides * np.sign(sides @ middle)[:, None]
+    one, other = transform_vectors(walls, sides)
+    return bool(length(one - other) < MEET and np.ptp(np.arccos(sides @ middle)) < MEET)
+
+
+def _takes_first(hinges: Hinges, own: Ints, walls: Ints, is_bare: Bools) -> bool:
+    """The bare wall, or else the larger. Of walls that are alike, opposite ones are taken, as on a glued tray."""
+    areas = np.round(hinges.sheet.area[walls] / hinges.sheet.area[walls].sum() / ALIKE)
+    first, second = np.column_stack([is_bare[walls], areas, np.abs(hinges.axes[own[[0, 2]], 0])]).tolist()
+    return first >= second

@@ -20,6 +20,8 @@ LONGEST_STEP = 0.4
 # The pulls by which `joined` goes from turns as wanted to panels that meet, with some steps at each.
 PULLS = (0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3)
 STEPS_A_PULL = 3
+# With more work in a step, there is one at each.
+COSTLY = 5e8
 # A panel that stays is held this many times as stiffly as a hinge is joined.
 HELD = 1e6
 
@@ -62,7 +64,7 @@ class Fitter:
     def joined(self, wanted: Floats, weights: Floats, least: Floats, most: Floats) -> tuple[Placing, Floats]:
         """A placing near to the `wanted` turns, and its own. One that leaves its bounds is then held at them."""
         placing, turns = self.blended(wanted), wanted
-        for pull in np.repeat(PULLS, STEPS_A_PULL).tolist():
+        for pull in np.repeat(PULLS, STEPS_A_PULL if self.work < COSTLY else 1).tolist():
             turns = self.hinges.turns(placing, turns)
             is_out = (turns < least) | (turns > most)
             wanted = np.where(is_out, np.clip(turns, least, most), wanted)
@@ -90,6 +92,11 @@ class Fitter:
         diagonal[self.held] += HELD * np.eye(6)
         right = row_sums(hinges.sides.ravel(), (across @ errors[..., None]).reshape(-1, 6), count)
         return self._of_bodies.factor(diagonal, across[0] @ slopes[1]).solve(right)
+
+    @property
+    def work(self) -> float:
+        """Of a step, as `Banded` counts it."""
+        return self._of_bodies.work
 
     def moved(self, placing: Placing, step: Floats) -> Placing:
         step = step * (LONGEST_STEP / max(float(length(step[:, :3]).max()), LONGEST_STEP))

@@ -16,6 +16,8 @@ from .hinges import Placing
 MOMENTS = 24
 # The pull of the angles against the gaps, round by round.
 PULLS = (0.3, 0.2, 0.12, 0.08, 0.06, 0.05)
+# A large pattern gets only the rounds that this much work allows, and at least one. Its paper stretches more.
+MOST_WORK = 8e9
 # A crease that is not meant to turn has this many times the pull.
 KEEPS = 10
 
@@ -25,16 +27,17 @@ def yielding_way(fitter: Fitter, start: Floats, end: Floats, first: Placing, las
     hinges = fitter.hinges
     wanted = start + np.linspace(0, 1, MOMENTS + 1)[:, None] * (end - start)
     weights = np.where(start == end, KEEPS, 1)
+    pulls = PULLS[: int(MOST_WORK / (MOMENTS * fitter.work)) + 1]
     way = [first]
     for turns in wanted[1:-1]:
         way.append(fitter.blended(turns))
-        yield len(way) / MOMENTS / (len(PULLS) + 1)
+        yield len(way) / MOMENTS / (len(pulls) + 1)
     way.append(last)
-    for done, pull in enumerate(PULLS, 1):
+    for done, pull in enumerate(pulls, 1):
         for moment in range(1, MOMENTS):
             changes = wanted[moment] - hinges.turns(way[moment], wanted[moment])
             way[moment] = fitter.moved(way[moment], fitter.step(way[moment], changes, pull * weights))
-            yield (done + moment / MOMENTS) / (len(PULLS) + 1)
+            yield (done + moment / MOMENTS) / (len(pulls) + 1)
         rotations = in_step(np.array([own.rotations for own in way]))
         smooth = unit(rotations[:-2] + 2 * rotations[1:-1] + rotations[2:])
         way[1:-1] = [fitter.placed(own) for own in smooth]

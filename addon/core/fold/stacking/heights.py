@@ -101,27 +101,31 @@ def _shifts(layout: Layout, pile: Ints, offset: Floats, former: Floats, has_turn
     if not len(between):
         return np.zeros_like(offset)
     a, b = pile[hinges.sides[:, between]]
-    count = int(pile.max()) + 1
+    depth = np.subtract(*extremes(pile, dot(offset, layout.stacks.up), int(pile.max()) + 1)[::-1])
     stiffness = np.where(has_turned[between], 1, KEEPS)
-    system = springs(count, a, b, stiffness, pile[hinges.roots])
-    into_a, into_b = layout.inward[:, between]
-    cosine = dot(into_a, into_b)
-    has_corner = 1 - cosine**2 > HAS_CORNER**2
-    shortest = RADIUS * np.sqrt((1 + cosine) / np.maximum(1 - cosine, HAS_CORNER**2)).clip(0, 1)
-    # Rings of creases may leave no such room. They then cross a little, and do not drive each other apart.
-    lowest, highest = extremes(pile, dot(offset, layout.stacks.up), count)
-    longest = shortest + np.maximum((highest - lowest)[a], (highest - lowest)[b])
-
+    system = springs(len(depth), a, b, stiffness, pile[hinges.roots])
     given = offset[hinges.b[between]] - offset[hinges.a[between]]
-    shift = np.zeros((count, 3))
+    shift = np.zeros((len(depth), 3))
     for turn in range(SETTLING):
-        chord = given + shift[b] - shift[a]
-        along_a, along_b = -dot(chord, into_a), dot(chord, into_b)
-        legs = np.array([along_a + cosine * along_b, along_b + cosine * along_a]) / np.maximum(1 - cosine**2, 1e-9)
-        # The first round asks for the tightest crease, so that one without loops gets no more room than it needs.
-        legs = np.clip(legs * (has_corner & (turn > 0)), shortest, longest)
-        wanted = np.where(
-            has_turned[between, None], legs[1, :, None] * into_b - legs[0, :, None] * into_a, former[between]
+        # The first round asks for the tightest creases, so that those on no ring get no more room than they need.
+        roomy = _roomy(
+            given + shift[b] - shift[a], *layout.inward[:, between], np.maximum(depth[a], depth[b]) * (turn > 0)
         )
+        wanted = np.where(has_turned[between, None], roomy, former[between])
         shift = spread(system, a, b, stiffness[:, None] * (wanted - given))
     return shift[pile]
+
+
+def _roomy(chords: Floats, into_a: Floats, into_b: Floats, spare: Floats) -> Floats:
+    """The nearest chords across creases that leave room for their rounds, and at most some `spare` thicknesses more.
+
+    A chord is two *legs*, from each panel to the corner. Rings of creases may leave no room: the bound lets those cross
+    a little, where they would else drive each other apart.
+    """
+    cosine = dot(into_a, into_b)
+    sine_squared = np.maximum(1 - cosine**2, HAS_CORNER**2)
+    along_a, along_b = -dot(chords, into_a), dot(chords, into_b)
+    legs = np.array([along_a + cosine * along_b, along_b + cosine * along_a]) / sine_squared
+    shortest = RADIUS * np.sqrt((1 + cosine) / np.maximum(1 - cosine, HAS_CORNER**2)).clip(0, 1)
+    legs = np.clip(legs, shortest, shortest + spare * (sine_squared > HAS_CORNER**2))
+    return legs[1, :, None] * into_b - legs[0, :, None] * into_a

@@ -9,7 +9,7 @@ from ...arrays import Bools, Floats, Ints
 from ...geometry import dot
 from ...jobs import Job, within
 from ...messages import Message
-from ..linkage import closing
+from ..linkage.flatness import wrong_senses
 from ..linkage.hinges import Hinges
 from ..refusals import PASSES_THROUGH, FoldRefused, NoOrder
 from ..sheet import Sheet
@@ -100,7 +100,7 @@ def _no_order(layout: Layout, rules: Rules) -> Job[FoldRefused]:
     vertex, panel = np.unique([mesh.corners, before.panel[mesh.face]], axis=1)
     is_shared = np.bincount(vertex, at_fault[panel], len(mesh.vertices)) == at_fault.sum()
     if len(shared := np.flatnonzero(is_shared & hinges.is_inner)):
-        return closing.wrong_senses(hinges, shared[:1])
+        return wrong_senses(hinges, shared[:1])
     border = before.pattern.border(before.panel)
     return NoOrder(
         Message(

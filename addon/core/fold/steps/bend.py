@@ -18,7 +18,7 @@ from .. import convex, tolerances
 from ..move import Move
 from ..pattern import Pattern
 from ..refusals import MAX_FACES, PASSES_THROUGH, FoldRefused, FoldTears
-from ..sheet import Pose
+from ..sheet import Pose, Sheet
 from ..split import ALONG, ASIDE, HEIGHT, RIGHT, split
 from .base import Cut
 from .line import places_of
@@ -83,35 +83,46 @@ class Faceted(Cut):
 def faceted(flap: Flap, angle: float, radius: float, thickness: float) -> Faceted:
     """A positive angle lifts the flap toward its crease's normal."""
     sheet, crease = flap.sheet, flap.crease
-    mesh = sheet.pattern.mesh
     up = crease.normal * np.sign(angle)
     in_stack = sheet.in_plane(crease.origin, up) & flap.moving
-    height = sheet.offset @ up
-    top, bottom = (height + sheet.pose.reach)[in_stack].max(), (height - sheet.pose.reach)[in_stack].min()
-    places = places_of(sheet, crease)
-    nearest, furthest = extremes(sheet.panel[mesh.face], places[mesh.corners, ASIDE], sheet.count)
+    top = (sheet.offset @ up + sheet.pose.reach)[in_stack].max()
+    depth = thickness * (1 + top - (sheet.offset @ up - sheet.pose.reach)[in_stack].min())
+    nearest, furthest = _spans(flap)
     reach = float(furthest[flap.moving].max()) - NARROWEST * sheet.tolerance
-    stations, turns, has_tail = _stations(abs(angle), radius, thickness * (1 + top - bottom), reach, sheet.tolerance)
-    if (stands := flap.moving & ~in_stack & (nearest < stations[-1] - tolerances.ON * sheet.tolerance)).any():
-        border = sheet.pattern.border(sheet.panel)
-        raise FoldTears(
-            "A part that stands up lies in the bend, and cannot follow it.",
-            sheet.edges(border[stands[sheet.panel_at(border)]]),
-        )
+    stations, turns, has_tail = _stations(abs(angle), radius, depth, reach, sheet.tolerance)
+    _refuse_standing(sheet, flap.moving & ~in_stack & (nearest < stations[-1] - tolerances.ON * sheet.tolerance))
 
+    cut, facet, base = _in_facets(flap, in_stack, stations)
+    curve = (crease.origin, crease.right, up, stations, turns)
+    return Faceted(
+        cut.sheet, cut.parent, cut.moving, Roll(cut.parent, cut.moving, *curve, facet, top * up, base, has_tail)
+    )
+
+
+def _spans(flap: Flap) -> tuple[Floats, Floats]:
+    """Per panel: from how far to how far it lies beyond the line."""
+    sheet, mesh = flap.sheet, flap.sheet.pattern.mesh
+    return extremes(sheet.panel[mesh.face], places_of(sheet, flap.crease)[mesh.corners, ASIDE], sheet.count)
+
+
+def _refuse_standing(sheet: Sheet, panels: Bools) -> None:
+    if panels.any():
+        border = sheet.pattern.border(sheet.panel)
+        where = sheet.edges(border[panels[sheet.panel_at(border)]])
+        raise FoldTears("A part that stands up lies in the bend, and cannot follow it.", where)
+
+
+def _in_facets(flap: Flap, in_stack: Bools, stations: Floats) -> tuple[Cut, Ints, int]:
+    """The flap cut at the stations; the station that each panel starts at; and a panel that stays, at the line."""
+    sheet = flap.sheet
+    places = places_of(sheet, flap.crease)
     pattern, face, facet = _sliced(sheet.pattern, in_stack[sheet.panel], places, stations, sheet.tolerance)
     old = sheet.panel[face]
     divided, parent = sheet.divided(pattern, old, old * len(stations) + facet)
     of_panel = np.zeros(divided.count, np.int64)
     of_panel[divided.panel] = np.where(in_stack[old], facet, len(stations) - 1)
-    base = (
-        int((parent == sheet.panel_at(flap.hinge[1])[0]).argmax())
-        if len(flap.hinge[1])
-        else int(flap.moving[parent].argmin())
-    )
-    moving, parent = flap.moving[parent], flap.parent[parent]
-    roll = Roll(parent, moving, crease.origin, crease.right, up, stations, turns, of_panel, top * up, base, has_tail)
-    return Faceted(divided, parent, moving, roll)
+    base = np.append(sheet.panel_at(flap.hinge[1]), flap.moving.argmin())[0]
+    return Cut(divided, flap.parent[parent], flap.moving[parent]), of_panel, int((parent == base).argmax())
 
 
 def rolled(cut: Faceted, thickness: float) -> Roll:

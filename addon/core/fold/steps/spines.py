@@ -70,7 +70,6 @@ def spines_of(sheet: Sheet, top: Bools, hinge: Crease) -> list[Spine]:
     is_own = is_folded & (top[a] != top[b])
     leads = is_own & (aside.min(axis=1) < near)
     waiting = leads if leads.any() else is_own & (np.ptp(aside, axis=1) < near)
-    height = (sheet.offset @ hinge.normal)[sheet.panel]
     found: list[Spine] = []
     while waiting.any():
         joint = int((waiting * length(edges[:, 1] - edges[:, 0])).argmax())
@@ -79,18 +78,21 @@ def spines_of(sheet: Sheet, top: Bools, hinge: Crease) -> list[Spine]:
         in_line = is_folded & lie_on(sheet, line)
         waiting &= ~in_line
         waiting[joint] = False
-
-        # Layers that are folded within this one open with it, at their middle.
-        low, high = sorted((height[a[joint]], height[b[joint]]))
-        reach = (edges - line.origin) @ line.along
-        is_beside = (reach.max(axis=1) > reach[joint].min() + near) & (reach.min(axis=1) < reach[joint].max() - near)
-        is_within = (
-            in_line & is_beside & (np.minimum(height[a], height[b]) >= low) & (np.maximum(height[a], height[b]) <= high)
-        )
-        faces = marked(len(top), np.append(a[is_within], b[is_within]))
-        middle = float(np.median(np.unique(height[faces])))
-        found.append(Spine(line, faces & (height > middle), faces & (height <= middle), middle))
+        found.append(_with_layers(sheet, line, joint, in_line, (edges - line.origin) @ line.along))
     return found
+
+
+def _with_layers(sheet: Sheet, line: Crease, joint: int, in_line: Bools, reach: Floats) -> Spine:
+    """Joints `in_line` that are folded within one open with it, at their middle. Each has its ends at some `reach`."""
+    near = tolerances.HINGE_IN_LINE * sheet.tolerance
+    height = (sheet.offset @ line.normal)[sheet.panel]
+    sides = np.array(sheet.pattern.neighbours)
+    low, high = np.sort(height[sides], axis=0)
+    is_beside = (reach.max(axis=1) > reach[joint].min() + near) & (reach.min(axis=1) < reach[joint].max() - near)
+    is_within = in_line & is_beside & (low >= low[joint]) & (high <= high[joint])
+    faces = marked(len(height), np.append(sides[:, is_within], sides[:, joint]))
+    middle = float(np.median(np.unique(height[faces])))
+    return Spine(line, faces & (height > middle), faces & (height <= middle), middle)
 
 
 def far_point(sheet: Sheet, faces: Bools, way: Floats) -> Floats:
