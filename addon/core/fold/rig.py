@@ -55,6 +55,10 @@ class Rig:
         self.bones = np.vstack([bones for bones, _ in skins])
         self.weights = np.vstack([weights for _, weights in skins])
 
+    def turns(self, bone: int) -> bool:
+        """Whether a bone needs keys of its rotation. A rig with knots has thousands that only slide on their panels."""
+        return bone < self.panels or not len(self._knots)
+
     def matrices(self, done: Sequence[float]) -> Floats:
         """(B, 4, 4): how each bone has moved from the rest pose, with each step at its share of the way."""
         surface = self._surface

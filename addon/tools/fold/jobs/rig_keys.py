@@ -42,9 +42,10 @@ def write(armature: Object, rig: Rig, names: list[str], motion: Floats) -> None:
     paths = {_path(name, channel) for name in names for channel in CHANNELS}
     for stray in [curve for curve in curves if curve.data_path in paths]:  # of a bone that was deleted by hand
         curves.remove(stray)
-    for name, own, head, parent in zip(names, motion.swapaxes(0, 1), rig.heads, rig.parents):
+    for bone, (name, own, head, parent) in enumerate(zip(names, motion.swapaxes(0, 1), rig.heads, rig.parents)):
         local = own if parent < 0 else _undone(motion[:, parent]) @ own
-        for channel, values in zip(CHANNELS, (transform(local, head) - head, _quaternions(local))):
+        rotation = [_quaternions(local)] if rig.turns(bone) else []
+        for channel, values in zip(CHANNELS, (transform(local, head) - head, *rotation)):
             keyed = _needing_keys(values)
             for index, column in enumerate(values.T):
                 animation.add_curve(curves, _path(name, channel), index, keyed + 1, column[keyed], animation.LINEAR)
