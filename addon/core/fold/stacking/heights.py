@@ -108,9 +108,8 @@ def _shifts(layout: Layout, pile: Ints, offset: Floats, former: Floats, has_turn
     shift = np.zeros((len(depth), 3))
     for turn in range(SETTLING):
         # The first round asks for the tightest creases, so that those on no ring get no more room than they need.
-        roomy = _roomy(
-            given + shift[b] - shift[a], *layout.inward[:, between], np.maximum(depth[a], depth[b]) * (turn > 0)
-        )
+        spare = np.maximum(depth[a], depth[b]) * (turn > 0)
+        roomy = _roomy(given + shift[b] - shift[a], layout.inward[0, between], layout.inward[1, between], spare)
         wanted = np.where(has_turned[between, None], roomy, former[between])
         shift = spread(system, a, b, stiffness[:, None] * (wanted - given))
     return shift[pile]

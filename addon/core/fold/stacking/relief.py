@@ -34,7 +34,8 @@ class Relief(Web):
         facing = np.sign((self.sheet.normal * self.axes[:, 2]).sum(axis=1))
         up = facing[:, None] * self.sheet.rest_normal
         woven = np.flatnonzero(self.weave >= 0).tolist()
-        values = [np.outer(self.weaves[int(self.weave[own])].heights[:, self.layer[own]], up[own]) for own in woven]
+        heights: list[Floats] = [self.weaves[int(self.weave[own])].heights[:, int(self.layer[own])] for own in woven]
+        values: list[Floats] = [height[:, None] * up[own] for height, own in zip(heights, woven)]
         return Flex(self, np.vstack(values), np.arange(self.sheet.count))
 
     def sample(self, points: Floats, panel: Ints) -> Sample:
