@@ -108,6 +108,7 @@ def test_the_check_for_crossing_finds_a_layer_that_is_pushed_through_another():
 @pytest.mark.parametrize(
     "name", ["birdbase.cp", "waterbombBase.svg", "singlesquaretwist.svg", "mapfold.svg", "miura-ori.svg"]
 )
+@pytest.mark.thorough
 def test_a_drawn_pattern_comes_to_its_own_angles(name, written):
     obj = api.import_dieline(shared(f"patterns/drawn/{name}"), board="PAPER")
     wanted = written(obj)["edges_foldAngle"]
@@ -223,6 +224,7 @@ def test_edges_that_are_added_to_a_pattern_stay_flat(written):
 
 
 @pytest.mark.parametrize("corners", [6, 12])
+@pytest.mark.thorough
 def test_edges_of_a_plain_mesh_that_cannot_all_be_valleys_still_all_fold(corners, written):
     bpy.ops.mesh.primitive_circle_add(vertices=corners, fill_type="TRIFAN")
     meshes.select_edges((obj := bpy.context.object).data, np.ones(2 * corners, bool))
@@ -254,6 +256,7 @@ def test_a_pattern_that_is_half_a_degree_out_folds_flat_with_a_warning(read):
     assert np.ptp(points(obj)[:, 2]) == approx(3 * obj.flatwork_fold.thickness, rel=0.01)
 
 
+@pytest.mark.thorough
 def test_orders_are_stepped_through_to_the_last_and_are_never_searched_for_again(written, tmp_path, monkeypatch):
     api.assemble(obj := api.import_fold(shared("patterns/001_traditional_Sailboat.fold")))
     step, orders = obj.flatwork_fold.steps[0], []

@@ -51,12 +51,14 @@ def test_it_closes_to_its_size_with_nothing_crossing(dieline, collapses, tmp_pat
     assert (faults(obj), crossing_panels(obj), obj.flatwork_fold.assembly_report) == ([], [], "")
 
 
+@pytest.mark.thorough
 def test_gussets_that_are_too_wide_for_the_inside_go_outside(tmp_path):
     obj = assembled(dielines.saved(tmp_path / "a.svg", dielines.gusset_tray(50, 50, 70)))
     assert (faults(obj), crossing_panels(obj), np.ptp(points(obj)[:, 2])) == ([], [], approx(0.07, abs=0.001))
 
 
 @pytest.mark.parametrize("way", [1, -1])
+@pytest.mark.thorough
 def test_a_milk_carton_stands_on_its_flat_end_whichever_way_up_it_is_drawn(way, tmp_path):
     dieline = dielines.milk_carton()
     lines = [[np.array(line) * way for line in own] for own in (dieline.cuts(), dieline.creases)]
@@ -66,6 +68,7 @@ def test_a_milk_carton_stands_on_its_flat_end_whichever_way_up_it_is_drawn(way, 
     assert np.ptp(standing[standing[:, 2] > 0.18, :2], axis=0).min() < 0.005
 
 
+@pytest.mark.thorough
 def test_a_trays_walls_lean_until_they_meet_and_it_is_rigid_on_the_way(tmp_path):
     dieline = dielines.gusset_tray(lean=15)
     obj = assembled(dielines.saved(tmp_path / "a.svg", dieline))
@@ -91,6 +94,7 @@ def test_selected_edges_raise_the_walls_by_the_angle_and_the_gussets_follow(degr
 @pytest.mark.parametrize(
     ("name", "expected"), [("gable-box.dxf", (110.2, 155, 184.2)), ("handle-K016A.svg", (120, 199, 200))]
 )
+@pytest.mark.thorough
 def test_a_sample_gable_box_has_its_handles_back_to_back(name, expected):
     obj = assembled(shared(f"dielines/{name}"))
     assert (size(obj), faults(obj), crossing_panels(obj)) == (approx(np.add(expected, 1), abs=1.5), [], [])

@@ -125,6 +125,7 @@ def test_two_squashes_and_a_petal_make_the_square_base_and_half_a_bird_base(colu
 
 
 @pytest.mark.parametrize("miss", [0, 0.01, -0.01])
+@pytest.mark.thorough
 def test_a_squash_and_a_petal_on_the_square_base_make_a_quarter_of_a_frog_base(miss):
     obj = square_base()
     api.fold(obj, (0, 0.001), (1, 1 - miss / 10), method="SQUASH")
@@ -135,6 +136,7 @@ def test_a_squash_and_a_petal_on_the_square_base_make_a_quarter_of_a_frog_base(m
     assert (is_sound(obj, 2), faults(obj)) == (True, [])
 
 
+@pytest.mark.thorough
 def test_a_flap_of_four_layers_opens_at_its_middle_and_is_rigid_on_the_way():
     obj = sheet(4, 4, thickness=THICKNESS)
     api.fold(obj, (4, 3.2), (0, 3.2))
@@ -207,6 +209,7 @@ def test_a_bend_wraps_a_cylinder_and_goes_on_straight_at_its_true_length(angle, 
 
 
 @pytest.mark.parametrize("doubled", [False, True])
+@pytest.mark.thorough
 def test_a_roll_has_its_turns_a_thickness_apart_and_rolls_without_crossing(doubled):
     obj = sheet(4, 1, thickness=0.01)
     if doubled:
