@@ -21,7 +21,7 @@ from support import layers
 from support.data import DATA, shared
 from support.fold import crossing_panels
 from support.operators import chosen
-from support.scenes import area, as_bmesh, points, reopen
+from support.scenes import area, as_bmesh, grid, points, reopen
 
 SAMPLES = sorted(file.name for file in DATA.glob("patterns/*.fold")) or ["none"]
 QUICK = ("007", "021")
@@ -231,6 +231,17 @@ def test_edges_of_a_plain_mesh_that_cannot_all_be_valleys_still_all_fold(corners
     api.fold_along_edges(obj, angle=1)
     found = np.abs(degrees_of(written(obj)))
     assert (len(found), np.median(found), faults(obj)) == (corners, approx(57, abs=20), [])
+
+
+@pytest.mark.parametrize(("job", "usual"), [(api.assemble, -90), (api.fold_along_edges, 90)])
+def test_a_lone_crease_without_a_sense_turns_away_from_the_print_only_when_assembled(job, usual, written):
+    obj = grid(3, 1, 3, 1)
+    ends = points(obj)[meshes.edges(obj.data), 0]
+    angles = np.where((ends == 1).all(axis=1), radians(30), 0)
+    meshes.put(obj.data, "flatwork_fold_angle", meshes.Attribute("EDGE", "FLOAT", angles))
+    meshes.select_edges(obj.data, np.ones(len(angles), bool))
+    job(obj)
+    assert degrees_of(written(obj)) == sorted([30, usual])
 
 
 def test_creases_without_an_angle_take_the_one_that_closes(read, written):

@@ -40,12 +40,13 @@ class Choice:
     facets: Bools  # a file has it as flat
     angle: float | None  # that the user asks of all, in place of their own
     staying_face: int | None
+    usual_sense: int = 1  # of a run that has none
 
 
 def steps_for(sheet: Sheet, choice: Choice, thickness: float) -> Job[list[EdgesStep] | list[CollapseStep]]:
     """They can all be made. The collapse, if it is one, has its layer order."""
     asked = choice.angle is not None
-    usual = pi / 2 * np.where(choice.senses < 0, -1, 1)
+    usual = pi / 2 * np.where(choice.senses == 0, choice.usual_sense, choice.senses)
     angles = (
         np.where(choice.angles != 0, choice.angles, usual)
         if choice.angle is None

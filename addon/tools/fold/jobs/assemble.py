@@ -54,7 +54,7 @@ def assembling(obj: Object) -> Job[tuple[Floats | None, str]]:
             raise FlatworkError(Message("'{}' has no creases. Import a dieline, or cut some edges into it.", obj.name))
     found = None if before.sheet.moves else _carton(obj, before, wanted)
     if found is None:
-        yield from folding_creases(obj, before, wanted)
+        yield from folding_creases(obj, before, replace(wanted, usual_sense=-1))  # away from the print
     else:
         keep_in_undo()
         with meshes.object_mode(obj), quietly():
