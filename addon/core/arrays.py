@@ -37,6 +37,13 @@ def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     return owners(counts), items(starts, counts)
 
 
+def members(labels: Ints, wanted: Ints) -> tuple[Ints, Ints]:
+    """All items under each wanted label: the place of that label in `wanted`, and the item."""
+    counts = np.bincount(labels, minlength=int(wanted.max(initial=-1)) + 1)
+    place, member = ranges(offsets(counts)[wanted], counts[wanted])
+    return place, np.argsort(labels, kind="stable")[member]
+
+
 def following(starts: Ints) -> Ints:
     """For each item of rings that begin at (N + 1,) `starts`, the next item round its ring."""
     result = np.arange(1, int(starts[-1]) + 1)

@@ -19,7 +19,7 @@ from flatwork.tools.fold.jobs.export_glb import export_glb
 from flatwork.tools.fold.jobs.folding import folding_along_edges
 from support import layers
 from support.data import DATA, shared
-from support.fold import crossing_panels
+from support.fold import crossing_panels, faults
 from support.operators import chosen
 from support.scenes import area, as_bmesh, grid, points, reopen
 
@@ -75,10 +75,6 @@ def crossings(obj):
         obj.flatwork_fold.back_material = None
     vertices, faces, _ = layers.of_object(obj)
     return len(layers.crossings(vertices, faces, 4e-5 * np.ptp(meshes.positions(obj.flatwork_fold.source)).max()))
-
-
-def faults(obj):
-    return [own for step in obj.flatwork_fold.steps for own in (step.problem, step.warning) if own]
 
 
 def degrees_of(content):

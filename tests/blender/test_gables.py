@@ -11,7 +11,7 @@ from flatwork import api
 from flatwork.host import mesh as meshes
 from support import dielines, layers
 from support.data import shared
-from support.fold import crossing_panels
+from support.fold import crossing_panels, faults
 from support.scenes import points
 
 THICKNESS = 0.0004
@@ -22,10 +22,6 @@ def assembled(path, **options):
     obj.flatwork_fold.thickness = THICKNESS
     api.assemble(obj)
     return obj
-
-
-def faults(obj):
-    return [own for step in obj.flatwork_fold.steps for own in (step.problem, step.warning) if own]
 
 
 def size(obj):

@@ -11,16 +11,12 @@ from flatwork import api
 from flatwork.examples.fold import crane
 from flatwork.tools.fold.jobs.export_glb import export_glb
 from support import layers
-from support.fold import crossing_panels, layers_at, panel_faces, right_over, sheet
+from support.fold import crossing_panels, faults, layers_at, panel_faces, right_over, sheet
 from support.operators import chosen
 from support.scenes import area, points, reopen
 
 THICKNESS = 0.002
 BACK = (0, 0, -1)
-
-
-def faults(obj):
-    return [own for step in obj.flatwork_fold.steps for own in (step.problem, step.warning) if own]
 
 
 def where(obj, u, v):

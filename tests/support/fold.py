@@ -48,3 +48,7 @@ def crossing_panels(obj):
     vertices, faces = [v.co.copy() for v in obj.data.vertices], [tuple(f.vertices) for f in panel_faces(obj)]
     tree = BVHTree.FromPolygons(vertices, faces)
     return [(a, b) for a, b in tree.overlap(tree) if not set(faces[a]) & set(faces[b])]
+
+
+def faults(obj):
+    return [own for step in obj.flatwork_fold.steps for own in (step.problem, step.warning) if own]

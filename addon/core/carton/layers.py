@@ -16,7 +16,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..fold import convex, tolerances
-from ..fold.steps.score import RADIUS
+from ..fold.move import RADIUS
 from ..geometry import basis, dot, transform
 from .fit import NO_FACE, Fit
 from .parts import Part, Use

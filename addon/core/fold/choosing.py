@@ -12,7 +12,7 @@ from math import pi
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, marked, offsets, ranges
+from ..arrays import Bools, Floats, Ints, marked, members
 from ..bridges import are_bridges
 from ..geometry import length
 from ..jobs import Job, finish, within
@@ -122,8 +122,7 @@ def _has_knot(sheet: Sheet, choice: Choice) -> bool:
     nodes, own = hinges.nodes.ravel(), choice.angles[hinges.joint].repeat(2)
     leaving = (hinges.axes[:, None] * np.array([[-1], [1]])).reshape(-1, 3)
     counts = np.bincount(nodes, minlength=len(hinges.is_inner))
-    one, place = ranges(offsets(counts)[nodes], counts[nodes])
-    other = np.argsort(nodes, kind="stable")[place]
+    one, other = members(nodes, nodes)
     goes_on = (length(leaving[one] + leaving[other]) < STRAIGHT) & (np.abs(own[one] - own[other]) < runs.SAME_ANGLE)
     return bool((hinges.is_inner & (counts > 2) & ~marked(len(counts), nodes[one[goes_on]])).any())
 

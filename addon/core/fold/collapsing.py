@@ -96,9 +96,6 @@ class Collapse(Move):
         root = int(self.moving.argmin())
         return replace(self, carry=actual.ideal[root] @ np.linalg.inv(planned.ideal[root]))
 
-    def prepare(self) -> Job[object]:
-        return self.outcome.path()
-
     @property
     def tolerance(self) -> float:
         return self.outcome.gap
@@ -122,10 +119,11 @@ def collapse(sheet: Sheet, parent: Ints, goal: Goal, order: int, known: Ints | N
         *goal[:3],
     )
     key = (hash(tuple(own.tobytes() for own in arrays)), goal.staying, sheet.pose.reach.tobytes())
-    outcome = _remembered.find((key, order, None if known is None else known.astype(np.int64).tobytes()))
+    asked = (key, order, None if known is None else known.tobytes())
+    outcome = _remembered.find(asked)
     if outcome is None:
         outcome = yield from _outcome(sheet, goal, order, known)
-        _remembered.put((key, order, None if known is None else known.astype(np.int64).tobytes()), outcome)
+        _remembered.put(asked, outcome)
         _remembered.put((key, outcome.order, outcome.layering.tobytes()), replace(outcome, was_searched=False))
     moving = np.abs(outcome.end.ideal - sheet.ideal).max(axis=(1, 2)) > max(
         tolerances.SAME_TRANSFORM, 100 * outcome.gap

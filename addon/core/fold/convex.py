@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, batches, extremes, group, owners, ranges
+from ..arrays import Bools, Floats, Ints, batches, extremes, group, members, owners, ranges
 from ..clipping import clip
 from ..geometry import basis, cross, cross2, dot, length, lerp, nearest_on_segments, touching_boxes, unit
 from ..segments import straightened
@@ -110,8 +110,8 @@ def overlapping(a: Floats, b: Floats, tolerance: float) -> tuple[Ints, Ints]:
     a_shape, a_first = _shapes(a, tolerance)
     b_shape, b_first = _shapes(b, tolerance)
     i, j = _overlapping_shapes(a[a_first], b[b_first], tolerance)
-    pair, a_quad = _members(a_shape, i)
-    pair, b_quad = _members(b_shape, j[pair])
+    pair, a_quad = members(a_shape, i)
+    pair, b_quad = members(b_shape, j[pair])
     return a_quad[pair], b_quad
 
 
@@ -119,13 +119,6 @@ def _shapes(quads: Floats, tolerance: float) -> tuple[Ints, Ints]:
     """Group the quads that have the same corners, in any order."""
     cells = np.rint(quads / (tolerances.STRAIGHT * tolerance))
     return group(np.sort(cells[..., 0] + 1j * cells[..., 1], axis=1).view(np.float64))
-
-
-def _members(shape: Ints, wanted: Ints) -> tuple[Ints, Ints]:
-    """All quads of each wanted shape: the place of that shape in `wanted`, and the quad."""
-    counts = np.bincount(shape)
-    place, member = ranges((np.cumsum(counts) - counts)[wanted], counts[wanted])
-    return place, np.argsort(shape, kind="stable")[member]
 
 
 def _overlapping_shapes(a: Floats, b: Floats, tolerance: float) -> tuple[Ints, Ints]:

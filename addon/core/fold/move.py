@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from ..arrays import Bools, Ints
-from ..jobs import Job
 from .layer_order import LayerOrder, order_by_offsets
 from .sheet import Pose, Sheet
+
+# Of a crease's round, in thicknesses: a little more than half, so that a solid's inner face is still round.
+RADIUS = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +37,6 @@ class Move(ABC):
     def layer_order(self, after: Sheet) -> LayerOrder:
         """The order that the move leaves, which an export asks of the last move."""
         return order_by_offsets(after)
-
-    def prepare(self) -> Job[object]:
-        """Work out what `advance` needs for the way between its ends, if that is slow. Else `advance` does."""
-        yield from ()
 
     @property
     def facets(self) -> Bools | None:

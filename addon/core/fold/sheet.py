@@ -175,6 +175,11 @@ class Sheet:
         """(N, 2, 3): where the corners' edges are."""
         return transform(self.ideal[self.panel_at(corners), None], self.pattern.segments(corners))
 
+    def outlines(self, panels: Bools) -> Floats:
+        """(N, 2, 3): where the borders of some panels are."""
+        border = self.pattern.border(self.panel)
+        return self.edges(border[panels[self.panel_at(border)]])
+
     def dihedrals(self, joints: Ints) -> Floats:
         """How far the paper is bent at some joints: positive for a valley, seen from the paper's own front."""
         here, there = (self.panel[side[joints]] for side in self.pattern.neighbours)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ... import quaternions
-from ...arrays import Bools, Floats, Ints, ranges, sums
+from ...arrays import Bools, Floats, Ints, members, sums
 from ...banded import Factors, row_sums, spread
 from ...geometry import dot, length, transform_vectors, unit
 from ...jobs import Job, within
@@ -29,9 +29,7 @@ class Seams(Web):
 
     def sample(self, points: Floats, panel: Ints) -> Sample:
         hinges = self.hinges
-        counts = np.bincount(hinges.sides.ravel(), minlength=hinges.sheet.count)
-        point, place = ranges((np.cumsum(counts) - counts)[panel], counts[panel])
-        side = np.argsort(hinges.sides.ravel(), kind="stable")[place]
+        point, side = members(hinges.sides.ravel(), panel)
         start, end = hinges.ends[side % hinges.count].swapaxes(0, 1)
         share = np.clip(dot(points[point] - start, end - start) / dot(end - start, end - start), 0, 1)
         apart = length(points[point] - start - share[:, None] * (end - start))

@@ -14,6 +14,7 @@ from ...banded import spread, springs
 from ...geometry import dot, transform_vectors
 from ...jobs import Job, within
 from ..layer_order import LayerOrder
+from ..move import RADIUS
 from ..sheet import Sheet
 from . import graphs
 from .layout import Layout
@@ -21,8 +22,6 @@ from .pieces import Pieces
 from .relief import Relief
 from .weave import Weave, weave
 
-# Of a crease's round, in thicknesses: a little more than half, so that a solid's inner face is still round.
-RADIUS = 0.6
 # The rounds in which stacks are moved apart.
 SETTLING = 60
 # A crease that stays as it was holds its two stacks this many times as stiffly as one that has turned.

@@ -101,12 +101,11 @@ def _no_order(layout: Layout, rules: Rules) -> Job[FoldRefused]:
     is_shared = np.bincount(vertex, at_fault[panel], len(mesh.vertices)) == at_fault.sum()
     if len(shared := np.flatnonzero(is_shared & hinges.is_inner)):
         return wrong_senses(hinges, shared[:1])
-    border = before.pattern.border(before.panel)
     return NoOrder(
         Message(
             "The pattern cannot fold flat, because of its layers. In any order, the {} marked panels would pass "
             "through each other. Check the senses of their creases.",
             int(at_fault.sum()),
         ),
-        before.edges(border[at_fault[before.panel_at(border)]]),
+        before.outlines(at_fault),
     )

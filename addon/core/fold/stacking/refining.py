@@ -6,7 +6,7 @@ that share no vertex are split in the same pass, each by its own line.
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints, extremes, marked, ranges
+from ...arrays import Bools, Floats, Ints, extremes, marked, members
 from ...geometry import cross2, dot, length, touching_boxes, unit
 from ..pattern import Pattern
 from ..split import ALONG, ASIDE, split
@@ -36,9 +36,8 @@ def refined(pattern: Pattern, panel: Ints, relief: Relief) -> tuple[Pattern, Int
         parts = split(pattern, places, marked(len(parent), face[chosen]))
 
         crosses[chosen] = False
-        counts = np.bincount(parts.parent)
-        heir, place = ranges((np.cumsum(counts) - counts)[face[crosses]], counts[face[crosses]])
-        face, lines = np.argsort(parts.parent, kind="stable")[place], lines[crosses][heir]
+        pair, face = members(parts.parent, face[crosses])
+        lines = lines[crosses][pair]
         pattern, parent = parts.pattern, parent[parts.parent]
     return pattern, parent
 

@@ -107,9 +107,7 @@ def _spans(flap: Flap) -> tuple[Floats, Floats]:
 
 def _refuse_standing(sheet: Sheet, panels: Bools) -> None:
     if panels.any():
-        border = sheet.pattern.border(sheet.panel)
-        where = sheet.edges(border[panels[sheet.panel_at(border)]])
-        raise FoldTears("A part that stands up lies in the bend, and cannot follow it.", where)
+        raise FoldTears("A part that stands up lies in the bend, and cannot follow it.", sheet.outlines(panels))
 
 
 def _in_facets(flap: Flap, in_stack: Bools, stations: Floats) -> tuple[Cut, Ints, int]:

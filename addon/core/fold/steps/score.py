@@ -12,13 +12,12 @@ import numpy as np
 from ...arrays import Bools, Floats
 from ...geometry import cross, length
 from .. import convex, tolerances
+from ..move import RADIUS
 from ..refusals import PASSES_THROUGH, FoldRefused
 from ..sheet import Pose, Sheet
 from .edges import EdgesStep, HingedFlap, hinged_flap
 from .swing import Swing, about_the_crease, exact
 
-# Of a crease's round, in thicknesses: a little more than half, so that a solid's inner face is still round.
-RADIUS = 0.6
 # The edges of a hinge may be this many of the sheet's tolerances out of line. The strip between the panels takes it up.
 PLAY = 1000
 # Angles that differ by fewer radians are the same.

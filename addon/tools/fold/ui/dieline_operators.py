@@ -183,10 +183,9 @@ class FLATWORK_OT_import_dieline(Reading, FileOperator):
         pictures = [str(file) for file in self._chosen() if file.suffix.lower() in PICTURES]
         if pictures and not self.properties.is_property_set("artwork"):
             self.artwork = pictures[0]
+        board = None if self.board == "NONE" else self.board
         with marking_faults(is_in_scene=False):
-            lines = self._read()
-            board = None if self.board == "NONE" else self.board
-            obj, warning = add_blank(self._dieline(), lines, self.piece - 1, self.artwork or None, board)
+            obj, warning = add_blank(self._dieline(), self._read(), self.piece - 1, self.artwork or None, board)
         try:
             warning = joined(warning, finish(_assembling(obj, upright=True)) if self.assemble else "")
         except FlatworkError as error:

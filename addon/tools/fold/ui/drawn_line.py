@@ -121,9 +121,7 @@ class DrawnLine:
             where = error.where if isinstance(error, FoldRefused) else np.empty((0, 2, 3))
             return Preview(np.empty((0, 4, 3)), self.shown(where), error.message)
         moving = after.last_move.moving
-        border = after.pattern.border(after.panel)
-        edges = after.edges(border[moving[after.panel_at(border)]])
-        return Preview(self.shown(after.quads[moving[after.panel_of_quad]]), self.shown(edges))
+        return Preview(self.shown(after.quads[moving[after.panel_of_quad]]), self.shown(after.outlines(moving)))
 
     @property
     def _lift(self) -> Floats:
