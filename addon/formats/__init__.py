@@ -12,8 +12,8 @@ In reading order, what the formats share:
 
 And then a module a format:
 
-- `atlas`: reads sprite atlases, for discs.
-- `jpeg`: reads how a photo is to be turned.
+- `atlas`: a package that reads sprite atlases, for discs.
+- `jpeg`: reads how a photo is to be turned, and whether it is in CMYK.
 - `fold`: reads and writes FOLD, the origami format.
 - `dieline`: a package that reads dielines and crease patterns from SVG, DXF and .cp.
 - `svg`: writes crease patterns.

@@ -86,7 +86,11 @@ class Field:
 
     @property
     def _shown(self) -> str:
-        return json.dumps(self.value, ensure_ascii=True)[:QUOTED]
+        """A property list may hold bytes, dates, and lists that hold themselves."""
+        try:
+            return json.dumps(self.value, ensure_ascii=True)[:QUOTED]
+        except (TypeError, ValueError, RecursionError):
+            return type(self.value).__name__
 
     def _of(self, kind: Any, name: str) -> Any:
         """The value, if it is of this `kind`, which errors call by `name`. True and false are not numbers."""

@@ -46,6 +46,8 @@ class Sprite:
     height: float
     rotated: bool = False  # stored a quarter turn clockwise
     margins: tuple[float, float, float, float] = (0, 0, 0, 0)  # trimmed off the left, top, right and bottom
+    upside_down: bool = False  # stored half a turn further
+    pivot: tuple[float, float] | None = None  # from the top left of the untrimmed picture
 
     @property
     def full_size(self) -> tuple[float, float]:
@@ -68,15 +70,23 @@ class Placement:
     zoom: float = 1
     rotation: float = 0
     repeat: int = 1
+    # What a border leaves for the picture: half of its width and height in radii, and its span across a polar sweep.
+    opening: tuple[float, float] = (1, 1)
+    across: tuple[float, float] = (0, 1)
 
 
 def to_sprite(placement: Placement, sprite: Sprite, radius: float) -> Floats:
     """The 3 x 3 map to the sprite's kept pixels, as a unit square: from a position, or if polar from a sweep place."""
     full = np.array(sprite.full_size)
-    to_full = _box((0, 0), (placement.repeat, 1)) if placement.mapping == "POLAR" else _planar(placement, full, radius)
+    to_full = _polar(placement) if placement.mapping == "POLAR" else _planar(placement, full, radius)
     kept = np.array([sprite.width, sprite.height])
     left, _, _, bottom = sprite.margins
     return _box(-np.array([left, bottom]) / kept, full / kept) @ to_full
+
+
+def _polar(placement: Placement) -> Floats:
+    inner, outer = placement.across
+    return _box((0, -inner / (outer - inner)), (placement.repeat, 1 / (outer - inner)))
 
 
 def _planar(placement: Placement, size: Floats, radius: float) -> Floats:
@@ -86,7 +96,8 @@ def _planar(placement: Placement, size: Floats, radius: float) -> Floats:
     c, s = cos(placement.rotation), sin(placement.rotation)
     turn_back = np.array([[c, s, 0], [-s, c, 0], [0, 0, 1]])
     # How much of the picture's width, and of its height, a diameter spans.
-    share = {"COVER": size.min() / size, "CONTAIN": size.max() / size, "STRETCH": np.ones(2)}[placement.fit]
+    texels = size / placement.opening
+    share = {"COVER": texels.min(), "CONTAIN": texels.max(), "STRETCH": texels}[placement.fit] / size
     return _box((0.5, 0.5), share / placement.zoom) @ turn_back @ to_diameters
 
 
@@ -97,6 +108,8 @@ def to_image(sprite: Sprite, image_size: tuple[float, float], inset: float, orie
     bottom_left = np.array([sprite.x, size[1] - sprite.y - stored[1]])
     insets = np.minimum(inset, stored * WIDEST_INSET)
     as_packed = np.array([V, NOT_U, ONE]) if sprite.rotated else np.eye(3)
+    if sprite.upside_down:
+        as_packed = np.array([NOT_U, NOT_V, ONE]) @ as_packed
     into_image = _box((bottom_left + insets) / size, (stored - 2 * insets) / size)
     as_stored = np.array([*STORED_AS[orientation], ONE])
     return as_stored @ into_image @ as_packed
