@@ -41,7 +41,8 @@ def glTF2_post_export_callback(_: dict[str, object]) -> None:
 
 
 def glTF2ExportUserExtension() -> object:
-    return import_module(".tools.fold.jobs.gltf_hooks", __name__).OneCarton()
+    finders = (import_module(f".tools.{tool}.jobs.gltf_hooks", __name__).doubles for tool in ("disc", "fold"))
+    return import_module(".host.gltf", __name__).WithoutDoubles(*finders)
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -3,6 +3,8 @@
 from .core.errors import FlatworkError
 from .core.pick.index import PolygonIndex
 from .tools.disc.jobs.create import add_disc, add_discs
+from .tools.disc.jobs.rendering import render_discs
+from .tools.disc.jobs.rigging import rig_fill
 from .tools.fog.jobs.bake import bake_fog
 from .tools.fog.jobs.export_for_engines import export_fog
 from .tools.fog.jobs.export_player_map import export_player_map
@@ -39,6 +41,8 @@ __all__ = [
     "import_fold",
     "import_uvtt",
     "pick",
+    "render_discs",
+    "rig_fill",
     "rig_fold",
     "tag_points",
     "unfold",

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import signal
 import sys
 import traceback
@@ -13,7 +14,10 @@ from pathlib import Path
 from threading import Event
 from typing import Any, NoReturn, TextIO
 
+import numpy as np
+
 from .core.checks import number, whole
+from .core.colour import to_linear
 from .core.errors import FlatworkError
 from .core.jobs import Job
 
@@ -27,6 +31,10 @@ FOG_EXAMPLES = """examples:
 FOLD_EXAMPLES = """examples:
   flatwork fold mailer.dxf --artwork mailer.png --board corrugated
   flatwork fold box.svg --unit point --role "#ff0000=crease" --json"""
+DISC_EXAMPLES = """examples:
+  flatwork disc portraits --border 0.08 --border-color "#c9a227" --background "#20242c"
+  flatwork disc hero.png --outline polygon --sides 6 --corner-radius 0.1 --size 280
+  flatwork disc sheet.xml --outline alpha --thickness 0.05 --glb"""
 INTERRUPTED = 130
 BAR = 30  # letters
 _registered = ExitStack()
@@ -60,6 +68,8 @@ def parser() -> argparse.ArgumentParser:
     demo.add_argument("--tool", action="append", choices=TOOLS, help="only this tool's example; may be repeated")
     demo.add_argument("--width", type=int, default=800, help="of the pictures, in pixels (default: %(default)s)")
 
+    about = "Make a token of each portrait, and write them as transparent PNGs or in one .glb."
+    _add_disc_options(add("disc", about, _disc, "NAME-tokens", DISC_EXAMPLES))
     about = "Assemble a dieline, and write an animated .glb and a picture of the carton."
     _add_fold_options(add("fold", about, _fold, "NAME-carton", FOLD_EXAMPLES))
     fog = add(
@@ -102,6 +112,44 @@ def parser() -> argparse.ArgumentParser:
     option("--ground", metavar="OBJECT", help="for HEIGHT: a terrain mesh")
     option("--target-height", type=float, metavar="LENGTH", help="for HEIGHT: of the points looked at")
     return top
+
+
+def _add_disc_options(disc: argparse.ArgumentParser) -> None:
+    option = disc.add_argument
+    option("files", type=Path, nargs="+", metavar="FILE", help="a picture, a folder of pictures, or a sprite atlas")
+    option("--size", type=int, default=512, help="of each PNG, in pixels (default: %(default)s)")
+    option("--glb", action="store_true", help="write one .glb with all the tokens, in place of the PNGs")
+    option = disc.add_argument_group("the tokens", "Lengths are in radii: a token is 2 wide.").add_argument
+    outlines = ("ROUND", "POLYGON", "RECTANGLE", "ALPHA")
+    option("--outline", type=str.upper, choices=outlines, default="ROUND", help="default: ROUND")
+    option("--sides", type=int, default=6, metavar="N", help="of a polygon (default: %(default)s)")
+    option("--corner-radius", type=float, default=0.0, metavar="LENGTH", help="of a polygon or a rectangle")
+    option("--border", type=float, default=0.0, metavar="LENGTH", help="the width of a band round the picture")
+    option("--border-color", type=_colour, metavar="HEX", help="such as #c9a227 (default: white)")
+    option("--background", dest="background_color", type=_colour, metavar="HEX", help="behind a transparent picture")
+    option("--thickness", type=float, default=0.0, metavar="LENGTH", help="in the .glb")
+    fits = ("COVER", "CONTAIN", "STRETCH")
+    option("--fit", type=str.upper, choices=fits, default="COVER", help="default: COVER")
+    option("--zoom", type=float, default=1.0, help="enlarge each picture about its centre")
+
+
+def _colour(text: str) -> tuple[float, ...]:
+    """Linear, from sRGB as the web writes it."""
+    if not (match := re.fullmatch(r"#?((?:[0-9a-f]{2}){3,4}|[0-9a-f]{3})", text, re.IGNORECASE)):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a colour such as #c9a227")
+    digits = match[1] if len(match[1]) > 3 else "".join(2 * digit for digit in match[1])
+    shares = np.array(list(bytes.fromhex(digits))) / 255
+    return (*to_linear(shares[:3]).tolist(), *shares[3:].tolist())
+
+
+def _disc(options: argparse.Namespace) -> Job[Result]:
+    from .tools.disc.jobs.command_line import write_tokens
+
+    given = [file.expanduser().resolve() for file in options.files]
+    name = given[0].stem if len(given) == 1 else "flatwork"
+    used = ("run", "files", "output", "json", "traceback")
+    rest = {key: value for key, value in vars(options).items() if key not in used}
+    return write_tokens(given, _folder(options, f"{name}-tokens"), name if len(given) == 1 else "tokens", **rest)
 
 
 def _add_fold_options(fold: argparse.ArgumentParser) -> None:
@@ -239,6 +287,8 @@ def _explained(error: Exception) -> str:
 
 def _described(result: Result) -> str:
     lines = [f"Wrote {path.name}" for path in result["files"]]
+    if "tokens" in result:
+        return "\n".join([*lines, f"The tokens are in {result['folder']}"])
     if "size_mm" in result:
         size = " x ".join(f"{side:.1f}" for side in result["size_mm"])
         carton = f"The carton is {size} mm, in {result['steps']} steps. The files are in {result['folder']}"

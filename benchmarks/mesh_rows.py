@@ -7,10 +7,14 @@ from typing import Any
 import bmesh
 import bpy
 import numpy as np
+import shapely
 from mathutils import Matrix
 from measure import Row, agree, ours, race
+from skimage import measure as contours
 
 from flatwork import api
+from flatwork.core.geometry import cross2
+from flatwork.core.tracing import trace
 from flatwork.host import caches
 from flatwork.host.mesh import positions
 
@@ -73,3 +77,47 @@ def discs() -> Iterator[Row]:
     )
     agree(np.isclose(np.ravel([item.uv for item in bpy.context.object.data.uv_layers[0].data]), uvs, atol=1e-6).mean())
     yield Row("1,000 textured discs", "a `from_pydata` loop with UVs", time, theirs, 1 / 3, peak)
+
+
+def tracing() -> Iterator[Row]:
+    """A star with a hole and islands. Both sides start from the same thing: an array, or an image in Blender."""
+    y, x = np.mgrid[:2048, :2048] - 1024
+    distance, angle = np.hypot(x, y), np.arctan2(y, x)
+    islands = (distance > 990) & (np.maximum(abs(x), abs(y)) < 1000) & (np.sin(x / 37) * np.sin(y / 29) > 0.6)
+    alpha = ((distance < 700 + 250 * np.sin(7 * angle)) & (distance > 200) | islands).astype(np.float32)
+    pixels = np.ones((2048, 2048, 4), np.float32)
+    pixels[..., 3] = alpha
+    image = bpy.data.images.new("Star", 2048, 2048, alpha=True)
+    image.pixels.foreach_set(pixels.ravel())
+    image.pack()
+
+    def peer(values: np.ndarray) -> list[np.ndarray]:
+        return [contours.approximate_polygon(line, 1.5) for line in contours.find_contours(values, 0.5)]
+
+    def peer_from_image() -> list[np.ndarray]:
+        image.pixels.foreach_get(pixels.ravel())
+        return peer(pixels[..., 3])
+
+    name = "scikit-image's `find_contours` and `approximate_polygon`"
+    time, theirs, peak, rings, lines = race(lambda: trace(alpha >= 0.5, 1.5), lambda: peer(alpha))
+    theirs_area = abs(sum(cross2(line[:-1], line[1:]).sum() for line in lines)) / 2
+    agree(theirs_area / ((rings.edges[:, 0].conj() * rings.edges[:, 1]).imag.sum() / 2), 0.97)
+    yield Row("the outline of a 2048 x 2048 alpha", name, time, theirs, 1, peak)
+
+    time, theirs, peak, disc, _ = race(
+        lambda: api.add_disc(image, outline="ALPHA", radius=1024), peer_from_image, before=caches.clear
+    )
+    area = shapely.union_all(
+        [shapely.Polygon([disc.data.vertices[n].co for n in f.vertices]) for f in disc.data.polygons]
+    )
+    shapely.prepare(area)
+    agree(shapely.contains_xy(area, x[alpha > 0][::7] + 0.5, y[alpha > 0][::7] + 0.5).mean())
+    agree(alpha.sum() / area.area, 0.95)
+    yield Row(
+        "that image as a cut-out, with its mesh and material",
+        "the same, after reading the image",
+        time,
+        theirs,
+        1,
+        peak,
+    )

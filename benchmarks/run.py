@@ -22,7 +22,7 @@ GROUPS = {
     "fold": (mesh_rows.fold,),
     "dieline": (dieline_rows.growth, dieline_rows.editing),
     "origami": (origami_rows.orders, origami_rows.largest),
-    "disc": (mesh_rows.discs,),
+    "disc": (mesh_rows.discs, mesh_rows.tracing),
     "growth": (lambda: [""], growth.rows),
 }
 

@@ -9,6 +9,15 @@ uv run flatwork demo --width "${WIDTH:-640}" --output "$scratch"
 for tool in disc fold pick fog; do convert "$scratch/$tool.png" -strip -alpha off "$images/$tool.png"; done
 convert "$images"/{disc,fold,pick,fog}.png -resize 420x315 +append -strip -depth 8 "$images/flatwork.png"
 
+# Tokens of a picture that is drawn here.
+convert -size 300x300 xc:none -fill '#f57f3b' -draw 'polygon 50,30 125,95 175,95 250,30 265,170 150,280 35,170' \
+  -fill '#1b2140' -draw 'circle 105,165 105,151' -draw 'circle 195,165 195,151' -draw 'circle 150,258 150,240' "$scratch/fox.png"
+token() { uv run flatwork disc "$scratch/fox.png" --size "${WIDTH:-240}" --output "$scratch/token$1" --border 0.08 "${@:2}"; }
+token 1 --border-color '#c9a227' --background '#20304c' --zoom 0.85
+token 2 --border-color '#8a94a6' --background '#1fb5a3' --zoom 0.8 --outline polygon --corner-radius 0.12
+token 3 --outline alpha
+convert "$scratch"/token?/fox.png -bordercolor '#d9dde3' -border 16 +append -strip -depth 8 "$images/tokens.png"
+
 # Artwork for carton.svg, at four pixels a millimetre, and that dieline's lines over it.
 convert -size 848x640 xc:'#f4e9d3' -fill '#1f6f78' -draw 'rectangle 0,400 848,640' -draw 'rectangle 0,0 848,160' \
   -fill '#e8743b' -draw 'circle 120,290 120,215' -draw 'circle 520,290 520,215' \

@@ -36,5 +36,9 @@ class Cache(Generic[Value]):
         while len(self._values) > self._size or (len(self._values) > 2 and self._weight > self._budget):
             self._drop(next(iter(self._values)))
 
+    def clear(self) -> None:
+        self._values.clear()
+        self._weight = 0.0
+
     def _drop(self, key: Hashable) -> None:
         self._weight -= self._weigh(self._values.pop(key))

@@ -58,7 +58,15 @@ def point(name: str, value: Any) -> Floats:
     result = floats(name, value)
     if result.shape not in ((2,), (3,)) or not np.isfinite(result).all():
         raise FlatworkError(Message("{} must be 2 or 3 finite numbers, not {}.", name, repr(value)))
-    return np.append(result, 0.0)[:3]
+    return result.copy() if len(result) == 3 else np.append(result, 0.0)
+
+
+def colour(name: str, value: Any) -> tuple[float, ...]:
+    """`value` as red, green, blue and alpha, each from 0 to 1. Three numbers are an opaque colour."""
+    result = floats(name, value)
+    if result.shape not in ((3,), (4,)) or not ((result >= 0) & (result <= 1)).all():
+        raise FlatworkError(Message("{} must be 3 or 4 numbers from 0 to 1, not {}.", name, repr(value)))
+    return tuple(np.append(result, 1.0)[:4].tolist())
 
 
 def query_points(name: str, value: Any) -> Floats:

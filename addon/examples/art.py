@@ -17,6 +17,7 @@ SKY = "6ec3f4"
 PLUM = "7a4b9c"
 # A layer counts this much even where it is clear, so that a clear pixel still has a colour.
 FAINT = 1e-6
+STRIDES = 8
 
 
 def rgb(code: str) -> Array:
@@ -89,6 +90,38 @@ def bolt() -> Image:
     art.fill(GOLD, art.convex((-0.42, -0.12), (0.08, -0.12), (0.2, 0.78)))
     art.fill(GOLD, art.convex((0.42, 0.12), (-0.08, 0.12), (-0.2, -0.78)))
     return art.image("Bolt")
+
+
+def walker() -> Image:
+    """A sheet of one row: a robot in `STRIDES` poses."""
+    poses = []
+    for phase in np.arange(STRIDES) * 2 * np.pi / STRIDES:
+        pose = Painting(160, 160)
+        bob = 0.04 * np.cos(2 * phase)
+        for side, colour in ((-1, PLUM), (1, CORAL)):
+            x = 0.3 * side * np.sin(phase)
+            lift = 0.12 * max(side * np.cos(phase), 0)
+            pose.fill(colour, pose.convex((x - 0.09, lift - 0.85), (x + 0.09, lift - 0.85), (0.1, -0.2), (-0.1, -0.2)))
+            pose.fill(colour, pose.circle(x + 0.05, lift - 0.83, 0.13))
+        pose.fill(CREAM, pose.convex((-0.02, bob), (0.02, bob), (0.02, bob + 0.8), (-0.02, bob + 0.8)))
+        pose.fill(GOLD, pose.circle(0, bob + 0.8, 0.09))
+        pose.fill(TEAL, pose.circle(0, bob + 0.1, 0.5))
+        pose.fill(CREAM, pose.circle(0.2, bob + 0.2, 0.2))
+        pose.fill(INK, pose.circle(0.26, bob + 0.2, 0.09))
+        poses.append(pose.rgba)
+    sheet = Painting(160 * STRIDES, 160)
+    sheet.rgba = np.hstack(poses)
+    return sheet.image("Walker")
+
+
+def key() -> Image:
+    painting = Painting(256, 256)
+    painting.fill(GOLD, np.abs(painting.circle(-0.5, 0.2, 0.34)) - 0.12)
+    painting.fill(GOLD, painting.convex((-0.15, 0.1), (0.95, 0.1), (0.95, 0.3), (-0.15, 0.3)))
+    for x, depth in ((0.45, 0.25), (0.77, 0.38)):
+        painting.fill(GOLD, painting.convex((x, 0.1 - depth), (x + 0.18, 0.1 - depth), (x + 0.18, 0.2), (x, 0.2)))
+    painting.fill(SKY, np.abs(painting.x + 0.05) + np.abs(painting.y + 0.55) - 0.2)
+    return painting.image("Key")
 
 
 def gradient(start: str, end: str) -> Image:

@@ -1,4 +1,4 @@
-"""A HUD: an avatar in a segmented health ring, a cooldown dial and a gauge."""
+"""A HUD: a bordered avatar in a health ring, a square cooldown, a hexagonal gauge, a walking sprite and a cut-out."""
 
 from math import pi
 from typing import Any
@@ -8,50 +8,64 @@ from bpy.types import Object
 from .. import api
 from . import art
 
+FROM_THE_TOP: dict[str, Any] = {"start_angle": pi / 2, "clockwise": True}
+# What lies on another disc is this far in front of it.
+LAYER = 0.02
+
 
 def build() -> Object:
-    top: dict[str, Any] = {"start_angle": pi / 2, "clockwise": True, "segments": 128}
-    avatar = api.add_disc(art.fox(), radius=2.5, segments=128, name="Avatar", location=(-2.2, 0, 0.02))
-    track: Any = api.add_disc(
-        art.gradient("2d3563", "2d3563"),
-        shape="RING",
-        radius=3.2,
-        width=0.45,
-        name="Track",
-        location=(-2.2, 0, 0),
-        **top,
+    avatar = _avatar(-2.75, 0)
+    _cooldown(2.0, 1.55)
+    _gauge(4.75, 1.55)
+    walker: Any = api.add_disc(art.walker(), outline="RECTANGLE", radius=1.3, name="Walker", location=(2.0, -1.55, 0))
+    walker.flatwork_disc.columns = art.STRIDES
+    walker.flatwork_disc.animation = "All"
+    cream = art.linear(art.CREAM)
+    api.add_disc(
+        art.key(), outline="ALPHA", radius=1.1, tolerance=0.8, border=0.12, border_color=cream, location=(4.6, -1.4, 0)
     )
+    return avatar
+
+
+def _avatar(x: float, y: float) -> Object:
+    ring = {"shape": "RING", "radius": 3.0, "width": 0.4, "segments": 128, **FROM_THE_TOP}
+    track: Any = api.add_disc(art.gradient("2d3563", "2d3563"), name="Track", location=(x, y, 0), **ring)
     health: Any = api.add_disc(
-        art.gradient(art.CORAL, art.GOLD),
+        art.gradient(art.CORAL, art.GOLD), fill=0.75, mapping="POLAR", name="Health", location=(x, y, LAYER), **ring
+    )
+    for disc in (track, health):
+        disc.flatwork_disc.parts = 12
+        disc.flatwork_disc.gap = 0.14
+    gold = art.linear(art.GOLD)
+    return api.add_disc(
+        art.fox(), radius=2.4, segments=128, border=0.16, border_color=gold, name="Avatar", location=(x, y, 0)
+    )
+
+
+def _cooldown(x: float, y: float) -> None:
+    square = {"outline": "RECTANGLE", "radius": 1.2, "corner_radius": 0.3, **FROM_THE_TOP}
+    bolt = art.bolt()
+    spent: Any = api.add_disc(bolt, name="Cooldown Back", location=(x, y, 0), **square)
+    spent.flatwork_disc.tint = (0.1, 0.1, 0.16, 1)
+    ready: Any = api.add_disc(bolt, name="Cooldown", location=(x, y, LAYER), **square)
+    for frame, fill in ((48, 1), (1, 0.65)):
+        ready.flatwork_disc.fill = fill
+        ready.keyframe_insert("flatwork_disc.fill", frame=frame)
+
+
+def _gauge(x: float, y: float) -> None:
+    hexagon = {"outline": "POLYGON", "location": (x, y, 0), **FROM_THE_TOP}
+    api.add_disc(art.sunset(), radius=0.95, corner_radius=0.05, name="Place", **hexagon)
+    colours = art.gradient(art.SKY, art.TEAL)
+    gauge: Any = api.add_disc(
+        colours,
         shape="RING",
-        radius=3.2,
-        width=0.45,
+        radius=1.35,
+        corner_radius=0.4,
+        width=0.24,
         fill=0.75,
         mapping="POLAR",
-        name="Health",
-        location=(-2.2, 0, 0.02),
-        **top,
-    )
-    for ring in (track, health):
-        ring.flatwork_disc.parts = 12
-        ring.flatwork_disc.gap = 0.14
-
-    bolt = art.bolt()
-    spent: Any = api.add_disc(bolt, radius=1.5, name="Cooldown Back", location=(3.8, 1.7, 0), **top)
-    spent.flatwork_disc.tint = (0.1, 0.1, 0.16, 1)
-    api.add_disc(bolt, shape="FAN", radius=1.5, fill=0.65, name="Cooldown", location=(3.8, 1.7, 0.02), **top)
-
-    api.add_disc(art.sunset(), radius=1.05, segments=128, name="Place", location=(3.8, -1.7, 0))
-    gauge: Any = api.add_disc(
-        art.gradient(art.SKY, art.TEAL),
-        shape="RING",
-        radius=1.5,
-        width=0.3,
-        fill=0.8,
-        mapping="POLAR",
         name="Gauge",
-        location=(3.8, -1.7, 0),
-        **top,
+        **hexagon,
     )
     gauge.flatwork_disc.round_caps = True
-    return avatar

@@ -82,7 +82,11 @@ def own_curves(block: Object | Material | NodeTree) -> Any:
 
 
 def add_curve(curves: Any, path: str, index: int, frames: Array, values: Array, interpolation: int) -> Any:
-    curve = curves.new(path, index=index)
+    return set_keys(curves.new(path, index=index), frames, values, interpolation)
+
+
+def set_keys(curve: Any, frames: Array, values: Array, interpolation: int) -> Any:
+    """Of a curve that has none yet."""
     curve.keyframe_points.add(len(frames))
     curve.keyframe_points.foreach_set("co", np.column_stack([frames, values]).astype(np.float32).ravel())
     curve.keyframe_points.foreach_set("interpolation", np.full(len(frames), interpolation, np.int32))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import bpy
-from bpy.types import Depsgraph, Image, Object, Scene
+from bpy.types import Depsgraph, Image, Material, Object, Scene
 
 from .registry import Registry
 from .scene import sparing_unused
@@ -24,6 +24,7 @@ class Update:
     # Those whose transform and mesh changed together, as they do when a transform is applied.
     transformed: list[Object] = field(default_factory=list)
     images: list[Image] = field(default_factory=list)
+    materials: list[Material] = field(default_factory=list)
 
 
 _listeners: list[Callable[[Update], None]] = []
@@ -44,16 +45,18 @@ def _after_update(_: Scene, depsgraph: Depsgraph) -> None:
     """Blender's list of updates is read once and first, as a listener that rebuilds anything makes it start anew."""
     touch()
     update = Update(has_keys=depsgraph.id_type_updated("ACTION"))
-    if depsgraph.id_type_updated("OBJECT") or depsgraph.id_type_updated("IMAGE"):
+    if any(depsgraph.id_type_updated(kind) for kind in ("OBJECT", "IMAGE", "MATERIAL")):
         for own in depsgraph.updates:
             if isinstance(block := own.id.original, Image):
                 update.images.append(block)
+            elif isinstance(block, Material):
+                update.materials.append(block)
             elif isinstance(block, Object):
                 update.objects.append(block)
                 if own.is_updated_transform and own.is_updated_geometry:
                     update.transformed.append(block)
     if is_rebuilding():  # settings, meshes and pictures need not agree just now
-        update.transformed, update.images = [], []
+        update.transformed, update.images, update.materials = [], [], []
     with sparing_unused():
         for listener in _listeners:
             listener(update)

@@ -36,10 +36,14 @@ def load(path: Path) -> Image:
     return image
 
 
+def files_shown() -> list[Path]:
+    used = (image for image in bpy.data.images if image.users and image.filepath and not image.packed_file)
+    return [resolve(image.filepath, image.library) for image in used]
+
+
 def check_not_shown(path: Path) -> None:
     """Refuse to write over a picture that this file uses."""
-    used = (image for image in bpy.data.images if image.users and image.filepath and not image.packed_file)
-    if path.is_file() and any(resolve(image.filepath, image.library) == path for image in used):
+    if path.is_file() and path in files_shown():
         raise FlatworkError(Message("'{}' is a picture that this file uses. Choose another name.", path.name))
 
 

@@ -55,8 +55,8 @@ def scratch(fill: Callable[[Material], object]) -> Iterator[Material]:
 def summary(material: Material) -> object:
     """A value that differs whenever the look may, and that holds no data of Blender's."""
     tree = cast(NodeTree, material.node_tree)
-    nodes = [[own.session_uid if isinstance(own, ID) else own for own in _values(node).values()] for node in tree.nodes]
-    place: dict[Node | None, int] = {node: number for number, node in enumerate(tree.nodes)}
+    place: dict[Node | None, int] = {node: number for number, node in enumerate(tree.nodes[:])}
+    nodes = [[own.session_uid if isinstance(own, ID) else own for own in _values(node).values()] for node in place]
     links = [
         (
             place[link.from_node],
@@ -65,7 +65,7 @@ def summary(material: Material) -> object:
             link.to_socket.identifier,
             link.is_muted,
         )
-        for link in tree.links
+        for link in tree.links[:]
     ]
     keyed = [len(curves) for block in (material, tree) for curves in animation.all_curves(block)]
     drivers = sum(len(block.animation_data.drivers) for block in (material, tree) if block.animation_data)
@@ -244,11 +244,12 @@ def _values(holder: Any) -> dict[Key, Any]:
     found = {key: value[:] if type(value) in ARRAYS else value for key, value in zip(keys, read(holder))}
     if isinstance(holder, Material):
         return found
-    side = "outputs" if holder.type in ("VALUE", "RGB") else "inputs"
-    for socket in getattr(holder, side):
+    kind = holder.type
+    side = "outputs" if kind in ("VALUE", "RGB") else "inputs"
+    for socket in getattr(holder, side)[:]:  # a slice is quicker to go through than the collection
         if (value := getattr(socket, "default_value", None)) is not None:
             found[side, socket.identifier] = value[:] if type(value) in ARRAYS else value
-    if holder.type == "VALUE" and (
+    if kind == "VALUE" and (
         curves := animation.curves_on(holder.id_data, holder.outputs[0].path_from_id("default_value"))
     ):
         # Such a node's number is whatever its keys or its driver last gave.

@@ -21,9 +21,12 @@ LEAST_DEPTH = 4 * 2 / 2**24
 
 
 def theme(name: str, alpha: float = 1.0) -> Colour:
-    """A colour of the 3D viewport's theme, or "axis_x", "axis_y" or "axis_z"."""
+    """A colour of the 3D viewport's theme, or one of the interface's for an axis or a gizmo."""
     colours = bpy.context.preferences.themes[0]
-    return (*getattr(colours.user_interface if name.startswith("axis") else colours.view_3d, name)[:3], alpha)
+    return (
+        *getattr(colours.user_interface if name.startswith(("axis", "gizmo")) else colours.view_3d, name)[:3],
+        alpha,
+    )
 
 
 def ui_scale() -> float:

@@ -1,5 +1,7 @@
 """Well-shaped triangles within outlines, by Blender's constrained Delaunay triangulation."""
 
+from typing import Any
+
 import numpy as np
 from mathutils.geometry import delaunay_2d_cdt
 
@@ -38,5 +40,6 @@ def _delaunay(edges: Complexes) -> tuple[Floats, Ints]:
     points, ends = np.unique(edges.astype(np.complex64).ravel(), return_inverse=True)
     weld = WELD * float(np.abs(points).max())
     given = np.column_stack([points.real, points.imag]).tolist()
-    vertices, _, faces, *_ = delaunay_2d_cdt(given, ends.reshape(-1, 2).tolist(), [], CONVEX_HULL, weld, False)
+    pairs: Any = ends.reshape(-1, 2).tolist()
+    vertices, _, faces, *_ = delaunay_2d_cdt(given, pairs, [], CONVEX_HULL, weld, False)
     return np.array([vertex[:] for vertex in vertices]), np.array(faces, np.int64).reshape(-1, 3)

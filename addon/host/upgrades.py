@@ -15,7 +15,7 @@ from ..core.messages import Message
 from ..formats.files import safe_name
 from .nodes import ROLE, SWEEP_TAG
 
-FORMAT = 3
+FORMAT = 4
 
 
 def check_version(name: str, version: float) -> None:
@@ -56,6 +56,11 @@ def drop_disc_marks(material: Material) -> None:
 def lets_caps_stand_out(group: NodeTree) -> bool:
     """Its node group for a keyed fill lets a flattened round cap stand out of the sweep."""
     return group[SWEEP_TAG] < 2
+
+
+def knows_only_plain_discs(group: NodeTree) -> bool:
+    """Up to format 3, that group has no inputs for an outline or a thickness."""
+    return group[SWEEP_TAG] < 3
 
 
 def fog_numbers(material: Material, key: str) -> str | None:

@@ -52,6 +52,41 @@ def test_a_blend_file_gives_textures_and_one_json_object_and_stays_as_it_is(fold
     assert result["explored"] == approx(seen.mean())
 
 
+def test_a_folder_of_portraits_gives_tokens_or_a_glb(folder, capsys):
+    Path("my party").mkdir()
+    pixels = np.zeros((8, 8, 4), np.uint8)
+    pixels[:, :4] = (0, 200, 0, 255)
+    for name in ("Ana é.png", "Bo.PNG", "._Bo.png", "notes.txt"):
+        saved(Path("my party", name), png.encode(pixels) if name[0] in "AB" else b"other")
+    arguments = ["disc", "my party", "--border", "0.25", "--border-color", "#c9a227", "--background", "00f"]
+    files = result_of([*arguments, "--size", "16"], capsys)["files"]
+    assert [Path(file).relative_to(folder).as_posix() for file in files] == [
+        f"my party-tokens/{n}.png" for n in ("Ana_é", "Bo")
+    ]
+    row = np.rint(255 * pixels_of(files[0])[8, [1, 4, 11]])
+    assert row == approx(np.array([(201, 162, 39, 255), (0, 200, 0, 255), (0, 0, 255, 255)]), abs=1)
+
+    assert cli.main([*arguments, "--output", "my party-tokens"]) == 1
+    assert "pass --overwrite" in capsys.readouterr().err
+    (glb,) = result_of([*arguments, "--glb", "--thickness", "0.1", "--outline", "polygon"], capsys)["files"]
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=glb)
+    assert {obj.name: round(obj.dimensions.z, 4) for obj in bpy.data.objects} == {"Ana é": 0.1, "Bo": 0.1}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["project.blend"], "not an image"),
+        (["project_Walk_fog", "--border", "1"], "too wide"),
+        (["windows"], "no picture in the folder"),
+    ],
+)
+def test_tokens_that_cannot_be_made_leave_nothing(arguments, cause, folder, capsys):
+    before = contents(folder)
+    assert (cli.main(["disc", *arguments]), cause in capsys.readouterr().err, contents(folder)) == (1, True, before)
+
+
 def test_a_dieline_gives_one_printed_carton_that_folds_and_a_picture_of_it(folder, capsys):
     shutil.copy(ROOT / "docs/carton.svg", "boîte.svg")
     art = np.zeros((16, 21, 4), np.uint8)

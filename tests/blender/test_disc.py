@@ -10,6 +10,7 @@ from flatwork import api
 from flatwork.examples import disc as hud
 from flatwork.formats import png
 from support.data import shared
+from support.discs import set_all
 from support.fog import key
 from support.scenes import (
     EEVEE,
@@ -32,13 +33,6 @@ def noise(width, height):
     pixels = np.random.default_rng(0).integers(0, 256, (height, width, 4)) / 255
     pixels[..., 3] = 1
     return pixels
-
-
-def set_all(disc, **settings):
-    for name, value in settings.items():
-        setattr(disc.flatwork_disc, name, value)
-    assert not disc.flatwork_disc.problem
-    return disc
 
 
 @pytest.mark.parametrize(("segments", "fill", "faces"), [(30, 0.25, 8), (10, 0.3, 3), (3, 0.01, 1), (64, 0.999, 64)])

@@ -16,7 +16,7 @@ from flatwork.host.caches import Kept
 from flatwork.host.upgrades import FORMAT
 from flatwork.tools.fog.data import digests
 from flatwork.tools.fog.ui import monitor
-from support import keep, project, saved_carton, saved_origami
+from support import keep, project, saved_carton, saved_origami, saved_tokens
 from support.data import ROOT
 from support.operators import chosen, state_of
 from support.scenes import render_without_addon
@@ -96,6 +96,13 @@ def test_a_saved_carton_rebuilds_as_it_did_and_updates_its_rig(version, tmp_path
 def test_saved_origami_rebuilds_as_it_did(version, tmp_path):
     folder = shutil.copytree(ROOT / f"tests/saved/format_{version}/origami", tmp_path / "copy")
     saved_origami.check(folder / "origami.blend")
+
+
+@pytest.mark.parametrize("version", range(4, FORMAT + 1))
+def test_saved_tokens_play_without_the_addon_and_rebuild_as_they_did(version, tmp_path):
+    saved_tokens.check(
+        shutil.copytree(ROOT / f"tests/saved/format_{version}/tokens", tmp_path / "copy") / "tokens.blend"
+    )
 
 
 def test_data_of_a_newer_format_is_left_alone_with_a_message(folder):

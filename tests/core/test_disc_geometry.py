@@ -9,8 +9,10 @@ import pytest
 import shapely
 import shapely.affinity
 
-from flatwork.core.disc import mapping, mesh
-from flatwork.core.disc.shape import Shape, corners, sweep
+from flatwork.core.disc import mapping
+from flatwork.core.disc.faces import Picture
+from flatwork.core.disc.plan import Plan
+from flatwork.core.disc.shape import Shape, bands, sweep
 from flatwork.core.errors import FlatworkError
 
 SHAPES = {
@@ -29,11 +31,11 @@ every_shape = pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
 def picture_on(shape, bounded=False, **placement):
     placed = mapping.Placement(**placement)
     to_sprite = mapping.to_sprite(placed, mapping.Sprite(0, 0, 8, 8), shape.radius)
-    return mesh.Picture(to_sprite, np.eye(3), placed.mapping == "POLAR", bounded)
+    return Picture(to_sprite, np.eye(3), placed.mapping == "POLAR", bounded)
 
 
 def disc(shape, fill=1.0, **picture):
-    return mesh.still(shape, corners(shape, fill), fill, picture_on(shape, **picture))
+    return Plan(shape, picture_on(shape, **picture)).still(fill)
 
 
 def corner_points(made):
@@ -154,8 +156,8 @@ def test_gaps_that_leave_nothing_are_refused():
 
 @every_shape
 def test_the_mesh_for_a_keyed_fill_has_every_corner_and_sweeps_to_the_still_disc(shape):
-    faces = corners(shape)
-    assert len(mesh.whole(shape, faces, picture_on(shape)).polygons.corners) == faces.angle.size
+    (faces,) = bands(shape)
+    assert len(Plan(shape, picture_on(shape)).whole().polygons.corners) == faces.angle.size
     positions, _ = sweep(shape, faces, 0.618)
     assert shapely.area(shapely.polygons(positions)).sum() == pytest.approx(area(disc(shape, 0.618)))
 

@@ -116,14 +116,30 @@ def button_at(at):
 
 
 def press(call, across=0.2):
-    """Click the sidebar's button that makes a call, looking down the line a share of the way `across` it."""
+    yield from click((yield from find(call, across)))
+
+
+def find(call, across=0.2):
+    """The sidebar's button that makes a call, looking down the line a share of the way `across` it."""
     side = region("UI")
     for y in range(side.y + side.height - 40, side.y, -19):
         at = (side.x + int(across * side.width), y)
         if call in (yield from button_at(at)):
-            yield from click(at)
-            return
+            return at
     raise AssertionError(f"no button calls {call}")
+
+
+def confirm_browser(folder):
+    """Choose a folder in the file browser that an operator has opened."""
+    yield from until(lambda: len(bpy.context.window_manager.windows) > 1)
+    yield from wait(10)
+    own = bpy.context.window_manager.windows[-1]
+    browser = own.screen.areas[0]
+    browser.spaces.active.params.directory = os.fsencode(folder)
+    yield from wait(5)
+    with bpy.context.temp_override(window=own, area=browser):
+        bpy.ops.file.execute()
+    yield from wait(5)
 
 
 def show_panel(tool):

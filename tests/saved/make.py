@@ -14,7 +14,7 @@ sys.path.insert(0, str(HERE.parent))
 
 import flatwork  # noqa: E402
 from flatwork.host.upgrades import FORMAT  # noqa: E402
-from support import keep, pinned, project, saved_carton, saved_origami  # noqa: E402
+from support import keep, pinned, project, saved_carton, saved_origami, saved_tokens  # noqa: E402
 
 
 def make_pinned(folder):
@@ -41,6 +41,7 @@ def main():
             "level": keep.build,
             "carton": saved_carton.build,
             "origami": saved_origami.build,
+            "tokens": saved_tokens.build,
         }
     )
     for name, make in makers.items():

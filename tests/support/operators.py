@@ -40,6 +40,16 @@ def disc():
     api.add_disc()
 
 
+def dial():
+    api.add_disc().keyframe_insert("flatwork_disc.fill")
+    bpy.context.view_layer.update()
+
+
+def rigged_dial():
+    dial()
+    bpy.ops.flatwork.rig_fill()
+
+
 def sheet():
     obj = grid(2, 1, 2, 1)
     obj.data.edges.foreach_set("select", [True] * len(obj.data.edges))
@@ -117,6 +127,9 @@ def cases(folder):
         "add_disc": (disc, {"shape": "RING", "segments": 64}, {"segments": 8}),
         "add_discs": (disc, {"directory": str(folder), "files": [{"name": "a.png"}]}, {"fill": 0.5}),
         "settle_disc": (edited(disc), {"action": "DISCARD"}, {}),
+        "render_discs": (disc, {"directory": str(folder), "size": 8}, {}),
+        "rig_fill": (dial, {}, {}),
+        "edit_rigged_disc": (rigged_dial, {}, {}),
         "fold": (folded, {"a": (1, 0, 0), "b": (1, 1, 0)}, {"angle": 1}),
         "fold_along_edges": (sheet, {}, {"angle": 1}),
         "unfold": (folded, {}, {}),

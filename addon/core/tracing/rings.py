@@ -54,13 +54,14 @@ def edge_of(mask: Bools) -> Rings:
     """The rings round an (H, W) mask whose row 0 is at the bottom. Texels that touch at a corner are one island."""
     padded = np.pad(mask, 1).view(np.int8)
     sideways = padded[:, 1:] - padded[:, :-1]
-    # At each point of the lattice: 0 on a straight edge or none, 1 or -1 at a corner, and 2 or -2 where two corners meet.
+    # At each point of the lattice: 0 on a straight edge or none, 1 or -1 at a corner, and 2 or -2 where two corners
+    # meet.
     turns = (sideways[1:] - sideways[:-1]).ravel()
     places = np.flatnonzero(turns != 0)
     if len(places) > MAX_CORNERS:
         raise FlatworkError(
-            Message("The picture's alpha is too noisy for an outline of {:,} vertices: ", MAX_VERTICES)
-            + Message("its edge has over {:,} corners. Clean it up, or choose another outline.", MAX_CORNERS)
+            Message("The picture's alpha is too noisy for an outline of {:,} vertices. ", MAX_VERTICES)
+            + Message("Its edge has over {:,} corners. Clean it up, or choose another outline.", MAX_CORNERS)
         )
     places = places.repeat(np.abs(turns[places]))
     y, x = np.divmod(places, mask.shape[1] + 1)
@@ -74,7 +75,7 @@ def _successors(x: Ints, y: Ints, padded: Ints, turns: Ints) -> Ints:
     is_left_end = corner % 2 == 0
     # Of two corners at one point, each goes round a clear texel. The first ends an edge that comes from the left, and
     # it is the upper of the two if the clear texel on that side is the upper one.
-    is_upper = np.where(turns == 2, ~is_left_end, is_left_end)
+    is_upper: Bools = is_left_end ^ (turns == 2)
     by_columns = np.lexsort((is_upper, y, x))
     above_or_below = np.empty_like(corner)
     above_or_below[by_columns] = by_columns[corner ^ 1]

@@ -6,8 +6,9 @@ Two kinds of step take a vertex away, and each adds a triangle to the inside:
 - a *peak* replaces two neighbours that point outward by the place where their other edges meet.
 
 So what was inside stays inside, whatever the order. Rings may come to overlap, and then the inside is where their
-winding number is above 0. Steps are taken in rounds, many at once, and those that add the least area first. Every vertex
-has an *anchor* on the exact edge, and a step is refused if the exact edge between its anchors is too far from it.
+winding number is above 0. Steps are taken in rounds, many at once, and those that add the least area first. Every
+vertex has an *anchor* on the exact edge, and a step is refused if the exact edge between its anchors is too far from
+it.
 """
 
 from dataclasses import dataclass
@@ -52,8 +53,8 @@ def trace(mask: Bools, tolerance: float) -> Rings:
         now = _taken(now, steps, *_judged(exact, now, steps, tolerance))
     if len(now.anchor) > MAX_VERTICES:
         raise FlatworkError(
-            Message("The picture's alpha is too noisy for an outline of {:,} vertices: ", MAX_VERTICES)
-            + Message("it needs {:,}. Raise the tolerance, or clean it up.", len(now.anchor))
+            Message("The picture's alpha is too noisy for an outline of {:,} vertices. ", MAX_VERTICES)
+            + Message("It needs {:,}. Raise the tolerance, or clean it up.", len(now.anchor))
         )
     return now.rings
 

@@ -4,7 +4,7 @@ from math import tau
 
 import numpy as np
 
-from ..arrays import Bools, Complexes, batches, ranges
+from ..arrays import Bools, Complexes, Ints, batches, ranges
 from ..geometry import BATCH
 from .rings import Rings
 
@@ -13,7 +13,8 @@ def encloses(edges: Complexes, points: Complexes) -> Bools:
     """Whether (N, 2) edges wind round each point: more of those to its right run up than down."""
     order = np.argsort(points.imag)
     ordered = points[order]
-    first, stop = (ordered.imag.searchsorted(height) for height in np.sort(edges.imag, axis=1).T)
+    first: Ints = np.searchsorted(ordered.imag, edges.imag.min(axis=1))
+    stop: Ints = np.searchsorted(ordered.imag, edges.imag.max(axis=1))
     winding = np.zeros(len(points))
     for part in batches(stop - first, 16 * BATCH):
         edge, point = ranges(first[part], (stop - first)[part])
@@ -28,7 +29,8 @@ def grown(rings: Rings, distance: float, segments: int) -> Complexes:
     """(N, 2) edges that enclose all within a distance of the inside, with arcs of `segments` to a whole turn.
 
     Each edge moves outward. Where a ring turns left, an arc joins two edges. Where it turns right they are joined
-    through their old vertex. That adds a rectangle on each edge and a sector at each such vertex, and takes nothing away.
+    through their old vertex. That adds a rectangle on each edge and a sector at each such vertex, and takes nothing
+    away.
     """
     leaving = rings.points[rings.next] - rings.points
     outward = -1j * distance * leaving / np.abs(leaving)

@@ -63,7 +63,9 @@ class Atlas:
             return found
         missing = Message("'{}' has no tag or numbered run '{}'. ", self.path.name, name)
         nearest = difflib.get_close_matches(name, self.animations, n=len(self.animations) or 1, cutoff=0.0)
-        raise FlatworkError(missing + (Message("It has: {}.", listed(nearest)) if nearest else "It has none at all."))
+        raise FlatworkError(
+            missing + (Message("It has: {}.", listed(nearest)) if nearest else Message("It has none at all."))
+        )
 
     def image_path(self, image: str) -> Path:
         """Where an image is: as named, else by the name's last part, else named like the atlas."""

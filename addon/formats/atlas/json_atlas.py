@@ -81,7 +81,8 @@ def _triangles(item: Field) -> tuple[Triangle, ...]:
 
 def _with_slice_pivots(listed: list[tuple[str, Frame]], slices: Field) -> list[tuple[str, Frame]]:
     """Aseprite keeps a pivot in a slice, from that slice's corner. Each key of it holds until the next."""
-    keys = next((own["keys"].items() for own in slices.items() if any(k["pivot"].given for k in own["keys"].items())), [])
+    all_keys = [own["keys"].items() for own in slices.items()]
+    keys = next((own for own in all_keys if any(key["pivot"].given for key in own)), list[Field]())
     pivots = {
         key["frame"].number(0): tuple(key["bounds"][axis].number() + key["pivot"][axis].number(0) for axis in "xy")
         for key in keys

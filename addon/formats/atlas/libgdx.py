@@ -1,7 +1,7 @@
 """libGDX and Spine atlases, in the old syntax and the new.
 
-A file is a series of names, each followed by lines of `key: values`. The first name, and each one after a blank line, is
-of a page. The others are of sprites on that page.
+A file is a series of names, each followed by lines of `key: values`. The first name, and each one after a blank line,
+is of a page. The others are of sprites on that page.
 """
 
 from dataclasses import dataclass, field

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from typing import Any
 
 from bpy.types import Image, Material
@@ -25,16 +26,30 @@ class Look:
     repeats: bool
     # Least and greatest UV, where the mesh reaches past the picture and the material must hide the rest.
     window: tuple[float, ...] | None = None
+    background: tuple[float, ...] | None = None  # where it is not in the image already
+    one_sided: bool | None = None  # so that the back of a thick disc does not show through its front
 
     @property
     def text(self) -> str:
-        return json.dumps({"version": 1, **vars(self)})  # the nodes are those of format 1
+        return _text_of(self)
 
     @staticmethod
     def of(material: Material) -> "Look":
-        stored = json.loads(material[TAG])
-        values: dict[str, Any] = {name: tuple(own) if isinstance(own, list) else own for name, own in stored.items()}
-        return Look(**{field.name: values[field.name] for field in fields(Look) if field.name in values})
+        return _look_of(material[TAG])
+
+
+@lru_cache(maxsize=16)
+def _text_of(look: Look) -> str:
+    """Materials are shared by this text, so for the nodes of format 1 it stays as it was then."""
+    values = {name: own for name, own in vars(look).items() if own is not None or name == "window"}
+    return json.dumps({"version": 1, **values})
+
+
+@lru_cache(maxsize=16)
+def _look_of(text: str) -> Look:
+    stored = json.loads(text)
+    values: dict[str, Any] = {name: tuple(own) if isinstance(own, list) else own for name, own in stored.items()}
+    return Look(**{field.name: values[field.name] for field in fields(Look) if field.name in values})
 
 
 def made_for(material: Material) -> Image | None:

@@ -1,14 +1,15 @@
-"""Turning a disc's settings into its mesh and material."""
+"""Turning a disc's settings into its mesh and materials."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from bpy.types import Object
 
 from ....core.cache import Cache
-from ....core.checks import number
-from ....core.disc import mapping, mesh, shape
+from ....core.disc.faces import BACKGROUND, BORDER, PICTURE
+from ....core.disc.mesh import DiscMesh
+from ....core.disc.plan import Plan
 from ....core.errors import FlatworkError
 from ....core.fitting import ROUNDING
 from ....host import mesh as meshes
@@ -20,29 +21,29 @@ from ....host.sheets.flat import laid_flat
 from ....host.sheets.settings import fold_settings, is_folded, source_mesh
 from ....host.storage import check_writable, quietly
 from ....host.upgrades import FORMAT
-from ..data.look import Look
 from ..data.settings import DiscSettings, disc_settings, is_disc
-from . import fill_nodes, keyed_fill, material
-from .source import Source, source_of
+from . import fill_nodes, keyed_fill, looks, material, playback
+from .planning import Layout, layout_of
+from .source import source_of
 
 EDITED = "The mesh was edited by hand, so the settings no longer rebuild it."
-# The tint of a disc that is made without an image. It goes when the disc gets one.
-PLAIN = (0.0625, 0.375, 0.875, 1.0)
 ATTRIBUTES = (fill_nodes.UV_MAP, fill_nodes.SWEEP_MAP, fill_nodes.CORNER, fill_nodes.ARC)
-# Linear filtering reaches this many pixels, which at a sprite's border is into its neighbour.
-FILTER_REACH = 0.5
+LENGTHS = ("radius", "width", "gap", "corner_radius", "border", "thickness")
 
 
 @dataclass(eq=False)
 class _Geometry:
-    faces: shape.Corners
-    disc: mesh.DiscMesh
+    disc: DiscMesh
+    is_cut: bool = False  # by the node group of a keyed fill, which else clamps it
+    is_masked: bool = False  # it reaches past the picture, and the material must hide that
     fingerprint: str = ""  # the same mesh, written again, has the same one
 
+    def __post_init__(self) -> None:
+        self.paints = set(self.disc.paint.tolist())
 
-# Discs come in runs of the same, so the last few of each are kept.
+
+# Discs come in runs of the same, so the last few are kept.
 _geometries = Kept(lambda: Cache[_Geometry](4))
-_pictures = Kept(lambda: Cache[mesh.Picture](4))
 
 
 def edited(obj: Object) -> bool:
@@ -67,9 +68,8 @@ def follow_scale(obj: Object) -> None:
     with suppress(FlatworkError), quietly():  # the panel then offers Apply and Discard Edits
         check_writable(obj, settings)
         if growth := _growth(obj, settings):
-            settings.radius *= growth
-            settings.width *= growth
-            settings.gap *= growth
+            for name in LENGTHS:
+                setattr(settings, name, getattr(settings, name) * growth)
             rebuild(obj, discard_edits=True)
 
 
@@ -81,7 +81,7 @@ def _growth(obj: Object, settings: DiscSettings) -> float | None:
     if imprint.fingerprint(now) == settings.fingerprint or has_more_than(flat, ATTRIBUTES) or not len(now):
         return None
     fill = None if keyed_fill.modifier_of(obj) else settings.fill
-    built = _geometry(_shape(settings), fill, _picture(settings, source_of(settings))).disc.polygons.vertices
+    built = _geometry(layout_of(settings, source_of(settings), fill is None), fill).disc.polygons.vertices
     if imprint.fingerprint(built.astype(np.float32)) != settings.fingerprint:
         return None
     growth = float(np.abs(now).max() / np.abs(built).max())
@@ -115,87 +115,58 @@ def rebuild(obj: Object, discard_edits: bool = False) -> None:
 def build(obj: Object) -> None:
     """Write the disc, whatever its mesh now holds. A refusal comes before any change."""
     settings = disc_settings(obj)
-    for name in ("radius", "width", "fill", "start_angle", "gap", "zoom", "rotation"):
-        number(name, getattr(settings, name))
-    for value in (*settings.pan, *settings.tint):
-        number("pan and tint", value)
-    form = _shape(settings)
+    is_keyed = keyed_fill.is_animated(obj)
     source = source_of(settings)
-    picture = _picture(settings, source)
-    animated = keyed_fill.is_animated(obj)
-    geometry = _geometry(form, None if animated else settings.fill, picture)
-    look = _look(settings, source, picture, _window(picture, geometry.disc) if animated else None)
+    try:
+        layout = layout_of(settings, source, is_keyed)
+        geometry = _geometry(layout, None if is_keyed else settings.fill)
+        image, look = looks.of_picture(settings, source, layout.plan, geometry.is_masked)
+    except FlatworkError:
+        source.drop_stand_in()
+        raise
 
-    _write(obj, geometry.disc)
-    material.assign(obj, source.image, look)
-    if animated:
-        keyed_fill.attach(obj, form, geometry.faces, picture)
+    write(obj, geometry.disc)
+    material.assign(obj, image, look)
+    paint(obj, layout.plan, geometry.disc, geometry.paints)
+    if is_keyed:
+        keyed_fill.attach(obj, layout.plan, geometry.is_cut)
     else:
         keyed_fill.detach(obj)
-    settings.image = source.chosen
-    settings.version = FORMAT
-    settings.problem = ""
-    if animated or obj.vertex_groups:
+    playback.follow(obj, source.playback)
+
+    _record(settings, image=source.chosen, version=FORMAT, problem="", traced_from=layout.traced_from)
+    if settings.frame[:] != layout.frame:
+        settings.frame = layout.frame
+    if is_keyed or obj.vertex_groups or geometry.paints != {PICTURE}:
         settings.fingerprint = fingerprint(obj)
     else:
         settings.fingerprint = geometry.fingerprint = geometry.fingerprint or fingerprint(obj)
 
 
-def _window(picture: mesh.Picture, whole: mesh.DiscMesh) -> tuple[float, ...] | None:
-    """The picture's limits, if a whole disc reaches past them. A keyed fill's mesh cannot be cut off there."""
-    if not picture.bounded or not mesh.overhang(mapping.apply(np.linalg.inv(picture.to_image), whole.uv)):
-        return None
-    limits = mapping.apply(picture.to_image, np.array([[0.0, 0], [1, 1]]))
-    return (*limits.min(axis=0).tolist(), *limits.max(axis=0).tolist())
+def _record(settings: DiscSettings, **values: object) -> None:
+    for name, value in values.items():
+        if getattr(settings, name) != value:
+            setattr(settings, name, value)
 
 
-def _look(settings: DiscSettings, source: Source, picture: mesh.Picture, window: tuple[float, ...] | None) -> Look:
-    alpha_mode = settings.alpha_mode
-    if alpha_mode == "AUTO":
-        alpha_mode = material.needed_alpha(source, settings.tint[3])
-    if source.image and tuple(settings.tint) == PLAIN:
-        settings.tint = (1, 1, 1, 1)
-    repeats = picture.polar and source.whole and settings.repeat > 1
-    return Look(tuple(settings.tint), settings.shading, alpha_mode, settings.filtering, repeats, window)
-
-
-def _geometry(form: shape.Shape, fill: float | None, picture: mesh.Picture) -> _Geometry:
-    """Without a fill, the whole disc for a keyed one."""
+def _geometry(layout: Layout, fill: float | None) -> _Geometry:
+    """Without a fill, the full disc for a keyed one."""
+    plan = layout.plan
 
     def work_out() -> _Geometry:
-        faces = shape.corners(form, 1 if fill is None else fill)
-        disc = mesh.whole(form, faces, picture) if fill is None else mesh.still(form, faces, fill, picture)
-        return _Geometry(faces, disc)
+        if fill is not None:
+            return _Geometry(plan.still(fill))
+        # Only clamping keeps a round end on its circle, and moves caps. But it cannot leave out what is past the
+        # picture.
+        overhangs = plan.reaches_past_picture
+        if plan.traced or (overhangs and not (layout.is_plain or plan.shape.round_caps)):
+            return _Geometry(plan.quartered(), is_cut=True)
+        return _Geometry(plan.whole(), is_masked=overhangs)
 
-    return _geometries().get((form, fill, picture), work_out)
-
-
-def _shape(settings: DiscSettings) -> shape.Shape:
-    inner = max(settings.radius - settings.width, 0.0) if settings.shape == "RING" else 0.0
-    plain = shape.Shape(settings.radius, inner, settings.segments, settings.start_angle, settings.clockwise)
-    return replace(plain, parts=settings.parts, gap=settings.gap, round_caps=settings.round_caps) if inner else plain
-
-
-def _picture(settings: DiscSettings, source: Source) -> mesh.Picture:
-    polar = settings.mapping == "POLAR"
-    if polar and settings.repeat > 1 and not source.whole:
-        raise FlatworkError("Only a whole image can repeat, not a sprite. Set Repeat to 1.")
-    pan = (settings.pan[0], settings.pan[1])
-    placement = mapping.Placement(
-        settings.mapping, settings.fit, pan, settings.zoom, settings.rotation, settings.repeat
-    )
-    inset = 0.0 if source.whole or settings.filtering == "NEAREST" else FILTER_REACH / source.scale
-    bounded = source.image is not None and not (polar and source.whole)
-
-    def work_out() -> mesh.Picture:
-        to_sprite = mapping.to_sprite(placement, source.sprite, settings.radius)
-        to_image = mapping.to_image(source.sprite, source.size, inset, source.orientation)
-        return mesh.Picture(to_sprite, to_image, polar, bounded)
-
-    return _pictures().get((placement, source.layout, settings.radius, inset, bounded), work_out)
+    return _geometries().get((plan, layout.is_plain, fill), work_out)
 
 
-def _write(obj: Object, disc: mesh.DiscMesh) -> None:
+def write(obj: Object, disc: DiscMesh) -> None:
     chosen = meshes.chosen_uv_maps(mesh_of(obj))
     data = meshes.rewrite(obj, disc.polygons)
     meshes.put(data, fill_nodes.UV_MAP, Attribute("CORNER", "FLOAT2", disc.uv))
@@ -203,3 +174,17 @@ def _write(obj: Object, disc: mesh.DiscMesh) -> None:
     data.uv_layers.active_index = 0
     data.uv_layers[0].active_render = True
     meshes.choose_uv_maps(data, chosen)
+
+
+def paint(obj: Object, plan: Plan, disc: DiscMesh, paints: set[int]) -> None:
+    """Give the border, the rim and the background their materials."""
+    settings = disc_settings(obj)
+    for part, own, colour in (("border", BORDER, "border_color"), ("background", BACKGROUND, "background_color")):
+        # A border keeps its slot while the fill is empty.
+        is_used = own in paints or (own == BORDER and bool(settings.border or plan.thickness))
+        material.assign_plain(obj, part, looks.of_colour(settings, getattr(settings, colour)) if is_used else None)
+    if paints & {BORDER, BACKGROUND}:
+        slots = np.array([0, settings.border_slot, settings.background_slot])
+        meshes.put(mesh_of(obj), "material_index", Attribute("FACE", "INT", slots[disc.paint]))
+    if plan.thickness:
+        mesh_of(obj).set_sharp_from_angle(angle=fill_nodes.SHARP)

@@ -1,6 +1,8 @@
 """Making new discs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
 from math import ceil, sqrt
 from os import PathLike
 from typing import Any
@@ -8,16 +10,30 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Image, Object
 
-from ....core.checks import LONGEST, choice, number, point, whole
+from ....core.checks import LONGEST, choice, colour, number, point, whole
+from ....core.disc.outline import MAX_SIDES
 from ....core.disc.shape import MAX_SEGMENTS
 from ....core.errors import FlatworkError
 from ....core.messages import Message
+from ....formats.atlas import is_atlas
 from ....host import images, scene
 from ....host.storage import portable, quietly, resolve
-from ..data.settings import FITS, LEAST_RADIUS, LEAST_WIDTH, MAPPINGS, SHAPES, disc_settings
+from ..data.settings import (
+    FITS,
+    LEAST_RADIUS,
+    LEAST_WIDTH,
+    MAPPINGS,
+    OUTLINES,
+    SHAPES,
+    TOLERANCE,
+    DiscSettings,
+    disc_settings,
+)
 from . import source
-from .build import PLAIN, build
+from .build import build
+from .looks import PLAIN
 
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tga", ".tif", ".tiff", ".bmp", ".exr")
 # From one disc's centre to the next in a grid, in radii.
 SPACING = 2.25
 # A width may pass its radius by this share, as an operator rounds both to 32 bits.
@@ -41,8 +57,17 @@ def add_disc(
     name: str | None = None,
     location: Sequence[float] | None = None,
     collection: Collection | None = None,
+    outline: str = "ROUND",
+    sides: int = 6,
+    corner_radius: float = 0.0,
+    tolerance: float = TOLERANCE,
+    border: float = 0.0,
+    thickness: float = 0.0,
+    border_color: Sequence[float] | None = None,
+    background_color: Sequence[float] | None = None,
+    animation: str | None = None,
 ) -> Object:
-    """Add a circle, ring or fan that shows an image or a sprite, and leave it selected and active.
+    """Add a disc that shows an image, a sprite or an animation, and leave it selected and active.
 
     `image` may be a file's path; without one the active image is used. `location` defaults to the 3D cursor.
     """
@@ -59,7 +84,17 @@ def add_disc(
         "mapping": choice("mapping", mapping, [item[0] for item in MAPPINGS]),
         "gap": radius / 20,
         "upright": True,
+        "outline": choice("outline", outline, [item[0] for item in OUTLINES]),
+        "sides": whole("sides", sides, 3, MAX_SIDES),
+        "corner_radius": number("corner_radius", corner_radius, 0, LONGEST),
+        "tolerance": number("tolerance", tolerance, 0, LONGEST),
+        "border": number("border", border, 0, LONGEST),
+        "thickness": number("thickness", thickness, 0, LONGEST),
+        "animation": str(animation or ""),
     }
+    for key, given in (("border_color", border_color), ("background_color", background_color)):
+        if given is not None:
+            values[key] = colour(key, given)
     if shape == "RING" and values["width"] > radius * (1 + WIDTH_SLACK):
         raise FlatworkError(
             Message("A ring's width ({:.6g}) cannot be more than its radius ({:.6g}).", values["width"], radius)
@@ -67,31 +102,54 @@ def add_disc(
     if collection is not None and not isinstance(scene.existing("collection", collection), Collection):
         raise FlatworkError(f"collection must be a collection, not {collection!r}.")
     place = bpy.context.scene.cursor.location if location is None else point("location", location).tolist()
-    values |= _picture(scene.existing("image", image), atlas, sprite)
-
-    if not (atlas or values["image"]):
-        values["tint"] = PLAIN
-    shown = values.get("sprite") or (values["image"] and values["image"].name)
-    name = str(name or (bpy.path.display_name_from_filepath(shown) if shown else shape.title()))
-    obj = scene.add_object(name, bpy.data.meshes.new(name), collection)
+    with _without_new_images_if_refused():
+        values |= _picture(scene.existing("image", image), atlas, sprite)
+        if not (atlas or values["image"]):
+            values["tint"] = PLAIN
+        shown = values["animation"] or values.get("sprite") or (values["image"] and values["image"].name)
+        name = str(name or (bpy.path.display_name_from_filepath(shown) if shown else shape.title()))
+        obj = _built(name, values, collection)
     obj.location = place
+    scene.select_only([obj])
+    return obj
+
+
+@contextmanager
+def _without_new_images_if_refused() -> Iterator[None]:
+    known = bpy.data.images[:]
+    try:
+        yield
+    except FlatworkError:
+        bpy.data.batch_remove(list(set(bpy.data.images) - set(known)))
+        raise
+
+
+@cache
+def _defaults() -> dict[str, Any]:
+    properties: Any = DiscSettings.bl_rna.properties
+    return {own.identifier: getattr(own, "default", None) for own in properties}
+
+
+def _built(name: str, values: dict[str, Any], collection: Collection | None) -> Object:
+    obj = scene.add_object(name, bpy.data.meshes.new(name), collection)
     settings = disc_settings(obj)
+    defaults = _defaults()
     try:
         with quietly():
             for key, value in values.items():
-                setattr(settings, key, value)
+                if value != defaults[key]:  # each one that is set costs a call of its update
+                    setattr(settings, key, value)
             build(obj)
     except FlatworkError:
         scene.remove_object(obj)
         raise
-    scene.select_only([obj])
     return obj
 
 
 def add_discs(pictures: Sequence[Any], **settings: Any) -> list[Object]:
     """Add a grid of discs, row by row around `location`, and leave them selected.
 
-    Each picture is an image, an image file, or an atlas JSON file, which gives all its sprites. `settings` are those of
+    Each picture is an image, an image file, or an atlas, which gives all its sprites. `settings` are those of
     `add_disc`. If one picture is refused, no disc is made.
     """
     if isinstance(pictures, str) or not isinstance(pictures, Iterable):
@@ -101,16 +159,18 @@ def add_discs(pictures: Sequence[Any], **settings: Any) -> list[Object]:
     columns = ceil(sqrt(len(discs)))
     for place, disc in enumerate(discs):
         row, column = divmod(place, columns)
-        step = SPACING * disc_settings(disc).radius
-        disc.location.x += (column - (columns - 1) / 2) * step
-        disc.location.y -= (row - (ceil(len(discs) / columns) - 1) / 2) * step
+        own = disc_settings(disc)
+        step = SPACING * (own.radius + own.border * (own.outline == "ALPHA"))
+        centre_x, centre_y = (own.radius * share for share in own.frame[2:])
+        disc.location.x += (column - (columns - 1) / 2) * step - centre_x
+        disc.location.y -= (row - (ceil(len(discs) / columns) - 1) / 2) * step + centre_y
     scene.select_only(discs)
     return discs
 
 
 def _each_picture(picture: object) -> list[dict[str, Any]]:
     """The arguments of `add_disc` for an image, or for each sprite of an atlas."""
-    if not isinstance(picture, Image) and resolve(picture).suffix.lower() == ".json":
+    if not isinstance(picture, Image) and is_atlas(resolve(picture)):
         return [{"atlas": picture, "sprite": name} for name in source.read_atlas(resolve(picture)).frames]
     return [{"image": picture}]
 

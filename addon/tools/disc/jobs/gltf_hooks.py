@@ -1,15 +1,17 @@
 """Exporting a disc with a keyed fill to glTF, which cannot play that fill and takes the mesh at frame 0.
 
 There the fill is mostly 0, and the disc would be left out. So the fill's modifier is off during the export, and the
-file gets the whole disc, for the engine to play by its Sweep map.
+file gets the whole disc, for the engine to play by its Sweep map. A disc whose rigged copy is exported is left out.
 """
 
 from contextlib import ExitStack
 from typing import Any
 
 import bpy
+from bpy.types import Object
 
 from . import keyed_fill
+from .rigging import disc_of
 
 # What an export has switched off, and must switch on again.
 _export = ExitStack()
@@ -34,6 +36,12 @@ def after_gltf(*_: object) -> None:
 def _switch_on(name: str) -> None:
     if (obj := bpy.data.objects.get(name)) and (modifier := keyed_fill.modifier_of(obj)):
         modifier.show_viewport = True
+
+
+def doubles(exported: set[Object]) -> list[Object]:
+    """Of a disc and its rigged copy, the disc; but the copy if only that is hidden from renders."""
+    pairs = [(disc, copy) for copy in exported if (disc := disc_of(copy)) and disc in exported]
+    return [copy if copy.hide_render and not disc.hide_render else disc for disc, copy in pairs]
 
 
 def list_as_addon(*_: object) -> None:

@@ -1,5 +1,6 @@
 """Noticing what no property callback tells: a fill's keys, an applied scale, and a picture that was reloaded."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 import bpy
@@ -9,16 +10,22 @@ from ....core.errors import FlatworkError
 from ....host.changes import Update
 from ....host.storage import attempt_rebuild
 from ....host.upgrades import FORMAT
+from ..data.look import IMAGE
 from ..data.settings import disc_settings, is_disc
-from . import keyed_fill, material, stand_ins
+from . import keyed_fill, looks, source, stand_ins, tracing
 from .build import follow_scale, rebuild
 
 
 def after_update(update: Update) -> None:
     for obj in update.transformed:
         follow_scale(obj)
+    # Of a reload, Blender may tell only by the materials that show the image.
+    shown = (own.get(IMAGE) for own in update.materials if not update.objects)
+    if reloaded := {*update.images, *filter(None, shown)}:
+        source.forget_pixels()
+        _follow_pictures(reloaded, tracing.outdated)
     if update.images:
-        _follow_pictures(set(update.images))
+        _follow_stand_ins(set(update.images))
     if update.has_keys:
         _follow_all()
     else:
@@ -30,17 +37,21 @@ def after_load(*_: object) -> None:
     """For a scale that was applied, or a picture that was changed, where the add-on was not."""
     for obj in bpy.context.scene.objects:
         follow_scale(obj)
-    _follow_pictures(set(bpy.data.images))
+    _follow_pictures(set(bpy.data.images), tracing.outdated)
+    _follow_stand_ins(set(bpy.data.images))
 
 
-def _follow_pictures(changed: set[Image]) -> None:
-    """A stand-in is a copy, so it is made again. While a picture is being painted, that waits until it is saved."""
-    if not any(stand_ins.CHECKSUM in image for image in bpy.data.images):
-        return
+def _follow_stand_ins(changed: set[Image]) -> None:
+    if any(stand_ins.CHECKSUM in image for image in bpy.data.images):
+        _follow_pictures(changed, looks.outdated)
+
+
+def _follow_pictures(changed: set[Image], is_outdated: Callable[[Object], bool]) -> None:
+    """What was made from a picture is made again. While that is being painted, this waits until it is saved."""
     for obj in filter(_is_followed, bpy.context.scene.objects):
         settings = disc_settings(obj)
         with suppress(FlatworkError):  # a picture that has gone missing leaves its copy showing
-            if settings.image and settings.image in changed and not settings.image.is_dirty and material.outdated(obj):
+            if settings.image and settings.image in changed and not settings.image.is_dirty and is_outdated(obj):
                 attempt_rebuild(obj, settings, rebuild)
 
 

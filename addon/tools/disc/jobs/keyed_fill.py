@@ -8,16 +8,18 @@ from typing import Any, cast
 
 import bpy
 import numpy as np
-from bpy.types import NodesModifier, Object
+from bpy.types import Mesh, NodesModifier, NodeTree, Object
 
-from ....core.disc.mesh import Picture
-from ....core.disc.shape import Corners, Shape
+from ....core.disc.plan import Plan
+from ....core.disc.shape import bands
 from ....host import animation, upgrades
 from ....host import mesh as meshes
 from ....host.mesh import Attribute, mesh_of
 from ....host.nodes import SWEEP_TAG
 from ..data.settings import disc_settings
 from . import fill_nodes
+from .clamp_nodes import Clamping
+from .cut_nodes import Cutting
 
 FILL = "flatwork_disc.fill"
 TWIN = "flatwork_fill"
@@ -33,20 +35,40 @@ def modifier_of(obj: Object) -> NodesModifier | None:
     return next((own for own in with_nodes if own.node_group and SWEEP_TAG in own.node_group), None)
 
 
-def attach(obj: Object, shape: Shape, faces: Corners, picture: Picture) -> None:
-    """Put on a whole disc what the node group needs to cut it to any fill."""
-    corner = np.stack([faces.angle, faces.radius, faces.bulge], axis=-1)
-    arc = np.stack([faces.first, faces.last, np.zeros_like(faces.last)], axis=-1)
-    meshes.put(mesh_of(obj), fill_nodes.CORNER, Attribute("CORNER", "FLOAT_VECTOR", corner))
-    meshes.put(mesh_of(obj), fill_nodes.ARC, Attribute("CORNER", "FLOAT_VECTOR", arc))
+def attach(obj: Object, plan: Plan, is_cut: bool) -> None:
+    """Put on a full disc what a node group needs to cut it to any fill, or else to clamp it."""
+    kind = Cutting if is_cut else Clamping
+    if not is_cut:
+        _store_corners(mesh_of(obj), plan)
     modifier = modifier_of(obj) or _add_modifier(obj)
-    if not modifier.node_group or (shape.round_caps and upgrades.lets_caps_stand_out(modifier.node_group)):
-        modifier.node_group = fill_nodes.group()
+    group: Any = modifier.node_group
+    if not group or not _can_play(group, kind, plan):
+        modifier.node_group = group = kind.group()
         _drive_fill(obj, modifier)
-    for name, value in fill_nodes.inputs(shape, picture).items():
-        _set_input(modifier, name, value)
+    for name, value in kind.inputs(plan, disc_settings(obj).border_slot).items():
+        if name in group.interface.items_tree:
+            _set_input(modifier, name, value)
     obj.update_tag()
     mirror(obj)
+
+
+def _can_play(group: NodeTree, kind: type[fill_nodes.FillGraph], plan: Plan) -> bool:
+    """A group of an earlier format stays, with any edits, for as long as it does what the disc needs."""
+    return not (
+        group.get(fill_nodes.KIND, Clamping.NAME) != kind.NAME
+        or (plan.shape.round_caps and upgrades.lets_caps_stand_out(group))
+        or ((plan.shape.outline or plan.thickness) and upgrades.knows_only_plain_discs(group))
+    )
+
+
+def _store_corners(mesh: Mesh, plan: Plan) -> None:
+    """The front's corners come first, and the group needs no others."""
+    values = np.zeros((len(mesh.loops), 6))
+    rows = [np.stack([own.angle, own.radius, own.bulge, own.first, own.last], axis=-1) for own in bands(plan.shape)]
+    front = np.concatenate([own.reshape(-1, 5) for own in rows])
+    values[: len(front), :5] = front
+    meshes.put(mesh, fill_nodes.CORNER, Attribute("CORNER", "FLOAT_VECTOR", values[:, :3]))
+    meshes.put(mesh, fill_nodes.ARC, Attribute("CORNER", "FLOAT_VECTOR", values[:, 3:]))
 
 
 def _add_modifier(obj: Object) -> NodesModifier:

@@ -1,7 +1,5 @@
 """A disc's material. Discs whose settings agree share one. One that the user has edited is changed in place."""
 
-from math import ceil
-
 import bpy
 from bpy.types import Image, Material, Object
 
@@ -11,86 +9,74 @@ from ....host.caches import Kept
 from ....host.mesh import mesh_of
 from ....host.scene import release
 from ....host.storage import put_message
-from ..data.look import IMAGE, NAME, TAG, Look, label, made_for
+from ..data.look import NAME, TAG, Look, label, made_for
 from ..data.settings import disc_settings
 from . import stand_ins
 from .material_nodes import fill_material
-from .source import Source, source_of
 
-# An alpha within this of 0 or 1 is that: a byte's rounding, and a little more.
-ALPHA_NOISE = 1.5 / 255
-# The depths, in bits, of images without an alpha channel.
-NO_ALPHA = (8, 24, 96)
-
-# Reading a large image takes too long to repeat while a slider is dragged.
-_alpha_modes = Kept(lambda: Cache[str](8))
+# Of a material without an image, by the setting that keeps its look.
+NAMES = {"look": "Disc", "border_look": "Border", "background_look": "Background"}
 # The summaries of materials as they are made, by look and image.
 _fresh_summaries = Kept(lambda: Cache[object](64))
 
 
-def needed_alpha(source: Source, tint_alpha: float) -> str:
-    """The cheapest alpha mode that shows the picture as it is."""
-    image = source.image
-    if tint_alpha < 1:
-        return "BLEND"
-    if image is None or image.alpha_mode == "NONE" or image.depth in NO_ALPHA:
-        return "OPAQUE"
-    if image.source in ("MOVIE", "SEQUENCE"):  # any frame may be partly transparent
-        return "BLEND"
-    return _alpha_modes().get((images.state(image), source.layout), lambda: _alpha_of(image, source))
-
-
-def _alpha_of(image: Image, source: Source) -> str:
-    sprite = source.sprite
-    left, top, width, height = (value * source.scale for value in (sprite.x, sprite.y, *sprite.stored_size))
-    alpha = images.pixels(image)[::-1][int(top) : ceil(top + height), int(left) : ceil(left + width), 3]
-    if alpha.min(initial=1) > 1 - ALPHA_NOISE:
-        return "OPAQUE"
-    return "BLEND" if ((alpha > ALPHA_NOISE) & (alpha < 1 - ALPHA_NOISE)).any() else "CUTOUT"
-
-
 def assign(obj: Object, image: Image | None, look: Look) -> None:
-    """Give the disc this look. A material that Flatwork did not make is left as it is."""
+    """Give the disc's picture this look."""
+    _assign(obj, 0, "look", image, look)
+
+
+def assign_plain(obj: Object, part: str, look: Look | None) -> None:
+    """Give the "border" or the "background" its material in a slot of its own, or take that away."""
     settings = disc_settings(obj)
     slots = mesh_of(obj).materials
-    old = slots[0] if slots else None
+    slot = getattr(settings, f"{part}_slot")
+    if look:
+        if not 0 < slot < len(slots):
+            setattr(settings, f"{part}_slot", slot := len(slots))
+        _assign(obj, slot, f"{part}_look", None, look)
+    elif 0 < slot < len(slots) and (old := slots[slot]) and _is_untouched(old):
+        slots.pop(index=slot)
+        release(old)
+        for name in ("border_slot", "background_slot"):
+            own = getattr(settings, name)
+            setattr(settings, name, 0 if own == slot else own - (own > slot))
+
+
+def _assign(obj: Object, slot: int, record: str, image: Image | None, look: Look) -> None:
+    """A material that Flatwork did not make is left as it is. The setting named `record` keeps what was asked for."""
+    settings = disc_settings(obj)
+    slots = mesh_of(obj).materials
+    old = slots[slot] if slot < len(slots) else None
     wanted = f"{look.text} {image and image.name}"
     # The user may have given it another disc's material, which stays until a setting asks for a change.
-    is_unchanged = settings.look == wanted and bool(images.image_node(old)) == bool(image)
-    settings.look = wanted
+    is_unchanged = old and getattr(settings, record) == wanted and (slot or bool(images.image_node(old)) == bool(image))
+    setattr(settings, record, wanted)
     if old and (TAG not in old or is_unchanged or (Look.of(old) == look and made_for(old) == image)):
         return
 
     shown_before = old and made_for(old)
     overruled = ""
     if old and not _is_untouched(old):
-        slots[0] = edited = old.copy() if old.library or _is_shown_elsewhere(old, obj) else old
+        slots[slot] = edited = old.copy() if old.library or _is_shown_elsewhere(old, obj) else old
         overruled = _change(edited, image, look)
-    elif slots:
-        slots[0] = _shared(image, look)
+    elif slot < len(slots):
+        slots[slot] = _shared(image, look, NAMES[record])
         release(old)
     else:
-        slots.append(_shared(image, look))
+        slots.append(_shared(image, look, NAMES[record]))
     put_message(settings, "overruled", overruled)
     if shown_before and shown_before != image:
         stand_ins.drop(shown_before)
 
 
-def outdated(obj: Object) -> bool:
-    """Whether the disc shows a stand-in for a picture that has changed since."""
-    slots = mesh_of(obj).materials
-    shown = slots[0].get(IMAGE) if slots and slots[0] else None
-    return bool(shown) and stand_ins.is_untouched(shown) and source_of(disc_settings(obj)).image != shown
-
-
-def _shared(image: Image | None, look: Look) -> Material:
+def _shared(image: Image | None, look: Look, plain_name: str) -> Material:
     """An untouched material with this look, which is made if there is none."""
     text = look.text
     for material in bpy.data.materials:
         is_alike = material.get(TAG) == text and made_for(material) == image
         if is_alike and not material.library and _is_untouched(material):
             return material
-    material = bpy.data.materials.new(bpy.path.display_name_from_filepath(image.name) if image else "Disc")
+    material = bpy.data.materials.new(bpy.path.display_name_from_filepath(image.name) if image else plain_name)
     fill_material(material, image, look)
     label(material, image, look)
     material[NAME] = material.name
@@ -99,7 +85,12 @@ def _shared(image: Image | None, look: Look) -> Material:
 
 def _is_untouched(material: Material) -> bool:
     """Whether nothing of the user's would be lost with it."""
-    if material.name != material.get(NAME):
+    return material.name == material.get(NAME) and is_as_made(material)
+
+
+def is_as_made(material: Material) -> bool:
+    """Whether it is a disc's, with the very nodes of its look."""
+    if TAG not in material:
         return False
     image = made_for(material)
     look = Look.of(material)

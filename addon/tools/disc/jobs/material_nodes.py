@@ -21,13 +21,24 @@ def fill_material(material: Material, image: Image | None, look: Look) -> None:
     if look.window:
         inside = _in_window(graph, look.window)
         alpha = inside if alpha is None else graph.math("MULTIPLY", alpha, inside)
+    if look.background:
+        colour, alpha = _over(graph, colour, 1 if alpha is None else alpha, look.background)
     if look.shading == "LIT":
         inputs = {"Base Color": colour, "Alpha": 1 if alpha is None else alpha, "Roughness": 0.7}
         graph.finish(graph.out("ShaderNodeBsdfPrincipled", inputs))
     else:
         graph.finish_unlit(colour, alpha)
     material.surface_render_method = "BLENDED" if look.alpha_mode == "BLEND" else "DITHERED"
+    material.use_backface_culling = bool(look.one_sided)
     cast(Any, material).diffuse_color = look.tint
+
+
+def _over(graph: Graph, colour: NodeSocket, alpha: Any, behind: tuple[float, ...]) -> tuple[NodeSocket, Any]:
+    """The colour and the alpha in front of a background. If that is opaque, there is no alpha."""
+    if behind[3] == 1:
+        return graph.mix(alpha, behind, colour, label="Background"), None
+    both = graph.math("MULTIPLY_ADD", alpha, 1 - behind[3], behind[3])
+    return graph.mix(graph.math("DIVIDE", alpha, both), behind, colour, label="Background"), both
 
 
 def _plain(graph: Graph, look: Look) -> tuple[NodeSocket, NodeSocket]:

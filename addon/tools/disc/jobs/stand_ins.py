@@ -1,13 +1,16 @@
 """Packed images that a disc shows in place of the one that was chosen, where that would show something wrong."""
 
 import zlib
+from collections.abc import Callable, Hashable
 
 import bpy
 import numpy as np
 from bpy.types import Image
 
+from ....core import colour
 from ....core.arrays import Array
 from ....core.cache import Cache
+from ....core.disc.sheet import stored_pixels
 from ....core.errors import FlatworkError
 from ....core.grid import Grid, Outlines
 from ....core.messages import Message
@@ -25,8 +28,8 @@ ORIENTATION = "flatwork_orientation"
 SPACE = "flatwork_colour_space"
 
 _photos = Kept(lambda: Cache[tuple[int, bytes]](2))
-_pages = Kept(lambda: Cache[Array](1))
-_cut_outs = Kept(lambda: Cache[bytes](8))
+_pages = Kept(lambda: Cache[Array](2))
+_files = Kept(lambda: Cache[bytes](8))
 
 
 def holding(name: str, data: bytes, suffix: str) -> Image:
@@ -63,16 +66,33 @@ def _checksum(data: bytes) -> str:
     return f"{len(data)}:{zlib.crc32(data):x}"
 
 
-def untagged(image: Image) -> tuple[Image, int]:
+def state(image: Image) -> Hashable:
+    """A key that differs whenever the image's colours may. A stand-in that is made again has the same."""
+    content = image[CHECKSUM] if is_untouched(image) else images.state(image)
+    return content, image.colorspace_settings.name, image.alpha_mode
+
+
+def page_of(image: Image) -> Array:
+    """(H, W, 4) sRGB bytes, with row 0 at the top."""
+    return _pages().get(state(image), lambda: np.rint(255 * images.srgb_pixels(image)[::-1]).astype(np.uint8))
+
+
+def for_export(image: Image) -> tuple[Image, int]:
     """A photo's image, and the orientation that its UVs must make up for.
 
-    Blender ignores the EXIF tag and browsers obey it, so an export needs a copy without. Its pixels stay the same.
+    Blender ignores the EXIF tag and browsers obey it, so an export needs a copy without. Its pixels stay the same. A
+    photo in CMYK, which glTF does not allow, is copied as a PNG.
     """
     if ORIENTATION in image or image.source != "FILE" or image.file_format != "JPEG":
         return image, image.get(ORIENTATION, 1)
     orientation, data = _photos().get(images.file_state(image), lambda: jpeg.orientation(_file_of(image)))
-    if orientation == 1 or image.is_dirty:  # exporters write unsaved pixels anew, with no tag
+    is_cmyk = jpeg.is_cmyk(data)
+    if (orientation == 1 and not is_cmyk) or image.is_dirty:  # exporters write unsaved pixels anew, with no tag
         return image, orientation
+    if is_cmyk:
+        copy = _worked_out(f"{image.name} RGB", state(image), lambda: page_of(image)[..., :3])
+        copy[ORIENTATION] = orientation
+        return copy, orientation
     copy = holding(f"{image.name} Untagged", data, ".jpg")
     if ORIENTATION not in copy:
         copy[ORIENTATION] = orientation
@@ -84,29 +104,35 @@ def untagged(image: Image) -> tuple[Image, int]:
 
 def cut_out(image: Image, frame: Frame, name: str, page: tuple[float, float]) -> Image:
     """A sprite's own rectangle of its atlas, clear wherever it is outside the sprite's polygon."""
-    state = images.state(image), image.colorspace_settings.name, image.alpha_mode
+    return _worked_out(name, (state(image), frame, page), lambda: own_pixels(page_of(image), frame, page))
 
-    def work_out() -> bytes:
-        return _cut_out(_pages().get(state, lambda: _bytes_from_the_top(image)), frame, page)
 
-    return holding(name, _cut_outs().get((state, frame, page), work_out), ".png")
+def backed(image: Image, tint: tuple[float, ...], behind: tuple[float, ...]) -> Image:
+    """A tinted picture on its background. Solid shading and exports show that, as they would not a mix of nodes."""
+
+    def pixels() -> Array:
+        return colour.backed(page_of(image), np.array(tint), np.array(behind))[..., : 3 if behind[3] == 1 else 4]
+
+    return _worked_out(
+        f"{bpy.path.display_name_from_filepath(image.name)} Backed", (state(image), tint, behind), pixels
+    )
+
+
+def _worked_out(name: str, key: Hashable, pixels: Callable[[], Array]) -> Image:
+    return holding(name, _files().get(key, lambda: png.encode(pixels()[::-1])), ".png")
 
 
 def _file_of(image: Image) -> bytes:
     return bytes(image.packed_file.data) if image.packed_file else files.read(resolve(image.filepath, image.library))
 
 
-def _bytes_from_the_top(image: Image) -> Array:
-    return np.rint(255 * images.srgb_pixels(image)[::-1]).astype(np.uint8)
-
-
-def _cut_out(pixels: Array, frame: Frame, page: tuple[float, float]) -> bytes:
-    sprite = frame.sprite
+def own_pixels(pixels: Array, frame: Frame, page: tuple[float, float]) -> Array:
+    """A sprite as it is stored, without what is outside its polygon if it has one."""
     scale = pixels.shape[1] / page[0]
-    left, top = round(sprite.x * scale), round(sprite.y * scale)
-    width, height = (max(1, round(side * scale)) for side in sprite.stored_size)
-    own = pixels[top : top + height, left : left + width].copy()
-    centres = (np.indices(own.shape[:2])[::-1].reshape(2, -1).T + np.array([left, top]) + 0.5) / scale
-    outside = Grid(Outlines.from_corners(np.array(frame.triangles, float))).highest(centres) < 0
-    own[outside.reshape(own.shape[:2])] = 0
-    return png.encode(own[::-1])
+    own = stored_pixels(pixels, frame.sprite, scale).copy()
+    if frame.triangles:
+        corner = np.rint(scale * np.array([frame.sprite.x, frame.sprite.y]))
+        centres = (np.indices(own.shape[:2])[::-1].reshape(2, -1).T + corner + 0.5) / scale
+        outside = Grid(Outlines.from_corners(np.array(frame.triangles, float))).highest(centres) < 0
+        own[outside.reshape(own.shape[:2])] = 0
+    return own

@@ -1,4 +1,4 @@
-"""The disc tool's operators."""
+"""The operators that add discs, and the one that settles a hand edit."""
 
 from pathlib import Path
 from typing import Any
@@ -6,13 +6,14 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatVectorProperty, StringProperty
-from bpy.types import Context, Event
+from bpy.types import Context, Event, Object
 from bpy_extras.object_utils import AddObjectHelper, add_object_align_init
 from mathutils import Matrix, Vector
 
 from ....core.errors import FlatworkError
 from ....core.geometry import transform
-from ....core.messages import Message
+from ....core.messages import Message, listed
+from ....formats import atlas
 from ....host import mesh as meshes
 from ....host import panels, views
 from ....host.language import CONTEXT
@@ -22,11 +23,25 @@ from ....host.storage import check_writable, quietly
 from ..data.settings import SHARED, disc_settings, is_disc, shared
 from ..jobs import keyed_fill
 from ..jobs.build import rebuild
-from ..jobs.create import add_disc, add_discs
+from ..jobs.create import PICTURE_SUFFIXES, add_disc, add_discs
+from .panel import outline_settings, traces_to_nothing
+
+# A new token's, in radii; and its border in gold and its background in slate.
+TOKEN_BORDER = 0.08
+TOKEN_THICKNESS = 0.1
+TOKEN_COLOURS = ((0.58, 0.36, 0.04, 1), (0.03, 0.04, 0.06, 1))
 
 
 class DiscArguments(AddObjectHelper):
     shape: shared("shape")
+    outline: shared("outline", options=FRESH)
+    sides: shared("sides")
+    corner_radius: shared("corner_radius", options=FRESH)
+    tolerance: shared("tolerance")
+    border: shared("border", options=FRESH)
+    border_color: shared("border_color", options=FRESH)
+    background_color: shared("background_color", options=FRESH)
+    thickness: shared("thickness", options=FRESH)
     radius: shared("radius")
     width: shared("width", options=FRESH)
     fill: shared("fill", options=FRESH)
@@ -39,9 +54,15 @@ class DiscArguments(AddObjectHelper):
         name="Location", description="By default the 3D cursor", subtype="TRANSLATION", options=FRESH
     )
     rotation: FloatVectorProperty(name="Rotation", description="Of the new object", subtype="EULER", options=FRESH)
+    as_token: BoolProperty(
+        description="Start with a border, a background and a thickness", options={"HIDDEN", "SKIP_SAVE"}
+    )
 
     def arguments(self: Any) -> dict[str, Any]:
         """The arguments for `add_disc`. Defaults that depend on others are set, so that the redo panel shows them."""
+        if self.as_token and not self.given("border"):
+            self.border, self.thickness = TOKEN_BORDER * self.radius, TOKEN_THICKNESS * self.radius
+            self.border_color, self.background_color = TOKEN_COLOURS
         if not self.properties.is_property_set("fill"):
             self.fill = 0.25 if self.shape == "FAN" else 1
         if not self.properties.is_property_set("width"):
@@ -59,28 +80,28 @@ class DiscArguments(AddObjectHelper):
         return add_object_align_init(context, self)
 
     def draw_arguments(self: Any, *placing: str) -> None:
-        names = (
-            "shape",
-            "radius",
-            "width" if self.shape == "RING" else None,
-            "fill",
-            "start_angle",
-            "clockwise",
-            "segments",
-        )
-        panels.props(panels.split(self.layout), self, *names, "mapping", "fit", *placing)
+        layout = panels.split(self.layout)
+        panels.props(layout, self, "outline", *outline_settings(self), "shape", "radius")
+        panels.props(layout, self, "width" if self.shape == "RING" else None, "fill", "start_angle", "clockwise")
+        panels.props(layout, self, "border", "thickness", "border_color", "background_color")
+        panels.props(layout, self, "segments", *(() if self.outline == "ALPHA" else ("mapping", "fit")), *placing)
+
+    def warn_of_empty(self: Any, discs: list[Object]) -> None:
+        if empty := [disc.name for disc in discs if traces_to_nothing(disc)]:
+            self.warn(Message("There are no opaque pixels to trace in {}.", listed(empty)))
 
 
 class FLATWORK_OT_add_disc(Operator, DiscArguments):
-    """Add a circle, ring or fan that shows the active image"""
+    """Add a new disc that shows the active image"""
 
     bl_idname = "flatwork.add_disc"
     bl_label = "Add Disc"
     bl_translation_context = CONTEXT
 
     image: StringProperty(name="Image", description="An image's name. By default the active image", options=FRESH)
-    atlas: StringProperty(name="Atlas", description="A sprite atlas JSON file", subtype="FILE_PATH", options=FRESH)
+    atlas: StringProperty(name="Atlas", description="A sprite atlas", subtype="FILE_PATH", options=FRESH)
     sprite: StringProperty(name="Sprite", description="A frame of the atlas", options=FRESH)
+    animation: StringProperty(name="Animation", description="A tag or a numbered run of the atlas", options=FRESH)
     name: StringProperty(name="Name", description="By default the image's", options=FRESH)
     collection: StringProperty(name="Collection", description="By default the active one", options=FRESH)
 
@@ -100,10 +121,11 @@ class FLATWORK_OT_add_disc(Operator, DiscArguments):
         disc = add_disc(
             by_name(bpy.data.images, self.image, "image"),
             collection=by_name(bpy.data.collections, self.collection, "collection"),
-            **self.given("atlas", "sprite", "name"),
+            **self.given("atlas", "sprite", "animation", "name"),
             **self.arguments(),
         )
         disc.matrix_world = matrix
+        self.warn_of_empty([disc])
         image = disc_settings(disc).image
         return Message("Added '{}'.", disc.name) + (
             views.show_textures(context) if image else " No image is active, so it is plain."
@@ -134,17 +156,21 @@ class FLATWORK_OT_add_discs(FileOperator, DiscArguments):
     directory: StringProperty(description="The files' folder", subtype="DIR_PATH", options={"HIDDEN", "SKIP_SAVE"})
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
     filter_glob: StringProperty(
-        default="*.png;*.jpg;*.jpeg;*.webp;*.tga;*.tif;*.tiff;*.bmp;*.exr;*.mp4;*.mov;*.webm;*.json", options={"HIDDEN"}
+        default=";".join(f"*{own}" for own in (*PICTURE_SUFFIXES, ".mp4", ".mov", ".webm", *atlas.SUFFIXES)),
+        options={"HIDDEN"},
     )
 
     def run(self, context: Context) -> str:
         paths = [Path(self.directory, file.name) for file in self.files if file.name]
         if not paths:
             raise FlatworkError("Choose at least one image or atlas file.")
+        if self.options.is_invoke and not (self.given("outline") or self.as_token) and all(map(atlas.is_atlas, paths)):
+            self.outline = "RECTANGLE"  # a circle would crop each sprite
         matrix = self.placement(context)
         discs = add_discs(paths, location=(0, 0, 0), **self.arguments())
         for disc in discs:
             disc.matrix_world = matrix @ disc.matrix_basis
+        self.warn_of_empty(discs)
         return Message("Discs added: {}.", len(discs)) + views.show_textures(context)
 
     def draw(self, context: Context) -> None:
@@ -154,7 +180,7 @@ class FLATWORK_OT_add_discs(FileOperator, DiscArguments):
 class FLATWORK_FH_discs(ViewportDrop):
     bl_label = "Discs"
     bl_import_operator = "flatwork.add_discs"
-    bl_file_extensions = ".png;.jpg;.jpeg;.webp;.tga;.tif;.tiff;.bmp;.exr;.json"
+    bl_file_extensions = ";".join((*PICTURE_SUFFIXES, ".json", ".xml", ".plist", ".atlas"))
 
 
 class FLATWORK_OT_settle_disc(Operator):

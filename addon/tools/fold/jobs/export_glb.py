@@ -3,19 +3,17 @@
 Blender's exporter takes a whole scene. So it is given one of its own, which holds a new rig and nothing else.
 """
 
-import io
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import bpy
 from bpy.types import Object, Scene
 from mathutils import Matrix
 
-from ....core.errors import FlatworkError
 from ....formats import files
+from ....host import gltf
 from ....host import mesh as meshes
 from ....host.scene import release, remove_object
 from ....host.storage import resolve
@@ -23,8 +21,6 @@ from .boards import printed_flat
 from .rigging import add_armature, plan_rig, write_rig
 
 OPTIONS: dict[str, Any] = {
-    "export_format": "GLB",
-    "use_active_scene": True,
     "export_anim_single_armature": False,  # or it adds every action in the file that has bones of the same names
     "export_force_sampling": False,  # the keys are enough, and most bones stand still most of the time
 }
@@ -34,8 +30,7 @@ def export_glb(obj: Object, path: str | Path, *, frames_per_step: int = 24) -> P
     """Write a sheet that folds, in metres and with its textures. The scene stays as it is."""
     file = resolve(path)
     file = file if file.suffix.lower() == ".glb" else Path(f"{file}.glb")
-    if "gltf" not in dir(bpy.ops.export_scene):
-        raise FlatworkError("Blender's glTF add-on is off. Enable it in the Preferences.")
+    gltf.check_enabled()
     plan = plan_rig(obj, frames_per_step)
     to_metres = Matrix.Scale(bpy.context.scene.unit_settings.scale_length, 4)
     with meshes.object_mode(), _empty_scene(file.stem) as stage:
@@ -44,7 +39,7 @@ def export_glb(obj: Object, path: str | Path, *, frames_per_step: int = 24) -> P
         armature.matrix_world = to_metres @ armature.matrix_world
         write_rig(plan, armature)
         with printed_flat(armature.children[0]):
-            data = _exported()
+            data = gltf.exported(**OPTIONS)
     files.write({file: data})
     return file
 
@@ -71,11 +66,3 @@ def _delete(stage: Scene) -> None:
         remove_object(obj)
         release(action)
     bpy.data.scenes.remove(stage)
-
-
-def _exported() -> bytes:
-    """The active scene as a .glb. What the exporter prints on its way is of no use to anyone."""
-    with TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
-        draft = Path(folder, "draft.glb")
-        bpy.ops.export_scene.gltf(filepath=str(draft), **OPTIONS)
-        return draft.read_bytes()
