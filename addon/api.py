@@ -17,6 +17,7 @@ from .tools.fold.jobs.fold_files import export_fold, import_fold
 from .tools.fold.jobs.folding import fold, fold_along_edges, unfold
 from .tools.fold.jobs.import_dieline import import_dieline
 from .tools.fold.jobs.rigging import rig_fold
+from .tools.pick.jobs.export_shapes import export_shapes
 from .tools.pick.jobs.hit_map import bake_hit_map
 from .tools.pick.jobs.query import pick
 from .tools.pick.jobs.tag_points import tag_points
@@ -33,6 +34,7 @@ __all__ = [
     "export_fog",
     "export_fold",
     "export_player_map",
+    "export_shapes",
     "export_uvtt",
     "fold",
     "fold_along_edges",

@@ -2,18 +2,20 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import bpy
 import numpy as np
 import shapely
 from mathutils.bvhtree import BVHTree
-from measure import Row, agree, best, ours, race
+from measure import Row, Work, agree, best, ours, race
 
 from flatwork import api
 from flatwork.host import caches
-from flatwork.tools.pick.jobs import picker, query, stack
+from flatwork.tools.pick.jobs import picker, query, stack, viewport
 
 COUNTIES = Path(__file__).resolve().parents[2] / "shared/data/polygons/us-counties-10m.geojson"
 
@@ -113,3 +115,104 @@ def scene() -> Iterator[Row]:
     theirs, hit = best(lambda: now.ray_cast(depsgraph, eye, rays[300_400]), 200_000)
     agree(face == hit[3])
     yield Row("each later hover", "`scene.ray_cast`", time, theirs, 1 / 150, peak)
+
+
+def _pointer(x: float, y: float) -> Any:
+    """All that the tool needs of a viewport, for one that looks through the camera."""
+    return SimpleNamespace(
+        area=SimpleNamespace(spaces=SimpleNamespace(active=None)), view=query.view_of(), pixel=(x, y)
+    )
+
+
+def _in_the_tool(
+    name: str, pixel: tuple[float, float], ray: tuple[float, ...], peer: str, bare: Work, goal: float
+) -> Iterator[Row]:
+    """The scene's camera is orthographic, and the ray starts over the pixel."""
+    now = bpy.context.scene
+    hit = now.ray_cast(bpy.context.evaluated_depsgraph_get(), ray, (0, 0, -1))
+    pointer = _pointer(*pixel)
+
+    def hover() -> Any:
+        viewport.shared().move(pointer)
+        return viewport.shared().front
+
+    def zoom() -> None:
+        pointer.view = replace(pointer.view, projection=pointer.view.projection * (1 + 1e-9))
+
+    time, theirs, peak, front, _ = race(hover, bare, 7, caches.clear)
+    agree(front.face == hit[3] and np.allclose(front.matrix, np.array(hit[5])))
+    yield Row(f"the first hover among {name}", peer, time, theirs, goal, peak)
+    time, _, peak = ours(hover, 7, zoom)
+    yield Row("the hover after a zoom", "the same", time, theirs, 1, peak)
+
+    def select() -> None:
+        obj = bpy.data.objects[front.name]
+        obj.select_set(False)
+        obj.select_set(True)
+        bpy.context.view_layer.objects.active = obj
+        bpy.context.view_layer.update()
+
+    three_hovers = 3 * best(hover, 50)[0]
+    theirs = best(select, 50)[0] + three_hovers
+    time, chosen, peak = ours(lambda: viewport.shared().click(pointer), 50, hover)
+    agree(chosen.name == front.name)
+    yield Row("a click there", "Blender's own selection change, and three hovers", time, theirs, 1, peak)
+
+
+def _look_down(width: float) -> None:
+    bpy.ops.object.camera_add(location=(0, 0, 20))
+    now = bpy.context.scene
+    now.camera, now.render.resolution_x, now.render.resolution_y = bpy.context.object, 1000, 1000
+    now.camera.data.type, now.camera.data.ortho_scale = "ORTHO", width
+
+
+def instances() -> Iterator[Row]:
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=99, y_subdivisions=99, size=99)
+    ground = bpy.context.object
+    ground.instance_type, ground.show_instancer_for_viewport = "VERTS", False
+    bpy.ops.mesh.primitive_ico_sphere_add(radius=0.45)
+    bpy.context.object.parent = ground
+    _look_down(100)
+
+    def bare() -> Any:
+        return [item.matrix_world.copy() for item in bpy.context.evaluated_depsgraph_get().object_instances]
+
+    yield from _in_the_tool(
+        "10,000 instances", (706.3, 705.4), (20.63, 20.54, 20), "a loop that reads their matrices", bare, 1 / 4
+    )
+
+
+def large() -> Iterator[Row]:
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=1000, y_subdivisions=1000, size=100)
+    obj = bpy.context.object
+    _look_down(100)
+
+    def tree() -> Any:
+        return BVHTree.FromObject(obj, bpy.context.evaluated_depsgraph_get())
+
+    yield from _in_the_tool("a million faces", (706.3, 705.4), (20.63, 20.54, 20), "`BVHTree.FromObject`", tree, 1)
+
+
+def pile() -> Iterator[Row]:
+    mesh = bpy.data.meshes.new("Quad")
+    mesh.from_pydata([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)], [], [range(4)])
+    rng = np.random.default_rng(0)
+    for height in rng.permutation(2000):
+        bpy.context.collection.objects.link(obj := bpy.data.objects.new("Quad", mesh))
+        obj.location = (*rng.uniform(-0.2, 0.2, 2), height / 1000)
+    _look_down(2)
+    pixels = rng.uniform(0, 1000, (100_000, 2))
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    time, hits, peak = ours(lambda: api.pick(pixels), 1)
+    rays = [(x / 500 - 1, y / 500 - 1, 9) for x, y in pixels[:200]]
+    theirs, expected = best(lambda: [bpy.context.scene.ray_cast(depsgraph, ray, (0, 0, -1))[4] for ray in rays], 1)
+    agree(np.mean([hits.objects[index] == obj for index, obj in zip(hits.object_index, expected)]))
+    agree(peak < 1 << 30)
+    yield Row(
+        "`api.pick`, 100,000 pixels through 2,000 stacked quads",
+        "a `scene.ray_cast` loop, sampled",
+        time,
+        theirs * 500,
+        1,
+        peak,
+    )

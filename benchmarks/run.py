@@ -16,7 +16,7 @@ from measure import HEADER
 import flatwork
 
 GROUPS = {
-    "pick": (pick_rows.index, pick_rows.changes, pick_rows.scene),
+    "pick": (pick_rows.index, pick_rows.changes, pick_rows.scene, pick_rows.instances, pick_rows.large, pick_rows.pile),
     "fog": (fog_rows.boxes, fog_rows.terrain, fog_rows.animation),
     "level": (level_rows.lamps, level_rows.materials),
     "fold": (mesh_rows.fold,),

@@ -39,6 +39,13 @@ def backed(pixels: Array, tint: Array, behind: Array) -> Array:
     return result
 
 
+def distinct(count: int) -> Array:
+    """(count, 3) sRGB bytes. Each hue is a golden angle on from the last, so near numbers never look alike."""
+    number = np.arange(count)[:, None]
+    hue = number * 0.6180339887 + np.arange(3) / 3
+    return np.rint(150 + 25 * (number % 3) + 55 * np.cos(2 * np.pi * hue)).astype(np.uint8)
+
+
 def sample(image: Array, u: Array, v: Array) -> Array:
     """An (H, W, K) image at UVs, blended between texels."""
     height, width = image.shape[:2]

@@ -17,6 +17,7 @@ And then a module a format:
 - `fold`: reads and writes FOLD, the origami format.
 - `dieline`: a package that reads dielines and crease patterns from SVG, DXF and .cp.
 - `svg`: writes crease patterns.
+- `click_shapes`: writes outlines for engines and browsers.
 - `uvtt`: reads Universal VTT maps, for fog.
 - `png` and `exr`: write pictures with exactly the given values.
 """

@@ -1,39 +1,63 @@
-"""The alpha of the picture that an image node shows at the current frame."""
+"""The channels of the picture that an image node or an empty shows at the current frame."""
 
 import os
 import re
+from functools import partial
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Image
 
 from ..core.arrays import Array
+from ..core.cache import Cache
+from ..core.pick.sums import over
 from . import images
 
-LUMINANCE = (0.2126, 0.7152, 0.0722)
+ALPHA = 3
+# Pictures that are kept from one change of the scene to the next, in bytes.
+BUDGET = 512 << 20
+
+
+def keeping() -> Cache[Array]:
+    return Cache[Array](1_024, lambda values: values.nbytes, BUDGET)
 
 
 class Alphas:
-    """Keeps what it has read, so it lasts only while the scene is the same."""
+    """It lasts only while the scene is the same. Pictures that have not changed can be `kept` for longer."""
 
-    def __init__(self) -> None:
-        self._read: dict[tuple[Any, ...], Array | None] = {}
+    def __init__(self, kept: Cache[Array] | None = None) -> None:
+        self._kept = kept
+        self._read: dict[tuple[Any, ...], Array] = {}
+        # Of materials whose opacity is the same everywhere: that, and the node that could not be followed.
+        self.even: dict[Any, tuple[float, str]] = {}
 
-    def of(self, node: Any, brightness: bool = False) -> Array | None:
-        """(H, W) alphas, or the colours' brightness. None without one picture, or if its settings make it opaque."""
-        image = node.image
-        if image is None or image.source == "TILED" or (image.alpha_mode == "NONE" and not brightness):
-            return None
-        frame = _frame(node.image_user) if image.source in ("SEQUENCE", "MOVIE") else None
-        if (key := (image, frame, brightness)) not in self._read:
-            pixels = images.pixels(image) if frame is None else _pixels_at(image, frame)
-            if not pixels.size:
-                self._read[key] = None
-            elif brightness:
-                self._read[key] = images.linear(image, pixels[..., :3]) @ LUMINANCE
-            else:
-                self._read[key] = pixels[..., 3].copy()
+    def of(self, image: Image | None, player: Any, channel: int = ALPHA, premultiplied: bool = False) -> Array:
+        """(H, W) values of one channel, as a shader gets them. A picture that cannot be read is white and opaque."""
+        if image is None or (channel == ALPHA and image.alpha_mode == "NONE"):
+            return np.ones((1, 1))
+        frame = _frame(player) if image.source in ("SEQUENCE", "MOVIE") else None
+        if (key := (image.session_uid, frame, channel, premultiplied)) not in self._read:
+            read = partial(_channel, image, frame, channel, premultiplied)
+            settings = (image.alpha_mode, image.colorspace_settings.name)
+            is_kept = self._kept is not None and not image.is_dirty
+            self._read[key] = self._kept.get((key, settings, images.state(image)), read) if is_kept else read()
         return self._read[key]
+
+
+def _channel(image: Image, frame: int | None, channel: int, premultiplied: bool) -> Array:
+    pixels = images.pixels(image) if frame is None else _pixels_at(image, frame)
+    if not pixels.size:
+        return np.ones((1, 1))
+    if channel == ALPHA:
+        return pixels[..., ALPHA].copy()
+    values = pixels[..., channel].copy()
+    is_apart = image.alpha_mode in ("NONE", "CHANNEL_PACKED") or image.colorspace_settings.is_data
+    # Float pixels are held premultiplied, and bytes as the file has them. Cycles multiplies bytes before it decodes
+    # them.
+    if not is_apart and premultiplied != (image.is_float or image.alpha_mode == "PREMUL"):
+        values = values * pixels[..., ALPHA] if premultiplied else over(values, pixels[..., ALPHA])
+    return images.linear(image, values)
 
 
 def _frame(player: Any) -> int:

@@ -1,7 +1,7 @@
 """The scene's geometry as Blender evaluates it: modifiers, instances, curves and text."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
 import bpy
@@ -33,6 +33,7 @@ class Shape:
 class Texturing:
     uv_maps: dict[str, Array]  # by name; "" is the one that renders
     material_index: Ints | None  # per face
+    colours: dict[str, tuple[str, Array]] = field(default_factory=dict)  # named likewise, each with its domain
 
 
 Geometry = tuple[Shape, Texturing | None]
@@ -52,24 +53,39 @@ class Piece:
         return replace(self, matrix=matrix @ self.matrix)
 
 
+def is_own_geometry(instance: Any, owner: Object) -> bool:
+    """Whether an instance is only how Blender lists what an object's modifiers, or a curve's faces, make."""
+    return instance.object.original == owner and instance.persistent_id[1] == NO_LEVEL
+
+
+def matrix_of(owner: Object, matrix: Any) -> Floats:
+    result = np.array(matrix, np.float64)
+    if not np.isfinite(result).all():
+        raise FlatworkError(Message("The transform of '{}' is NaN or infinite.", owner.name))
+    return result
+
+
 class Reader:
     """Reads every mesh each time, which is quick and never stale, and triangulates only those that changed."""
 
     def __init__(self, for_picking: bool = False) -> None:
-        """For picking, a piece has its texturing, and an object in Edit Mode is its edit mesh less the hidden faces."""
+        """For picking, a shape comes with its texturing."""
         self._for_picking = for_picking
         self._shapes: dict[tuple[bytes, ...], Shape] = {}
         self._previous: dict[tuple[bytes, ...], Shape] = {}
 
+    def begin(self) -> None:
+        """Start on the scene as it now is. Shapes that are not met again before the next time are forgotten."""
+        self._previous = self._shapes
+        self._shapes = {}
+
     def read(self, wanted: Callable[[Object], bool], hidden: Iterable[Object] = ()) -> list[Piece]:
         """The pieces of the `wanted` objects that show, and of the `hidden` ones that Blender still evaluates."""
         depsgraph = bpy.context.evaluated_depsgraph_get()
-        self._previous = self._shapes
-        self._shapes = {}
+        self.begin()
         pieces: list[Piece] = []
         shared: dict[int, Geometry] = {}
         counts: dict[Object, int] = {}
-        edited: list[Object] = []
         instances: Any = depsgraph.object_instances
         for item in instances:
             obj = item.object
@@ -77,25 +93,21 @@ class Reader:
             if not wanted(owner):
                 continue
             counts.setdefault(owner, 0)
-            if self._for_picking and owner.type == "MESH" and owner.mode == "EDIT":
-                edited += [] if item.is_instance else [owner]
-                continue
-            if obj.type not in CONVERTIBLE or not item.show_self or not (geometry := self._geometry(obj, shared)):
+            if obj.type not in CONVERTIBLE or not item.show_self or not (geometry := self.geometry(obj, shared)):
                 continue
             number = -1
-            if item.is_instance and not (obj.original == owner and item.persistent_id[1] == NO_LEVEL):
+            if item.is_instance and not is_own_geometry(item, owner):
                 number = counts[owner]
                 counts[owner] += 1
-            pieces.append(self._piece(owner, obj, number, item.matrix_world, *geometry))
+            pieces.append(_piece(owner, obj, number, item.matrix_world, geometry))
         for owner in hidden:
             obj = owner.evaluated_get(depsgraph)
             if owner not in counts and obj.is_evaluated and obj.type in CONVERTIBLE:
-                pieces.append(self._piece(owner, obj, -1, obj.matrix_world, *self._convert(obj)))
-        pieces += map(self._being_edited, edited)
+                pieces.append(_piece(owner, obj, -1, obj.matrix_world, self._convert(obj)))
         self._previous = {}
         return pieces
 
-    def _geometry(self, obj: Object, shared: dict[int, Geometry]) -> Geometry | None:
+    def geometry(self, obj: Object, shared: dict[int, Geometry]) -> Geometry | None:
         """That of an evaluated object. Instances of one mesh share theirs."""
         if obj.type != "MESH":
             shape, texturing = self._convert(obj)
@@ -105,20 +117,10 @@ class Reader:
             shared[key] = self._convert(obj)
         return shared[key]
 
-    def _being_edited(self, obj: Object) -> Piece:
+    def being_edited(self, obj: Object) -> Geometry:
+        """An object's edit mesh, less the hidden faces."""
         with meshes.readable(obj) as mesh:
-            shown = ~meshes.flags(mesh, ".hide_poly", len(mesh.polygons))
-            return self._piece(obj, obj, -1, obj.matrix_world, *self._take(mesh, obj.name, shown))
-
-    def _piece(
-        self, owner: Object, obj: Object, number: int, matrix: Any, shape: Shape, texturing: Texturing | None
-    ) -> Piece:
-        matrix = np.array(matrix, np.float64)
-        if not np.isfinite(matrix).all():
-            raise FlatworkError(Message("The transform of '{}' is NaN or infinite.", owner.name))
-        slots = obj.material_slots if texturing else ()
-        materials = [slot.material and slot.material.original for slot in slots]
-        return Piece(owner, cast(Object, obj.original), number, matrix, shape, texturing, materials)
+            return self._take(mesh, obj.name, ~meshes.flags(mesh, ".hide_poly", len(mesh.polygons)))
 
     def _convert(self, obj: Object) -> Geometry:
         try:
@@ -137,6 +139,10 @@ class Reader:
         return shape, _texturing(mesh) if self._for_picking else None
 
 
+def _piece(owner: Object, obj: Object, number: int, matrix: Any, geometry: Geometry) -> Piece:
+    return Piece(owner, cast(Object, obj.original), number, matrix_of(owner, matrix), *geometry, [])
+
+
 def _triangulate(mesh: Mesh, name: str, shown: Array | None) -> Shape:
     vertices = finite_vertices(name, meshes.positions(mesh))
     corners = meshes.fetch(mesh.loop_triangles, "loops", np.uint32, 3).view(np.int32)
@@ -153,4 +159,7 @@ def _texturing(mesh: Mesh) -> Texturing:
     if uv_maps:
         uv_maps[""] = uv_maps[next((layer for layer in mesh.uv_layers if layer.active_render), mesh.uv_layers[0]).name]
     index = meshes.values(mesh, "material_index")
-    return Texturing(uv_maps, None if index is None else index[:, 0])
+    colours: dict[str, Any] = {own.name: (own.domain, meshes.values(mesh, own.name)) for own in mesh.color_attributes}
+    if colours:
+        colours[""] = colours.get(mesh.color_attributes.default_color_name) or next(iter(colours.values()))
+    return Texturing(uv_maps, None if index is None else index[:, 0], colours)

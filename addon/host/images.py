@@ -19,6 +19,9 @@ from ..core.messages import Message
 from .scene import release
 from .storage import portable, resolve
 
+# Kinds of picture that people have, and that some or all versions of Blender do not open.
+NOT_READ = (".gif", ".avif", ".heic", ".heif", ".jxl", ".svg", ".pdf", ".ase", ".aseprite", ".kra", ".xcf", ".ico")
+
 
 def load(path: Path) -> Image:
     """The image in a file. One that is open already is used again."""
@@ -30,6 +33,10 @@ def load(path: Path) -> Image:
         size(image)
     except FlatworkError:
         release(image)
+        if path.suffix.lower() in NOT_READ:
+            raise FlatworkError(
+                Message("Blender cannot read the format of '{}'. Save it as a PNG.", path.name)
+            ) from None
         raise
     if not image.users and not image.library and bpy.context.preferences.filepaths.use_relative_paths:
         image.filepath_raw = portable(path)

@@ -184,6 +184,27 @@ class JobOperator(ModalOperator):
         return {"RUNNING_MODAL"} if running else state
 
 
+class BrowsingJob(JobOperator, FileOperator):
+    """A job that first asks for its `filepath` or `directory`, unless the caller gave it."""
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        self._is_browsing = not any(self.properties.is_property_set(name, ghost=False) for name in self.paths())
+        return (FileOperator if self._is_browsing else JobOperator).invoke(self, context, event)
+
+    def execute(self, context: Context) -> set[str]:
+        """The browser ends in this. The job is then begun anew, so that it can show its progress."""
+        if not getattr(self, "_is_browsing", False):
+            return super().execute(context)
+        names = [name for name in self.properties.bl_rna.properties.keys() if name != "rna_type"]  # noqa: SIM118
+        again = getattr(bpy.ops.flatwork, self.bl_idname.partition("_OT_")[2])  # pyright: ignore
+        try:
+            again("INVOKE_DEFAULT", **self.given(*names))
+        except RuntimeError as error:  # its first slice has refused
+            self.report({"ERROR"}, str(error).removeprefix("Error: ").strip())
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
 def _draw_progress(header: Any, label: str, progress: float) -> None:
     row = header.layout.row()
     row.ui_units_x = 12

@@ -1,7 +1,7 @@
 """Drawing over a viewport. Points are (N, 3) in the world or (N, 2) in pixels, as the drawing stage has it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import blf
@@ -18,6 +18,11 @@ from .language import translate
 Colour = Sequence[float]
 # Four steps of a depth buffer of 24 bits, whose values run from -1 to 1.
 LEAST_DEPTH = 4 * 2 / 2**24
+# In pixels at UI scale 1: of letters, from one row of them to the next, round them, and from the pointer to a card.
+LETTERS = 11
+ROW = 15
+PADDING = 6
+OFF_POINTER = 18
 
 
 def theme(name: str, alpha: float = 1.0) -> Colour:
@@ -36,7 +41,9 @@ def ui_scale() -> float:
 class Shape:
     """Lines or triangles on the graphics card, which can be kept and drawn again at little cost."""
 
-    def __init__(self, shader: Any, kind: Any, points: Floats, width: float = 0, **content: Any) -> None:
+    def __init__(
+        self, shader: Any, kind: Any, points: Floats, width: float = 0, indices: Array | None = None, **content: Any
+    ) -> None:
         self._shader = gpu.shader.from_builtin(shader)
         self._width = width
         self._batch = None
@@ -44,7 +51,9 @@ class Shape:
             flat = np.zeros((points.size // points.shape[-1], 3), np.float32)
             flat[:, : points.shape[-1]] = points.reshape(len(flat), -1)
             content["pos"] = flat
-            self._batch = batch_for_shader(self._shader, kind, content)
+            self._batch = batch_for_shader(
+                self._shader, kind, content, indices=None if indices is None else indices.astype(np.int32)
+            )
 
     @staticmethod
     def of_lines(segments: Floats, width: float = 1.5) -> "Shape":
@@ -82,12 +91,17 @@ def triangles(corners: Floats, colour: Colour | Array) -> None:
         Shape("FLAT_COLOR", "TRIS", corners, color=np.repeat(colour, 3, axis=0).astype(np.float32)).draw()
 
 
-@contextmanager
-def on_surface(obj: Object, lift: float) -> Iterator[None]:
+def on_surface(obj: Object, lift: float) -> AbstractContextManager[None]:
     """Draw in an object's own space, hidden by whatever is more than a length of `lift` in front."""
+    return in_frame(obj.matrix_world, np.array(obj.bound_box), lift)
+
+
+@contextmanager
+def in_frame(matrix: Matrix, points: Floats, lift: float) -> Iterator[None]:
+    """The same for any space. The furthest of some (N, 3) points tells what that length is in depth."""
     projection = np.array(gpu.matrix.get_projection_matrix())
-    model_view = gpu.matrix.get_model_view_matrix() @ obj.matrix_world
-    corners = np.column_stack([obj.bound_box, np.ones(8)])
+    model_view = gpu.matrix.get_model_view_matrix() @ matrix
+    corners = np.column_stack([points, np.ones(len(points))])
     # In perspective, depth changes ever more slowly with the distance.
     distance = (corners @ (projection @ np.array(model_view))[3]).max()
     depth_per_length = abs(projection[2, 3] / distance**2 if projection[3, 2] and distance else projection[2, 2])
@@ -116,20 +130,34 @@ def quad_triangles(quads: Floats) -> Floats:
     return quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, quads.shape[2])
 
 
-def label(pixel: Sequence[float], rows: list[str]) -> None:
-    """Lines of text on a dark card beside a pixel, kept inside the region."""
-    scale = ui_scale()
+def card(pixel: Sequence[float] | Floats, width: float, height: float) -> tuple[float, float]:
+    """Draw a dark card beside a pixel, kept inside the region, and give its top left corner."""
     region = bpy.context.region
-    rows = list(map(translate, rows))
-    blf.size(0, 11 * scale)
-    step, pad = 15 * scale, 6 * scale
-    width = max(blf.dimensions(0, row)[0] for row in rows) + 2 * pad
-    height = step * len(rows) + 1.5 * pad
     sidebars = [other.x - region.x for other in bpy.context.area.regions if other.type == "UI" and other.width > 1]
-    left = min(pixel[0] + 18 * scale, min([region.width, *(x for x in sidebars if x > 0)]) - width)
-    top = max(pixel[1] - 18 * scale, height)
-    triangles(quad_triangles(box_corners(np.array([[left, top - height, left + width, top]]))), (0.05, 0.05, 0.05, 0.8))
-    blf.color(0, 1, 1, 1, 1)
+    left = min(pixel[0] + OFF_POINTER * ui_scale(), min([region.width, *(x for x in sidebars if x > 0)]) - width)
+    top = max(pixel[1] - OFF_POINTER * ui_scale(), height)
+    triangles(
+        quad_triangles(box_corners(np.array([[left, top - height, left + width, top]]))), (0.05, 0.05, 0.05, 0.85)
+    )
+    return left, top
+
+
+def text(pixel: Sequence[float], sentence: str, colour: Colour = (1, 1, 1, 1)) -> None:
+    blf.size(0, LETTERS * ui_scale())
+    blf.color(0, *colour)
+    blf.position(0, pixel[0], pixel[1], 0)
+    blf.draw(0, translate(sentence))
+
+
+def label_height(rows: list[str]) -> float:
+    return (ROW * len(rows) + 1.5 * PADDING) * ui_scale()
+
+
+def label(pixel: Sequence[float], rows: list[str]) -> None:
+    """Lines of text on a card."""
+    scale = ui_scale()
+    blf.size(0, LETTERS * scale)
+    width = max(blf.dimensions(0, translate(row))[0] for row in rows) + 2 * PADDING * scale
+    left, top = card(pixel, width, label_height(rows))
     for number, row in enumerate(rows, 1):
-        blf.position(0, left + pad, top - number * step, 0)
-        blf.draw(0, row)
+        text((left + PADDING * scale, top - number * ROW * scale), row)

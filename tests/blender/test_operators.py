@@ -17,7 +17,8 @@ with tempfile.TemporaryDirectory() as scratch:
 
 
 def test_no_operator_is_left_out():
-    assert sorted(NAMES) == sorted(dir(bpy.ops.flatwork))
+    """The gesture needs a pointer, and is tested in a window."""
+    assert sorted([*NAMES, "pick_gesture"]) == sorted(dir(bpy.ops.flatwork))
 
 
 @pytest.mark.parametrize("name", NAMES)

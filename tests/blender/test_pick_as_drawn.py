@@ -10,9 +10,8 @@ import pytest
 from flatwork import api
 from flatwork.core.grid import Grid
 from flatwork.core.grid import query as grid_query
-from flatwork.tools.pick.jobs import picker
+from flatwork.tools.pick.jobs import picker, viewport
 from flatwork.tools.pick.jobs.query import view_of
-from flatwork.tools.pick.ui import hover
 from support.fog import key
 from support.pictures import write_png
 from support.scenes import box, grid, image_of, pixels_of, render, top_camera
@@ -208,6 +207,139 @@ def test_an_image_is_read_as_its_node_says(extension, interpolation):
     check_against_render()
 
 
+def bright(node, kind, inputs=(), output=0, **settings):
+    return node(f"ShaderNode{kind}", inputs, **settings).outputs[output]
+
+
+def curved(node, kind, inputs, curve):
+    made = node(f"ShaderNode{kind}", inputs)
+    made.mapping.curves[curve].points.new(0.3, 0.8)
+    made.mapping.update()
+    return made.outputs[0]
+
+
+# From the colour and the alpha of a picture whose channels all differ, to an opacity.
+MASKS = {
+    "colour alone": lambda node, colour, alpha: colour,
+    "colour times alpha": lambda node, colour, alpha: bright(node, "Math", {0: colour, 1: alpha}, operation="MULTIPLY"),
+    "green": lambda node, colour, alpha: bright(node, "SeparateColor", {0: colour}, 1),
+    "saturation": lambda node, colour, alpha: bright(node, "SeparateColor", {0: colour}, 1, mode="HSV"),
+    "grey": lambda node, colour, alpha: bright(node, "RGBToBW", {0: bright(node, "Gamma", {0: colour, 1: 0.5})}),
+    "contrast": lambda node, colour, alpha: bright(node, "BrightContrast", {0: colour, 1: 0.3, 2: 1}),
+    "screen": lambda node, colour, alpha: bright(
+        node, "Mix", {0: 0.7, 6: colour, 7: alpha}, 2, data_type="RGBA", blend_type="SCREEN"
+    ),
+    "old mix": lambda node, colour, alpha: bright(node, "MixRGB", {0: 1, 1: colour, 2: alpha}, blend_type="DIFFERENCE"),
+    "range": lambda node, colour, alpha: bright(
+        node, "MapRange", {0: alpha, 1: 0.4, 2: 0.1}, interpolation_type="SMOOTHSTEP"
+    ),
+    "steps": lambda node, colour, alpha: bright(node, "MapRange", {0: alpha, 4: 3, 5: 3}, interpolation_type="STEPPED"),
+    "power": lambda node, colour, alpha: bright(node, "Math", {0: alpha, 1: 4}, operation="POWER"),
+    "ping-pong": lambda node, colour, alpha: bright(
+        node, "Math", {0: bright(node, "Math", {0: alpha, 1: 2.5}, operation="MULTIPLY"), 1: 1}, operation="PINGPONG"
+    ),
+    "clamp": lambda node, colour, alpha: bright(node, "Clamp", {0: alpha, 1: 0.7, 2: 0.1}, clamp_type="RANGE"),
+    "keyed colour": lambda node, colour, alpha: bright(
+        node, "VectorMath", {0: colour, 1: (0.4, 0, 0)}, 1, operation="DISTANCE"
+    ),
+    "curve": lambda node, colour, alpha: curved(node, "FloatCurve", {1: alpha}, 0),
+    "curves": lambda node, colour, alpha: curved(node, "RGBCurve", {1: colour}, 3),
+    "gradient": lambda node, colour, alpha: bright(node, "TexGradient", gradient_type="DIAGONAL"),
+    "checker": lambda node, colour, alpha: bright(node, "TexChecker", {3: 3}, 1),
+}
+
+
+@pytest.mark.parametrize("mask", MASKS)
+def test_a_mask_is_worked_out_as_it_renders(mask):
+    node, texture = card(image_of(np.dstack([blotches(seed)[..., 3] for seed in range(4)]) / 255))
+    texture.interpolation = "Closest"
+    node(PRINCIPLED, {"Alpha": MASKS[mask](node, *texture.outputs)})
+    check_against_render()
+
+
+def test_a_separate_mask_is_read_by_its_own_uv_map():
+    node, _ = card(image_of(np.ones((2, 2, 4))))
+    second = bpy.context.object.data.uv_layers.new(name="Mask")
+    for corner in second.data:
+        corner.uv = 1.5 * corner.uv.yx
+    mask = image_of(blotches()[..., [3, 3, 3, 0]] / 255)
+    mask.colorspace_settings.is_data = True
+    mixed_with_clear(node, bright(node, "TexImage", {0: bright(node, "UVMap", uv_map="Mask")}, image=mask))
+    check_against_render()
+
+
+def test_a_transparent_shader_lets_through_as_much_as_its_colour():
+    node, texture = card(image_of(blotches() / 255))
+    node(OUTPUT, {0: bright(node, "BsdfTransparent", {0: texture.outputs["Alpha"]})})
+    check_against_render()
+
+
+@pytest.mark.parametrize("source", ["back", "object"])
+def test_one_material_may_differ_from_object_to_object(source):
+    node, _ = card(None)
+    mixed_with_clear(
+        node,
+        bright(node, "NewGeometry", (), "Backfacing") if source == "back" else bright(node, "ObjectInfo", (), "Alpha"),
+    )
+    first = bpy.context.object
+    bpy.context.collection.objects.link(second := first.copy())
+    first.location.x, second.location, second.rotation_euler.y, first.color[3] = -2, (2, -1, 0), np.pi, 0
+    assert check_against_render().reshape(SIZE, SIZE)[SIZE // 2, [10, 40]].tolist() == [False, True]
+
+
+@pytest.mark.parametrize("mode", ["OPAQUE", "MASK", "BLEND"])
+@pytest.mark.parametrize("unlit", [False, True])
+def test_what_the_gltf_importer_makes_is_hit_where_it_renders(mode, unlit, tmp_path):
+    """With a factor, vertex colours, a texture transform and wrap modes that differ."""
+    write_png(tmp_path / "a.png", blotches())
+    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)])
+    places = np.column_stack([2 * corners[:, 0] - 1, np.zeros(6), 1 - 2 * corners[:, 1]])
+    arrays = [np.float32(own) for own in (places, corners, np.column_stack([np.ones((6, 3)), 1 - 0.6 * corners[:, 0]]))]
+    (tmp_path / "a.bin").write_bytes(data := b"".join(own.tobytes() for own in arrays))
+    texture = {"index": 0, "extensions": {"KHR_texture_transform": {"offset": [-0.3, -0.2], "scale": [1.8, 1.5]}}}
+    material = {"alphaMode": mode, "alphaCutoff": 0.3, "extensions": {"KHR_materials_unlit": {}} if unlit else {}}
+    content = {
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1, "COLOR_0": 2}, "material": 0}]}],
+        "materials": [
+            material | {"pbrMetallicRoughness": {"baseColorTexture": texture, "baseColorFactor": [1, 1, 1, 0.9]}}
+        ],
+        "textures": [{"source": 0, "sampler": 0}],
+        "samplers": [{"wrapS": 33648, "wrapT": 33071}],
+        "images": [{"uri": "a.png"}],
+        "buffers": [{"uri": "a.bin", "byteLength": len(data)}],
+        "bufferViews": [{"buffer": 0, "byteLength": len(data)}],
+        "accessors": [
+            {"bufferView": 0, "byteOffset": start, "componentType": 5126, "count": 6, "type": f"VEC{own.shape[1]}"}
+            for start, own in zip((0, 72, 120), arrays)
+        ],
+    }
+    (tmp_path / "a.gltf").write_text(json.dumps(content))
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "a.gltf"))
+    assert (check_against_render().mean() > 0.8) == (mode == "OPAQUE")
+
+
+@pytest.mark.parametrize("shader", ["PRINCIPLED", "SHADELESS", "EMISSION"])
+def test_what_images_as_planes_makes_is_hit_where_it_renders(shader, tmp_path):
+    write_png(tmp_path / "a.png", blotches())
+    bpy.ops.image.import_as_mesh_planes(
+        files=[{"name": "a.png"}], directory=str(tmp_path), shader=shader, align_axis="+Z"
+    )
+    assert check_against_render().mean() < 0.25
+
+
+def test_the_tooltip_names_a_node_that_cannot_be_followed():
+    node, texture = card(image_of(np.zeros((2, 2, 4))))
+    shifted = bright(node, "HueSaturation", {"Color": texture.outputs["Alpha"]})
+    top_camera()
+    for alpha, is_known in ((shifted, False), (bright(node, "Mix", {0: 0, 2: 1, 3: shifted}), True)):
+        node(PRINCIPLED, {"Alpha": alpha})
+        viewport.shared().move(pointer_at(40, 41))
+        assert ("cannot follow 'Hue" not in viewport.shared().front.details[-1]) == is_known
+
+
 def test_a_grey_picture_as_a_mask_is_hit_where_it_is_bright():
     node, texture = card(image_of(blotches()[..., [3, 3, 3, 0]] / 255))
     texture.interpolation = "Closest"  # Cycles blends the bytes, and EEVEE the light
@@ -299,8 +431,8 @@ def test_clicks_a_little_apart_step_down_a_stack():
     discs = [api.add_disc(location=(0, 0, -z), start_angle=z) for z in range(4)]
     top_camera()
     clicks = [(33, 32), (32.2, 33.5), (31, 32.4), (31.7, 30.6), (32, 32), (33, 33)]
-    assert [hover.shared().click(pointer_at(*spot), False).name for spot in clicks] == [d.name for d in discs * 2][:6]
-    assert hover.shared().click(pointer_at(50, 40), False).name == discs[0].name
+    assert [viewport.shared().click(pointer_at(*spot)).name for spot in clicks] == [d.name for d in discs * 2][:6]
+    assert viewport.shared().click(pointer_at(50, 40)).name == discs[0].name
 
 
 def test_a_button_that_lies_on_a_board_is_in_front():
@@ -322,10 +454,10 @@ def test_one_pixel_is_answered_by_the_grid_and_its_exact_predicate(way, overlay,
 
     def hits():
         if way == "hover":
-            hover.shared().move(pointer_at(*pixel))
-            return bool(hover.shared().front)
+            viewport.shared().move(pointer_at(*pixel))
+            return bool(viewport.shared().front)
         if way == "click":
-            return bool(hover.shared().click(pointer_at(*pixel), False))
+            return bool(viewport.shared().click(pointer_at(*pixel)))
         if way == "operator":
             bpy.ops.flatwork.pick(pixel=pixel)
             return bool(bpy.context.window_manager.flatwork_pick.stack)
@@ -344,12 +476,12 @@ def test_one_pixel_is_answered_by_the_grid_and_its_exact_predicate(way, overlay,
 def test_the_overlay_shows_the_very_grid_that_answers_without_it():
     api.add_disc()
     top_camera()
-    state, pointer = hover.shared(), pointer_at(40.3, 40.1)
+    state, pointer = viewport.shared(), pointer_at(40.3, 40.1)
     state.move(pointer)
     screen = state.picker.screen
     bpy.context.window_manager.flatwork_pick.show_grid = True
     state.move(pointer)
-    (cells, loads), (trace, _) = screen.cells(np.array(pointer.pixel), 0), state._trace
+    (cells, loads), (trace, _) = screen.cells(np.array(pointer.pixel), 0), screen.trace(np.array(pointer.pixel))
     own = np.flatnonzero(np.abs(cells - trace.cell).max(axis=1) < 1e-6)
     assert (state.picker.screen, loads[own].tolist(), len(trace.hits)) == (screen, [len(trace.in_cell)], 1)
     assert np.prod(cells[:, 2:] - cells[:, :2], axis=1).sum() == pytest.approx(64 * 64)

@@ -19,6 +19,7 @@ from support.discs import badge, cmyk_jpeg, covered, inset, regular, rounded, se
 from support.fog import key, plane
 from support.scenes import (
     EEVEE,
+    area,
     as_bmesh,
     census,
     corners,
@@ -109,14 +110,14 @@ def test_kenneys_sprites_trace_tightly_in_few_vertices_and_lose_no_texel():
         set_all(disc, sprite=element.get("name"))
         texel = 2 / max(width, height)
         row, column = np.nonzero(alpha[top : top + height, left : left + width] >= 0.5)
-        area = covered(disc).buffer(1e-5)
-        shapely.prepare(area)
+        traced = covered(disc).buffer(1e-5)
+        shapely.prepare(traced)
         for right, down in ((0, 0), (0, 1), (1, 0), (1, 1)):
             assert shapely.contains_xy(
-                area, (column + right - width / 2) * texel, (height / 2 - row - down) * texel
+                traced, (column + right - width / 2) * texel, (height / 2 - row - down) * texel
             ).all()
         if len(row):
-            ratios.append(area.area / texel**2 / len(row))
+            ratios.append(traced.area / texel**2 / len(row))
             counts.append(len(disc.data.vertices))
             mesh = as_bmesh(disc)
             angles += [min(loop.calc_angle() for loop in face.loops) for face in mesh.faces]
@@ -172,10 +173,10 @@ def test_a_cut_out_folds_picks_and_blocks_sight():
     disc = api.add_disc(image, outline="ALPHA")
     top_camera()
     assert api.pick([(29, 32), (38, 32), (12, 32)]).object_index.tolist() == [0, -1, 0]
-    area = covered(disc).area
+    whole = covered(disc).area
     api.fold(disc, (0, -1, 0), (0, 1, 0))
     assert points(disc)[:, 0].max() < 0.05
-    assert sum(face.area for face in disc.data.polygons) == approx(area, rel=0.02)
+    assert sum(face.area for face in disc.data.polygons) == approx(whole, rel=0.02)
 
     wall = api.add_disc(image, outline="ALPHA", location=(0, 0, 0.5))
     wall.rotation_euler.x = pi / 2
@@ -325,6 +326,43 @@ def test_tokens_render_in_true_colours_and_the_scene_stays_as_it_is(tmp_path):
     assert second[..., 3] == approx(np.pad(np.ones((10, 20)), ((20, 10), (20, 0))), abs=0.07)
 
 
+@pytest.mark.parametrize("change", ["apply", "origin"])
+def test_a_token_renders_the_same_after_its_transform_is_applied(change, tmp_path):
+    token = api.add_disc(image_of(badge()), border=0.1, thickness=0.2, fill=0.6, location=(5, 0, 1))
+    token.rotation_euler = (pi / 2, 0.3, 1)
+    before = pixels_of(api.render_discs([token], tmp_path, size=24)[0])
+    bpy.ops.object.transform_apply() if change == "apply" else bpy.ops.object.origin_set(type="ORIGIN_CURSOR")
+    assert np.abs(pixels_of(api.render_discs([token], tmp_path, size=24)[0]) - before).mean() < 0.005
+
+
+def test_a_token_is_rendered_with_the_picture_that_a_script_reloaded(tmp_path):
+    (file := tmp_path / "a.png").write_bytes(png.encode(np.zeros((4, 4, 4), np.uint8)))
+    token = api.add_disc(file, background_color=BLUE)
+    file.write_bytes(png.encode(np.uint8(np.ones((8, 8, 4)) * (255, 0, 0, 254))))
+    token.flatwork_disc.image.reload()
+    assert at(pixels_of(api.render_discs([token], tmp_path / "out", size=8)[0]), 0, 0) == approx(RED, abs=0.06)
+
+
+def test_files_that_cannot_be_used_are_named_with_their_cause(tmp_path):
+    (tmp_path / "a.gif").write_bytes(b"GIF89a")
+    (tmp_path / "thin.png").write_bytes(png.encode(np.zeros((1, 20, 3), np.uint8)))
+    for pictures, cause in (
+        ("a.gif", "cannot read the format of 'a.gif'"),
+        ("thin.png", "'thin.png' is refused. A border"),
+    ):
+        with pytest.raises(api.FlatworkError, match=cause):
+            api.add_discs([image_of(badge()), tmp_path / pictures], outline="RECTANGLE", border=0.1)
+    with pytest.raises(api.FlatworkError, match="is an atlas, not an image"):
+        api.add_disc(tmp_path / "a.json")
+
+
+def test_a_thick_stickers_rig_has_no_wall_outside_it():
+    disc = api.add_disc(image_of(badge()), **KINDS["sticker"])
+    key(disc, "flatwork_disc.fill", {1: 0.25, 9: 1})
+    bpy.context.scene.frame_set(1)
+    assert area(api.rig_fill(disc)) == approx(area(disc), rel=0.02)
+
+
 def test_a_half_transparent_token_keeps_its_colour_and_its_alpha(tmp_path):
     disc = api.add_disc(image_of(np.ones((4, 4, 4)) * (0.8, 0.4, 0.2, 0.6)))
     assert at(pixels_of(api.render_discs([disc], tmp_path, size=8)[0]), 0, 0) == approx((0.8, 0.4, 0.2, 0.6), abs=0.01)
@@ -394,10 +432,15 @@ def test_a_rig_needs_keys():
 def test_rigging_again_from_the_panel_replaces_the_hidden_copy():
     disc = api.add_disc(name="Dial")
     key(disc, "flatwork_disc.fill", {1: 0, 5: 1})
+    child = bpy.data.objects.new("Label", None)
+    child.parent = disc
     for radius in (1, 2):
         set_all(disc, radius=radius)
         bpy.ops.flatwork.rig_fill()
-        assert ([obj.name for obj in bpy.context.visible_objects], len(bpy.data.objects)) == (["Dial Rig"], 2)
+        assert ([obj.name for obj in bpy.context.visible_objects], len(bpy.data.objects)) == (["Dial Rig"], 3)
         assert bpy.context.object.data.vertices[0].co.length in (0, approx(radius))
+        bpy.context.object.location.x += 1
+        assert child.parent == bpy.context.object
         bpy.ops.flatwork.edit_rigged_disc()
+        assert (disc.location.x, child.parent) == (radius, disc)
         assert (bpy.context.visible_objects, bpy.context.object) == ([disc], disc)

@@ -139,10 +139,10 @@ def test_a_trace_narrows_from_the_cell_to_the_boxes_to_the_hits():
     screen = showing(PARALLEL, {0: part_of(triangles)}, shape=(2, 1))
     pixel = np.array([170.0, 130])
     screen.crossings(pixel[None])
-    trace, boxes = screen.trace(pixel)
+    trace, corners = screen.trace(pixel)
     assert np.allclose(trace.cell, (160, 0, 320, 240))
     assert [stage.tolist() for stage in (trace.in_cell, trace.in_box, trace.hits)] == [[2, 1, 0], [1, 0], [0]]
-    assert np.allclose(boxes[:, 0], (240, 120, 280, 160))
+    assert np.allclose(corners[0], [(240, 120), (280, 120), (240, 160)])
 
 
 def test_strips_hold_every_pixel_once_from_the_bottom_up():

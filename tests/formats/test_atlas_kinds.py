@@ -45,6 +45,7 @@ def test_starling_has_the_stored_size_and_a_pivot_that_holds_through_a_run(read,
     assert {name: frame.sprite for name, frame in found.frames.items()} == {
         "é0001": Sprite(5, 6, 8, 4, True, pivot=(6, 10), **TRIMMED),
         "é0002": Sprite(0, 0, 2, 2, pivot=(6, 10)),
+        "blank": Sprite(0, 0, 1, 1),
     }
     assert (found.frame("é0001").image, found.animations) == ("a.png", {"é": ("é0001", "é0002")})
 
@@ -87,6 +88,21 @@ def test_starling_has_the_stored_size_and_a_pivot_that_holds_through_a_run(read,
 def test_every_cocos_format_gives_the_same_sprite(read, kind, frame, more):
     found = read("a.plist", plistlib.dumps({"frames": {"hero": frame}}, fmt=kind))
     assert found.frame("twin" if "aliases" in frame else "hero").sprite == Sprite(5, 6, 8, 4, **TRIMMED, **more)
+
+
+def test_animates_symbols_may_end_in_digits_and_reach_out_of_their_frames(read):
+    element = (
+        '<SubTexture name="hit{}000{}" x="0" y="0" width="8" height="8" frameX="2" frameY="-3" frameWidth="10" {}/>'
+    )
+    elements = [element.format(symbol, n, 'frameHeight="10"') for symbol in (1, 2) for n in (0, 1)]
+    found = read("a.xml", f"<TextureAtlas>{''.join(elements)}</TextureAtlas>")
+    assert found.animations == {"hit1": ("hit10000", "hit10001"), "hit2": ("hit20000", "hit20001")}
+    assert found.frame("hit10000").sprite == Sprite(0, 0, 8, 8, margins=(0, 3, 4, 0), pivot=(7, 5))
+
+
+def test_dragon_bones_is_starling_in_json(read):
+    content = {"imagePath": "a.png", "SubTexture": [{"name": "arm", "x": 1, "y": 2, "width": 3, "height": 4}]}
+    assert read("a.json", json.dumps(content)).frames == {"arm": atlas.Frame(Sprite(1, 2, 3, 4), "a.png", None)}
 
 
 def test_a_cocos_polygon_has_its_triangles(read):
@@ -150,6 +166,7 @@ def test_an_aseprite_slice_gives_the_pivot_from_its_frame_on(read):
     ("name", "content", "cause"),
     [
         ("a.xml", "<svg/>", "XML, but not a Starling atlas"),
+        ("a.xml", "<TextureAtlas><sprite/></TextureAtlas>", "Export it as Sparrow"),
         ("a.xml", "<TextureAtlas>", "not valid XML"),
         ("a.xml", "<TextureAtlas/>", "has no sprites"),
         ("a.xml", STARLING.replace('y="6"', 'y="six"'), "line 2, SubTexture.y must be a number"),

@@ -69,7 +69,8 @@ def test_clicks_on_stacked_sprites_are_answered_by_the_index_with_the_overlay_of
         Grid.pairs = pairs
     assert not bpy.context.window_manager.flatwork_pick.show_grid
     yield from user.screenshot("job_pick")
-    yield from user.tap("G", user.place((0.3, 0.2)))
+    bpy.context.window_manager.flatwork_pick.show_grid = True
+    yield from user.move(user.place((0.3, 0.2)))
     yield from user.screenshot("job_pick_grid")
     yield from user.tap("ESC")
 

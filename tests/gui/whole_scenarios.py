@@ -18,7 +18,6 @@ from flatwork import api
 from flatwork.host import changes
 from flatwork.host.scene import select_only
 from flatwork.tools.fog.ui import monitor
-from flatwork.tools.pick.ui import hover
 from support.data import shared
 from support.fog import plane
 from support.installed import MODULE
@@ -79,14 +78,13 @@ def test_disabling_with_a_tool_in_hand_leaves_nothing_in_the_window():
         return [tool.idname for group in found for tool in group if "flatwork" in getattr(tool, "idname", "")]
 
     yield from user.show_panel("pick")
-    yield from user.take_tool("flatwork.pick_tool")
     yield from user.press("flatwork.pick")
     yield from user.move(user.place((0, 0, 1)))
     for switch, count in ((bpy.ops.preferences.addon_disable, 0), (bpy.ops.preferences.addon_enable, 5)):
         with user.viewport():
             switch(module=MODULE)
         yield from user.move(user.place((0, 0.5, 1)))
-        assert (len(tools()), hover.has_pointer()) == (count, False)
+        assert len(tools()) == count
     yield from user.take_tool("builtin.select_box")
 
 
@@ -111,7 +109,7 @@ def test_every_operator_can_be_adjusted_afterwards():
     for name, (scene, arguments, adjusted) in cases(Path(tempfile.mkdtemp())).items():
         operator = getattr(bpy.ops.flatwork, name)
         # A click is no more adjusted than Blender's own.
-        if "UNDO" not in operator.bl_options or name in ("pick", "choose_fold_step"):
+        if "UNDO" not in operator.bl_options or name in ("pick", "pick_layer", "choose_fold_step"):
             continue
         with user.viewport():
             bpy.data.batch_remove([*bpy.data.objects, *bpy.data.collections])
@@ -138,7 +136,6 @@ def test_loading_a_file_or_disabling_ends_each_modal_tool_cleanly():
     folder = tempfile.mkdtemp()
     starts = (
         lambda: bpy.ops.flatwork.fold("INVOKE_DEFAULT"),
-        lambda: bpy.ops.flatwork.pick("INVOKE_DEFAULT"),
         lambda: bpy.ops.flatwork.bake_fog("INVOKE_DEFAULT", frames=(1, 50_000), directory=folder),
     )
     endings = (

@@ -71,9 +71,9 @@ def take_tool(name):
     yield from wait()
 
 
-def move(at):
-    yield from send("MOUSEMOVE", "NOTHING", (at[0] + 1, at[1]))
-    yield from send("MOUSEMOVE", "NOTHING", at)
+def move(at, **modifiers):
+    yield from send("MOUSEMOVE", "NOTHING", (at[0] + 1, at[1]), **modifiers)
+    yield from send("MOUSEMOVE", "NOTHING", at, **modifiers)
 
 
 def tap(kind, at=None, **modifiers):
@@ -88,14 +88,30 @@ def click(at, **modifiers):
     yield from tap("LEFTMOUSE", at, **modifiers)
 
 
-def drag(start, end, shot=None):
-    yield from move(start)
-    yield from send("LEFTMOUSE", "PRESS", start)
-    yield from move(((start[0] + end[0]) // 2, (start[1] + end[1]) // 2))
-    yield from move(end)
+def drag(start, end, shot=None, **modifiers):
+    yield from lasso([start, ((start[0] + end[0]) // 2, (start[1] + end[1]) // 2), end], shot, **modifiers)
+
+
+def lasso(points, shot=None, **modifiers):
+    """Blender's Move counts from where a press became a drag, so the first step is a short one."""
+    start, onward = np.array(points[0]), np.subtract(points[1], points[0])
+    yield from move(points[0])
+    # A drag has the modifiers that the last key left.
+    yield from send(
+        "LEFT_CTRL" if modifiers.get("ctrl") else "LEFT_SHIFT",
+        "PRESS" if modifiers else "RELEASE",
+        points[0],
+        **modifiers,
+    )
+    yield from send("LEFTMOUSE", "PRESS", points[0], **modifiers)
+    yield from send(
+        "MOUSEMOVE", "NOTHING", np.rint(start + 4 * onward / np.abs(onward).max()).astype(int).tolist(), **modifiers
+    )
+    for point in points[1:]:
+        yield from move(point, **modifiers)
     if shot:
         yield from screenshot(shot)
-    yield from send("LEFTMOUSE", "RELEASE", end)
+    yield from send("LEFTMOUSE", "RELEASE", points[-1], **modifiers)
     yield from wait()
 
 

@@ -92,6 +92,12 @@ def regions():
     chosen(mesh_object([(0.5, 0.5)], []), grid())
 
 
+def picked():
+    regions()
+    bpy.ops.flatwork.pick(pixel=(5, 5))
+    chosen(bpy.context.scene.camera)
+
+
 def level():
     picture = api.add_disc(bpy.data.images.new("Map", 4, 4), location=(0, 0, -9))
     wall, unit, floor = line((2, -9), (2, 9)), box((3, 0, 0), (4, 1, 1)), plane()
@@ -150,6 +156,8 @@ def cases(folder):
         "import_fold": (disc, {"filepath": saved(folder / "a.fold", FOLD_FILE)}, {"size": 5}),
         "export_fold": (folded, {"filepath": str(folder / "out.fold")}, {}),
         "pick": (regions, {"pixel": (5, 5)}, {}),
+        "pick_layer": (picked, {"row": 0}, {}),
+        "export_shapes": (regions, {"filepath": str(folder / "shapes.svg")}, {}),
         "tag_points": (regions, {"name": "region"}, {"name": "zone"}),
         "bake_hit_map": (regions, {"filepath": str(folder / "hits.png")}, {}),
         "bake_fog": (level, {}, {}),

@@ -56,7 +56,11 @@ class Morph:
             to_middle = shape.reach(angle, middle)
             distance = to_middle + (distance - to_middle) * _pinch(shape, angle, self._angle, fill)
         points = distance * np.exp(1j * shape.heading(angle)) + complex(*self._plan.centre)
-        return np.column_stack([points.real, points.imag, self._rest[:, 2] * (step > 0)])
+        height = self._rest[:, 2] * (step > 0)
+        if self._plan.traced or shape.parts > 1:
+            # The rim of what lies beyond would stand out of the cut. So front and back meet there, and close it.
+            height = np.where(self._angle > fill * tau + ON_EDGE, height.min(initial=0) / 2, height)
+        return np.column_stack([points.real, points.imag, height])
 
 
 def _sliced(quarters: Faces, shape: Shape, steps: int) -> Faces:

@@ -13,10 +13,12 @@ In reading order, for the plane:
 And for a camera:
 
 - `projection`: from the world to pixels, the cut at the near plane, and a pixel's place within a triangle.
+- `boxes`: where objects and parts of large meshes may show, so that only those under a pixel are projected.
 - `projected`: the arrays that are kept of projected triangles.
 - `patches`: the grid index of those triangles, built only around the pixels that are asked for.
 - `bins`: the way for many pixels at once.
 - `crossings`: the answer, and which of a pixel's triangles is in front.
+- `piles`: the way through very many layers.
 - `screen`: `Screen`, which follows a changing scene and joins these steps.
 - `sampling`: reading a picture at the UVs of a hit, as is needed to see through its transparent texels.
 """

@@ -94,7 +94,7 @@ class _Spans:
     tests: Ints  # the pixels in all its spans
 
 
-def pairs(x: Floats, y: Floats, box: Floats, corners: Floats, most: int) -> tuple[Ints, Ints] | None:
+def pairs(x: Floats, y: Floats, box: Floats, corners: Floats, most: float) -> tuple[Ints, Ints] | None:
     """Every (pixel, triangle) where one of (2, 3, T) triangles holds the pixel; None if that takes over `most` tests.
 
     `box` is that of the pixels, of which there are at most BATCH.
@@ -106,7 +106,7 @@ def pairs(x: Floats, y: Floats, box: Floats, corners: Floats, most: int) -> tupl
     return _hits(bins, spans, corners)
 
 
-def _spans_under(bins: _Bins, corners: Floats, most: int) -> _Spans | None:
+def _spans_under(bins: _Bins, corners: Floats, most: float) -> _Spans | None:
     """The spans of (2, 3, T) triangles, or None if there are over `most`."""
     left, right = bins.columns.under(corners[0])
     bottom, top = bins.rows.under(corners[1])

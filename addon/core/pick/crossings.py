@@ -14,17 +14,30 @@ from ..arrays import Bools, Floats, Ints, gather, run_starts
 DEPTH_TIE = 1e-9
 
 
+def rank(part: Ints, triangle: Ints) -> Ints:
+    """Of equally near crossings, the highest is in front."""
+    return (part.astype(np.int64) << 32) + triangle
+
+
 @dataclass(frozen=True, eq=False)
 class Crossings:
     """Rays of pixels meeting triangles, with a row for each meeting along the last axis."""
 
     pixel: Ints
-    part: Ints  # by the order of the parts last shown
+    part: Ints  # by its `place`
     triangle: Ints  # within its part
     weights: Floats  # (3, N), of the triangle's corners
     depth: Floats  # along the view's axis
     location: Floats  # (3, N), in the world
     front: Bools  # whether the triangle is seen from its front
+
+    @staticmethod
+    def joined(parts: list["Crossings"]) -> "Crossings":
+        return Crossings(*(np.concatenate([getattr(own, f.name) for own in parts], axis=-1) for f in fields(Crossings)))
+
+    @property
+    def rank(self) -> Ints:
+        return rank(self.part, self.triangle)
 
     def take(self, rows: Ints) -> "Crossings":
         return Crossings(*(getattr(self, field.name).take(rows, axis=-1) for field in fields(self)))
@@ -40,9 +53,8 @@ class Crossings:
         depth = self.depth[rivals]
         least = np.minimum.reduceat(depth, starts).repeat(counts)
         is_behind = depth > least + DEPTH_TIE * np.abs(least)
-        rank = (self.part[rivals].astype(np.int64) << 32) + self.triangle[rivals]  # by part, then by triangle
-        rank[is_behind] = -1
-        wins[rivals] = rank == np.maximum.reduceat(rank, starts).repeat(counts)
+        ranks = np.where(is_behind, -1, rank(self.part[rivals], self.triangle[rivals]))
+        wins[rivals] = ranks == np.maximum.reduceat(ranks, starts).repeat(counts)
         return np.flatnonzero(wins)
 
     def front_to_back(self) -> "Crossings":

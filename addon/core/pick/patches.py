@@ -52,11 +52,11 @@ class PatchIndex:
         return pixel, self._triangle_of_id[ids]
 
     def trace(self, mesh: ProjectedMesh, pixel: Floats) -> tuple[Trace, Floats] | None:
-        """The stages of the query for a pixel that was looked up, and the (4, N) boxes of the triangles in its cell."""
+        """The stages of the query for a pixel that was looked up, and the (N, 3, 2) triangles in its cell."""
         trace = self.grid.trace(pixel)
         if trace is None:
             return None
-        return trace, mesh.boxes[:, self._triangle_of_id[trace.in_cell]]
+        return trace, mesh.corners(self._triangle_of_id[trace.in_cell])
 
     def _is_covered(self, box: Floats) -> bool:
         low_x, low_y, high_x, high_y = box.tolist()

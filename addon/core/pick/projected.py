@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, extremes, owners
+from ..geometry import cross2
 from .projection import NEAR, View, W, pixel_outlines
 
 # Boxes are kept in 32 bits, to be quick to search. Their sides stop this many pixels out, so that they fit.
@@ -63,6 +64,21 @@ class ProjectedMesh:
             boxes=np.hstack([self.boxes, other.boxes]),
             beyond_near=np.hstack([self.beyond_near, other.beyond_near]),
         )
+
+    def corners(self, triangles: Ints) -> Floats:
+        """(N, 3, 2) pixels. They mean nothing for a triangle that reaches behind the eye."""
+        xw, yw, w = self.projected[: W + 1].take(self.triangles.take(triangles, axis=1).T, axis=1)
+        return (
+            np.stack([xw, yw], axis=-1).clip(-FURTHEST_PIXEL, FURTHEST_PIXEL)
+            / np.maximum(w, 1 / FURTHEST_PIXEL)[..., None]
+        )
+
+    def box_shares(self, triangles: Ints) -> Floats:
+        """About how much of its box each triangle covers."""
+        first, second, third = self.corners(triangles).swapaxes(0, 1)
+        left, bottom, right, top = self.boxes.take(triangles, axis=1).astype(np.float64)
+        box_area = np.maximum((right - left) * (top - bottom), 1 / FURTHEST_PIXEL)
+        return np.minimum(np.abs(cross2(second - first, third - first)) / 2 / box_area, 1)
 
     def touching(self, box: Floats, among: Bools) -> Ints:
         """Those `among` the triangles whose own box meets a box of pixels."""

@@ -8,24 +8,26 @@ A query has two steps. `patches` or `bins` finds the triangles whose outlines ho
 then give the place in the world and the depth of each such crossing.
 """
 
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, gather, offsets, owners
 from ..geometry import transform
 from ..grid import Trace
-from . import bins
-from .crossings import Crossings
+from . import bins, piles
+from .crossings import Crossings, rank
 from .patches import PatchIndex
 from .projected import ProjectedMesh
-from .projection import View, barycentric, pixel_triangles
+from .projection import DEPTH, View, barycentric, pixel_triangles
 
 # From this many pixels on, they are sorted into bins and the index is not asked,
 MANY_PIXELS = 2048
 # unless that takes more than this many tests for each pixel and triangle.
 TESTS = 24
+# Up to this many crossings are found at once. A deeper pile is taken from the front, a little at a time.
+MOST_CROSSINGS = 1 << 18
 # The screen starts afresh once it holds this many more triangles than twice the scene's.
 SPARE_TRIANGLES = 4096
 # Pixels are put in strips by their height, rounded to this many steps. NumPy sorts 16-bit keys in linear time.
@@ -39,23 +41,29 @@ class Part:
     vertices: Floats  # (V, 3), local
     triangles: Ints  # (T, 3)
     matrix: Floats
+    # For some triangles of a larger mesh, which several parts may share: their numbers there, and what stands for it.
+    numbers: Ints | None = None
+    place: int | None = None  # by default the part's, among those shown
+    nearer: float = 0  # by how much it counts as nearer than it is
 
     def same_as(self, other: "Part") -> bool:
         same_mesh = self.vertices is other.vertices and self.triangles is other.triangles
-        return same_mesh and np.array_equal(self.matrix, other.matrix)
+        return same_mesh and self.nearer == other.nearer and np.array_equal(self.matrix, other.matrix)
 
 
 @dataclass(frozen=True, eq=False)
 class _Versions:
     """All parts as they were once shown, in the order in which their triangles lie in the projected mesh."""
 
-    first_triangle: Ints  # and one more for the end
     mirrored: Bools  # whether its front faces wind clockwise on screen
+    nearer: Floats
+    # Per triangle.
     of_triangle: Ints
+    number: Ints
 
     @staticmethod
     def empty() -> "_Versions":
-        return _Versions(np.zeros(1, np.int64), np.empty(0, bool), np.empty(0, np.int64))
+        return _Versions(np.empty(0, bool), np.empty(0), np.empty(0, np.int64), np.empty(0, np.int64))
 
     def __len__(self) -> int:
         return len(self.mirrored)
@@ -63,8 +71,10 @@ class _Versions:
     def extended(self, parts: list[Part], view: View) -> "_Versions":
         counts = np.array([len(part.triangles) for part in parts])
         mirrored = np.linalg.det(np.array([part.matrix for part in parts]) @ view.view) < 0
+        numbers = [np.arange(len(part.triangles)) if part.numbers is None else part.numbers for part in parts]
         return _Versions(
-            first_triangle=np.concatenate([self.first_triangle, self.first_triangle[-1] + np.cumsum(counts)]),
+            number=np.concatenate([self.number, *numbers]),
+            nearer=np.concatenate([self.nearer, [part.nearer for part in parts]]),
             mirrored=np.concatenate([self.mirrored, mirrored]),
             of_triangle=np.concatenate([self.of_triangle, len(self) + owners(counts)]),
         )
@@ -88,7 +98,7 @@ class Screen:
         self._versions = _Versions.empty()
         self._index = PatchIndex(self._frame, self.shape)
         self._current: dict[Hashable, tuple[int, Part]] = {}  # by key: the version that is shown, and its part
-        self._place = np.empty(0, np.int64)  # per version: its place among the parts shown, or -1
+        self._place = np.empty(0, np.int64)  # per version: its `place`, or -1 if it is not shown
         self._shown = np.empty(0, bool)  # per triangle
 
     def show(self, parts: Mapping[Hashable, Part]) -> int:
@@ -108,7 +118,8 @@ class Screen:
             self._append(new)
 
         self._place = np.full(len(self._versions), -1)
-        self._place[[self._current[key][0] for key in parts]] = np.arange(len(parts))
+        places = [order if part.place is None else part.place for order, part in enumerate(parts.values())]
+        self._place[[self._current[key][0] for key in parts]] = places
         outdated = was_shown & (self._place < 0)
         if outdated.any():
             gone = outdated[self._versions.of_triangle]
@@ -125,20 +136,65 @@ class Screen:
 
     def crossings(self, pixels: Floats) -> Crossings:
         """All that lies under (N, 2) pixels, between the near and far planes. Outside the frame there is nothing."""
+        framed, x, y = self._framed(pixels)
+        pixel, triangle = self._under(x, y)
+        return self._measured(gather(framed, pixel), triangle, gather(x, pixel), gather(y, pixel))
+
+    def nearest(self, pixels: Floats, counting: Callable[[Crossings], Crossings]) -> Crossings:
+        """For a strip of pixels, the first of each one's crossings that `counting` lets through."""
+        framed, x, y = self._framed(pixels)
+        pairs = None
+        if len(framed) > 1 and len(framed) * self._mesh.triangle_count > MOST_CROSSINGS:
+            box = _box_of(x, y)
+            nearby = self._mesh.touching(box, among=self._shown)
+            if self._suit_bins(len(x)):
+                pairs = self._under_by_bins(x, y, nearby, min(TESTS * (len(x) + len(nearby)), MOST_CROSSINGS))
+            if not pairs:
+                tests = piles.pixels_within(x, y, box, gather(self._mesh.boxes, nearby))
+                if tests @ self._mesh.box_shares(nearby) > MOST_CROSSINGS:
+                    found = self._through_pile(x, y, nearby, tests, counting)
+                    return replace(found, pixel=framed[found.pixel])
+        pixel, triangle = pairs or self._under(x, y)
+        found = counting(self._measured(gather(framed, pixel), triangle, gather(x, pixel), gather(y, pixel)))
+        first = found.nearest()
+        return found if len(first) == len(found.pixel) else found.take(first)
+
+    def _suit_bins(self, pixel_count: int) -> bool:
+        return MANY_PIXELS <= pixel_count <= bins.BATCH and not self.shape
+
+    def _through_pile(
+        self, x: Floats, y: Floats, nearby: Ints, tests: Ints, counting: Callable[[Crossings], Crossings]
+    ) -> Crossings:
+        if not self._suit_bins(len(x)):  # these ask the index, half of them at a time
+            halves = np.array_split(np.arange(len(x)), 2)
+            found = [self.nearest(np.column_stack([x[half], y[half]]), counting) for half in halves]
+            return Crossings.joined([replace(own, pixel=half[own.pixel]) for own, half in zip(found, halves)])
+
+        def cross(asked: Ints, slab: Ints) -> Crossings:
+            pixel, triangle = (self._under_by_bins(x[asked], y[asked], nearby[slab]) if len(asked) else None) or (
+                slab[:0],
+            ) * 2
+            return counting(self._measured(asked[pixel], triangle, x[asked[pixel]], y[asked[pixel]]))
+
+        version = self._versions.of_triangle[nearby]
+        depths = (
+            self._mesh.projected[DEPTH][self._mesh.triangles[:, nearby]].min(axis=0) - self._versions.nearer[version]
+        )
+        return piles.nearest(len(x), tests, depths, rank(self._place[version], self._versions.number[nearby]), cross)
+
+    def _framed(self, pixels: Floats) -> tuple[Ints, Floats, Floats]:
+        """Those of the pixels that lie in the frame: their numbers, x and y."""
         x, y = pixels.T.copy()
         width, height = self._frame[2:]
         framed = np.flatnonzero((x >= 0) & (x <= width) & (y >= 0) & (y <= height))
-        x = gather(x, framed)
-        y = gather(y, framed)
-        pixel, triangle = self._under(x, y) if len(framed) else (framed, framed)
-        return self._measured(gather(framed, pixel), triangle, gather(x, pixel), gather(y, pixel))
+        return framed, gather(x, framed), gather(y, framed)
 
     def cells(self, pixel: Floats, smallest: float) -> tuple[Floats, Ints]:
         """The (N, 4) cells of the grids that a pixel was looked up in, and how many triangles each lists."""
         return self._index.grid.cells(pixel, smallest)
 
     def trace(self, pixel: Floats) -> tuple[Trace, Floats] | None:
-        """The stages of the query for a pixel that was looked up, and the (4, N) boxes of the triangles in its cell."""
+        """The stages of the query for a pixel that was looked up, and the (N, 3, 2) triangles in its cell."""
         return self._index.trace(self._mesh, pixel)
 
     def _append(self, new: dict[Hashable, Part]) -> None:
@@ -154,18 +210,19 @@ class Screen:
 
     def _under(self, x: Floats, y: Floats) -> tuple[Ints, Ints]:
         """Every (pixel, triangle) where the triangle's outline holds the pixel."""
-        pixels = np.array([x, y])
-        box = np.concatenate([pixels.min(axis=1), pixels.max(axis=1)])
-        suits_bins = MANY_PIXELS <= len(x) <= bins.BATCH and not self.shape
-        if suits_bins and (found := self._under_by_bins(x, y, box)):
-            return found
-        return self._index.pairs(self._mesh, pixels.T, box)
+        if not len(x):
+            return np.empty(0, np.int64), np.empty(0, np.int64)
+        box = _box_of(x, y)
+        if self._suit_bins(len(x)):
+            nearby = self._mesh.touching(box, among=self._shown)
+            if found := self._under_by_bins(x, y, nearby, most=TESTS * (len(x) + len(nearby))):
+                return found
+        return self._index.pairs(self._mesh, np.array([x, y]).T, box)
 
-    def _under_by_bins(self, x: Floats, y: Floats, box: Floats) -> tuple[Ints, Ints] | None:
-        """As `_under`, or None where the triangles' boxes hold too many pixels."""
-        nearby = self._mesh.touching(box, among=self._shown)
+    def _under_by_bins(self, x: Floats, y: Floats, nearby: Ints, most: float = np.inf) -> tuple[Ints, Ints] | None:
+        """As `_under` for some triangles, or None where their boxes hold over `most` pixels."""
         corners, owner = pixel_triangles(self._mesh.projected, gather(self._mesh.triangles, nearby))
-        found = bins.pairs(x, y, box, corners, most=TESTS * (len(x) + len(nearby)))
+        found = bins.pairs(x, y, _box_of(x, y), corners, most)
         if found is None:
             return None
         pixel, piece = found
@@ -181,14 +238,18 @@ class Screen:
         result = Crossings(
             pixel=pixel,
             part=gather(self._place, version),
-            triangle=triangle - gather(self._versions.first_triangle, version),
+            triangle=gather(self._versions.number, triangle),
             weights=weights,
-            depth=depth,
+            depth=depth - gather(self._versions.nearer, version),
             location=location,
             front=(winding > 0) != gather(self._versions.mirrored, version),
         )
         seen = (far_clearance >= 0) & (winding != 0)
         return result if seen.all() else result.take(np.flatnonzero(seen))
+
+
+def _box_of(x: Floats, y: Floats) -> Floats:
+    return np.array([x.min(), y.min(), x.max(), y.max()])
 
 
 def _in_world(parts: list[Part]) -> tuple[Floats, Ints]:

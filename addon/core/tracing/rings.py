@@ -10,8 +10,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Complexes, Ints, following, offsets, owners
+from ..arrays import Bools, Complexes, Floats, Ints, following, offsets, owners
 from ..errors import FlatworkError
+from ..geometry import TINY
 from ..messages import Message
 
 # A painted edge has a few corners for each texel of the picture's side. Noise has about one for each texel of its area.
@@ -50,6 +51,18 @@ class Rings:
         return np.column_stack([self.points, self.points[self.next]])
 
 
+def cross(a: Complexes, b: Complexes) -> Floats:
+    return a.real * b.imag - a.imag * b.real
+
+
+def distance(points: Complexes, a: Complexes, b: Complexes) -> Floats:
+    """From each point to its segment a-b."""
+    along = b - a
+    offset = points - a
+    share = (offset * along.conj()).real / np.maximum(along.real**2 + along.imag**2, TINY)
+    return np.abs(offset - along * share.clip(0, 1))
+
+
 def edge_of(mask: Bools) -> Rings:
     """The rings round an (H, W) mask whose row 0 is at the bottom. Texels that touch at a corner are one island."""
     padded = np.pad(mask, 1).view(np.int8)
@@ -65,7 +78,7 @@ def edge_of(mask: Bools) -> Rings:
         )
     places = places.repeat(np.abs(turns[places]))
     y, x = np.divmod(places, mask.shape[1] + 1)
-    order, sizes = _in_ring_order(_successors(x, y, padded, turns[places]))
+    order, sizes = in_ring_order(_successors(x, y, padded, turns[places]))
     return Rings((x + 1j * y)[order], sizes)
 
 
@@ -83,19 +96,19 @@ def _successors(x: Ints, y: Ints, padded: Ints, turns: Ints) -> Ints:
     return np.where(runs_right == is_left_end, corner ^ 1, above_or_below)
 
 
-def _in_ring_order(successor: Ints) -> tuple[Ints, Ints]:
+def in_ring_order(successor: Ints) -> tuple[Ints, Ints]:
     """The corners ring by ring, and the rings' sizes.
 
     Each corner looks twice as far ahead in each round, and keeps the lowest corner that it has seen, and how far ahead.
     """
     lowest = np.arange(len(successor))
-    distance = np.zeros_like(lowest)
+    steps = np.zeros_like(lowest)
     ahead = successor
     reach = 1
     while (is_lower := lowest[ahead] < lowest).any():
-        distance = np.where(is_lower, distance[ahead] + reach, distance)
+        steps = np.where(is_lower, steps[ahead] + reach, steps)
         lowest = np.minimum(lowest, lowest[ahead])
         ahead = ahead[ahead]
         reach *= 2
     sizes = np.bincount(lowest)
-    return np.lexsort((-distance, lowest)), sizes[sizes > 0]
+    return np.lexsort((-steps, lowest)), sizes[sizes > 0]

@@ -17,9 +17,8 @@ import numpy as np
 
 from ..arrays import Bools, Complexes, Floats, Ints, offsets, ranges
 from ..errors import FlatworkError
-from ..geometry import TINY
 from ..messages import Message
-from .rings import MAX_VERTICES, Rings, edge_of
+from .rings import MAX_VERTICES, Rings, cross, distance, edge_of
 
 # A cross product below this, in square texels, is of parallel edges.
 PARALLEL = 1e-9
@@ -59,23 +58,19 @@ def trace(mask: Bools, tolerance: float) -> Rings:
     return now.rings
 
 
-def _cross(a: Complexes, b: Complexes) -> Floats:
-    return a.real * b.imag - a.imag * b.real
-
-
 def _next_steps(now: _Progress, tolerance: float, size: complex) -> _Steps:
     """Steps that may be within the tolerance, of which no two change one edge."""
     points, ahead, behind = now.rings.points, now.rings.next, now.rings.previous
     leaving = points[ahead] - points
     arriving = leaving[behind]
-    turn = _cross(arriving, leaving)
+    turn = cross(arriving, leaving)
     is_peak = turn > PARALLEL
 
-    both_turns = _cross(arriving, leaving[ahead])
+    both_turns = cross(arriving, leaving[ahead])
     apex = points + arriving * (turn[ahead] / np.maximum(both_turns, PARALLEL))
     meets = is_peak[ahead] & (both_turns > PARALLEL) & _is_within(apex, size)
 
-    twice_area = np.abs(np.where(is_peak, _cross(apex - points, leaving), turn))
+    twice_area = np.abs(np.where(is_peak, cross(apex - points, leaving), turn))
     base = np.abs(np.where(is_peak, leaving, arriving + leaving))
     is_open = ~now.refused & (meets | ~is_peak) & (twice_area <= tolerance * base + PARALLEL)
     rank = np.floor(np.log2(twice_area + PARALLEL)) + now.anchor * GOLDEN % 1
@@ -108,7 +103,7 @@ def _judged(exact: Rings, now: _Progress, steps: _Steps, tolerance: float) -> tu
 
     spot = exact.points[corner]
     start, apex, end = now.rings.points[before][step], steps.apex[step], now.rings.points[steps.end][step]
-    furthest = np.maximum.reduceat(np.minimum(_distance(spot, start, apex), _distance(spot, apex, end)), starts)
+    furthest = np.maximum.reduceat(np.minimum(distance(spot, start, apex), distance(spot, apex, end)), starts)
     to_apex = np.abs(spot - apex)
     nearest = np.minimum.reduceat(to_apex, starts)
     anchor = np.maximum.reduceat(np.where(to_apex == nearest[step], corner, 0), starts)
@@ -123,14 +118,6 @@ def _corners_between(exact: Rings, first: Ints, last: Ints) -> tuple[Ints, Ints,
     run, corner = ranges(first, counts)
     corner -= np.where(corner >= (ring_start + ring_size)[run], ring_size[run], 0)
     return run, corner, offsets(counts)[:-1]
-
-
-def _distance(points: Complexes, a: Complexes, b: Complexes) -> Floats:
-    """From each point to its segment a-b."""
-    along = b - a
-    offset = points - a
-    share = (offset * along.conj()).real / np.maximum(along.real**2 + along.imag**2, TINY)
-    return np.abs(offset - along * share.clip(0, 1))
 
 
 def _taken(now: _Progress, steps: _Steps, is_near: Bools, apex_anchor: Ints) -> _Progress:

@@ -8,7 +8,7 @@ from ...core.errors import FlatworkError
 from ...core.messages import Message
 from .. import document, files
 from . import cocos, json_atlas, libgdx, starling
-from .frames import SEPARATORS, Atlas, Frame, Listing, fitted
+from .frames import Atlas, Frame, Listing, fitted, run_of
 
 __all__ = ["SUFFIXES", "Atlas", "Frame", "fitted", "is_atlas", "read"]
 
@@ -16,8 +16,6 @@ READERS = {".xml": starling.read, ".plist": cocos.read, ".atlas": libgdx.read, "
 SUFFIXES = (".json", *READERS)
 # What may stand before a JSON file's first bracket, in any encoding.
 BEFORE_JSON = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"
-# The end of "walk_01.png", "run/0001", "hero 3.aseprite" or "jump (2).png".
-NUMBER = re.compile(r"(?<!\d)(\d{1,18})\)?(\.[A-Za-z]\w{0,9})?$")
 
 
 def is_atlas(path: Path) -> bool:
@@ -47,7 +45,9 @@ def _listing(path: Path) -> Listing:
             Message("'{}' is not valid JSON, and no other kind of atlas that can be read. ", path.name)
             + Message("Export it as JSON, Starling .xml, Cocos .plist or libGDX .atlas.")
         )
-    return json_atlas.read(document.load(path))
+    root = document.load(path)
+    is_dragon_bones = root["SubTexture"].given and not root["frames"].given
+    return starling.listing_of(root["SubTexture"].items(), root) if is_dragon_bones else json_atlas.read(root)
 
 
 def _named_apart(listed: list[tuple[str, Frame]]) -> dict[str, Frame]:
@@ -75,9 +75,8 @@ def _animations(listing: Listing, path: Path) -> dict[str, list[int]]:
 
     runs: dict[str, list[tuple[int, int]]] = {}
     for place, (name, _) in enumerate(listing.frames):
-        if match := NUMBER.search(name):
-            stem = name[: match.start()].rstrip(SEPARATORS) or path.stem
-            runs.setdefault(stem, []).append((int(match[1]), place))
+        if run := run_of(name):
+            runs.setdefault(run[0] or path.stem, []).append((run[1], place))
     for name, numbered in runs.items():
         if len(numbered) > 1:
             found.setdefault(name, [place for _, place in sorted(numbered)])

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
@@ -16,6 +17,10 @@ Triangle = tuple[Pair, ...]
 ROUNDED_PIXELS = 0.5
 # What parts a run's name from its numbers.
 SEPARATORS = " _-:./#("
+# The end of "walk_01.png", "run/0001", "hero 3.aseprite" or "jump (2).png".
+NUMBER = re.compile(r"(?<!\d)(\d{1,18})\)?(\.[A-Za-z]\w{0,9})?$")
+# Adobe Animate puts four digits straight after a name, which may itself end in a number: "attack20013".
+ANIMATE_NUMBER = re.compile(r"(?<!\d)[1-9]\d{0,2}(\d{4})$")
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,7 @@ class Frame:
     triangles: tuple[Triangle, ...] = ()  # of a sprite that was packed as a polygon, in the image
     duration: float | None = None  # in milliseconds
     premultiplied: bool = False  # the page's colours are multiplied by its alpha
+    is_blank: bool = False  # it has no pixels, and is a pause in its run
 
 
 @dataclass(frozen=True)
@@ -48,9 +54,10 @@ class Atlas:
     aliases: dict[str, str]
 
     def is_crowded(self, frame: Frame) -> bool:
-        """Whether a sprite was packed as a polygon, and another polygon's rectangle reaches into its own."""
+        """Whether a sprite's rectangle has pixels of another, as that of a polygon may."""
         others = (other for other in self.frames.values() if other.triangles != frame.triangles)
-        return bool(frame.triangles) and any(other.image == frame.image and _overlap(frame, other) for other in others)
+        overlaps = (other.image == frame.image and _overlap(frame, other) for other in others)
+        return frame.is_blank or (bool(frame.triangles) and any(overlaps))
 
     def frame(self, name: str) -> Frame:
         if found := self.frames.get(name) or (name in self.aliases and self.frames[self.aliases[name]]):
@@ -76,6 +83,12 @@ class Atlas:
             if os.path.isfile(self.path.parent / name):
                 return self.path.parent / name
         raise FlatworkError(f"The image '{named.name or names[1]}' of '{self.path.name}' is not in its folder.")
+
+
+def run_of(name: str) -> tuple[str, int] | None:
+    """The name of the run that a sprite would belong to, and its number there."""
+    match = ANIMATE_NUMBER.search(name) or NUMBER.search(name)
+    return match and (name[: match.start(1)].rstrip(SEPARATORS), int(match[1]))
 
 
 def sprite_at(

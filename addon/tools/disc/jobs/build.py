@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from bpy.types import Object
 
+from ....core.arrays import Floats
 from ....core.cache import Cache
 from ....core.disc.faces import BACKGROUND, BORDER, PICTURE
 from ....core.disc.mesh import DiscMesh
@@ -80,12 +81,20 @@ def _growth(obj: Object, settings: DiscSettings) -> float | None:
     now = meshes.positions(flat)
     if imprint.fingerprint(now) == settings.fingerprint or has_more_than(flat, ATTRIBUTES) or not len(now):
         return None
-    fill = None if keyed_fill.modifier_of(obj) else settings.fill
-    built = _geometry(layout_of(settings, source_of(settings), fill is None), fill).disc.polygons.vertices
+    built = vertices_as_built(obj)
     if imprint.fingerprint(built.astype(np.float32)) != settings.fingerprint:
         return None
     growth = float(np.abs(now).max() / np.abs(built).max())
     return growth if np.abs(now - growth * built).max() <= ROUNDING * np.abs(now).max() else None
+
+
+def vertices_as_built(obj: Object) -> Floats:
+    settings = disc_settings(obj)
+    fill = None if keyed_fill.modifier_of(obj) else settings.fill
+    source = source_of(settings)
+    layout = layout_of(settings, source, fill is None)
+    source.drop_stand_in()
+    return _geometry(layout, fill).disc.polygons.vertices
 
 
 def refill(obj: Object) -> None:

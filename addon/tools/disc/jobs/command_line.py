@@ -8,8 +8,9 @@ import bpy
 from ....core.checks import number, whole
 from ....core.errors import FlatworkError
 from ....core.jobs import Job
+from ....core.messages import joined
 from ....formats import files
-from ....host import gltf
+from ....host import gltf, images
 from ....host.mesh import mesh_of
 from ..data.settings import disc_settings
 from .create import PICTURE_SUFFIXES, add_discs
@@ -35,16 +36,22 @@ def write_tokens(
     else:
         paths = yield from rendering(discs, folder, size, overwrite)
     empty = [disc.name for disc in discs if not mesh_of(disc).polygons]
-    warning = f"These have no opaque pixels: {', '.join(empty)}." if empty else ""
+    unread = [own.name for path in given if path.is_dir() for own in _files_in(path, images.NOT_READ)]
+    warning = joined(
+        f"These have no opaque pixels: {', '.join(empty)}." if empty else "",
+        f"These are left out, and should be saved as PNGs: {', '.join(unread)}." if unread else "",
+    )
     return {"folder": folder, "files": paths, "tokens": len(discs), "warning": warning}
 
 
 def _pictures_in(path: Path) -> list[Path]:
-    """A folder's own, without the hidden files that macOS leaves beside them."""
-    if not path.is_dir():
-        return [path]
-    named = (own for own in sorted(path.iterdir()) if own.suffix.lower() in PICTURE_SUFFIXES)
-    found = [own for own in named if own.is_file() and not own.name.startswith(".")]
+    found = _files_in(path, PICTURE_SUFFIXES) if path.is_dir() else [path]
     if not found:
-        raise FlatworkError(f"There is no picture in the folder '{path}'.")
+        raise FlatworkError(f"There is no picture in the folder '{path}' that Blender can read.")
     return found
+
+
+def _files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    """Without the hidden ones that macOS leaves beside them."""
+    named = (own for own in sorted(folder.iterdir()) if own.suffix.lower() in suffixes)
+    return [own for own in named if own.is_file() and not own.name.startswith(".")]

@@ -33,7 +33,7 @@ from . import source
 from .build import build
 from .looks import PLAIN
 
-PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tga", ".tif", ".tiff", ".bmp", ".exr")
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".webp", ".tga", ".tif", ".tiff", ".bmp", ".exr")
 # From one disc's centre to the next in a grid, in radii.
 SPACING = 2.25
 # A width may pass its radius by this share, as an operator rounds both to 32 bits.
@@ -183,13 +183,17 @@ def _add_all_or_none(pictures: list[dict[str, Any]], arguments: dict[str, Any]) 
     discs: list[Object] = []
     try:
         discs.extend(add_disc(**picture, **arguments) for picture in pictures)
-    except FlatworkError:
+    except FlatworkError as error:
+        refused = pictures[len(discs)]
+        name = refused["sprite"] if "sprite" in refused else getattr(refused["image"], "name", str(refused["image"]))
         for disc in discs:
             scene.remove_object(disc)
         bpy.data.batch_remove(list({*bpy.data.images, *bpy.data.materials} - known))
         scene.select_only(selected)
         layer.objects.active = active
-        raise
+        if name in error.message or len(pictures) == 1:
+            raise
+        raise FlatworkError(Message("'{}' is refused. ", name) + error.message) from None
     return discs
 
 
@@ -205,4 +209,6 @@ def _picture(image: object, atlas: object, sprite: str | None) -> dict[str, Any]
         return {"image": image or source.active_image()}
     if not isinstance(image, str | PathLike):
         raise FlatworkError(f"image must be an image or the path of one, not {image!r}.")
-    return {"image": images.load(resolve(image))}
+    if is_atlas(path := resolve(image)):
+        raise FlatworkError(Message("'{}' is an atlas, not an image. Give it as the atlas.", path.name))
+    return {"image": images.load(path)}

@@ -39,9 +39,16 @@ def _switch_on(name: str) -> None:
 
 
 def doubles(exported: set[Object]) -> list[Object]:
-    """Of a disc and its rigged copy, the disc; but the copy if only that is hidden from renders."""
-    pairs = [(disc, copy) for copy in exported if (disc := disc_of(copy)) and disc in exported]
-    return [copy if copy.hide_render and not disc.hide_render else disc for disc, copy in pairs]
+    """A disc gives way to its rigged copies that render, and those that do not render give way to either."""
+    found = []
+    for disc in filter(None, {disc_of(obj) for obj in exported}):
+        copies = [obj for obj in exported if disc_of(obj) == disc]
+        hidden = [copy for copy in copies if copy.hide_render]
+        if len(hidden) < len(copies):
+            found += [disc, *hidden]
+        elif disc in exported:
+            found += hidden
+    return found
 
 
 def list_as_addon(*_: object) -> None:

@@ -37,8 +37,13 @@ def after_load(*_: object) -> None:
     """For a scale that was applied, or a picture that was changed, where the add-on was not."""
     for obj in bpy.context.scene.objects:
         follow_scale(obj)
-    _follow_pictures(set(bpy.data.images), tracing.outdated)
-    _follow_stand_ins(set(bpy.data.images))
+    follow_files(set(bpy.data.images))
+
+
+def follow_files(images: set[Image]) -> None:
+    """Blender does not always tell when a script reloads an image."""
+    _follow_pictures(images, tracing.outdated)
+    _follow_stand_ins(images)
 
 
 def _follow_stand_ins(changed: set[Image]) -> None:

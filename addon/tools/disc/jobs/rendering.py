@@ -1,7 +1,7 @@
 """A transparent PNG of each disc, seen straight on. They are rendered in a temporary scene."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from itertools import chain, count
 from os import PathLike
@@ -12,8 +12,10 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Mesh, Object
 
+from ....core.arrays import Floats
 from ....core.checks import whole
 from ....core.errors import FlatworkError
+from ....core.geometry import length, unit
 from ....core.jobs import Job, finish
 from ....core.messages import Message
 from ....formats import files
@@ -23,13 +25,15 @@ from ....host.nodes import Graph
 from ....host.storage import resolve
 from ..data.look import Look, made_for
 from ..data.settings import disc_settings, is_disc
-from . import material
+from . import build, handlers, keyed_fill, material
 from .material_nodes import fill_material
 
 MAX_SIZE = 16_384
 # Flat areas stop at the fewest. Edges, and pictures that are much finer than the result, take the most.
 FEWEST_SAMPLES = 8
 MOST_SAMPLES = 64
+# As a share of its size: how nearly a mesh must be the built one under some transform.
+MOVED_AS_ONE = 1e-3
 
 
 def render_discs(
@@ -47,6 +51,7 @@ def rendering(objects: Any, directory: str | PathLike[str], size: int, overwrite
         raise FlatworkError(Message("'{}' is a file, not a folder.", folder))
     paths = _paths(discs, folder)
     files.check_free(paths, overwrite)
+    handlers.follow_files({image for disc in discs if (image := disc_settings(disc).image)})
     with meshes.object_mode(), files.drafting(folder) as draft, _studio(side) as studio:
         for done, (disc, path) in enumerate(zip(discs, paths)):
             yield done / len(discs)
@@ -134,7 +139,8 @@ def _on_show(disc: Object, studio: Any) -> Iterator[None]:
                 unlit = replace(look, shading="SHADELESS")
                 mesh.materials[slot] = fresh = afterwards.enter_context(materials.scratch(lambda _: None))
                 fill_material(fresh, made_for(own), unlit)
-        _aim(studio.camera, disc, mesh)
+        # With the full outline's box, a fan or a trimmed sprite keeps its place.
+        _aim(studio.camera, np.concatenate([_straighten(disc, mesh), meshes.positions(mesh)]) * disc.scale[:])
         yield
 
 
@@ -153,13 +159,30 @@ def _evaluated(disc: Object, studio: Any) -> Mesh:
     return mesh
 
 
-def _aim(camera: Any, disc: Object, mesh: Mesh) -> None:
-    """At the full outline's box, so that a fan or a trimmed sprite keeps its place, and at all that reaches past it."""
+def _straighten(disc: Object, mesh: Mesh) -> Floats:
+    """Turn a mesh back to face +Z after Apply Transform or Set Origin, and give two corners of the outline's box.
+
+    A disc that was changed in any other way stays as it is, and has no such box.
+    """
     settings = disc_settings(disc)
     half_width, half_height, x, y = (settings.radius * share for share in settings.frame)
-    box = [(x - half_width, y - half_height, 0), (x + half_width, y + half_height, 0)]
-    points = np.concatenate([box, meshes.positions(mesh)]) * disc.scale[:]
-    low, high = points.min(axis=0), points.max(axis=0)
+    box = np.array([(x - half_width, y - half_height, 0), (x + half_width, y + half_height, 0)])
+    if keyed_fill.modifier_of(disc) or not build.edited(disc):
+        return box
+    with suppress(FlatworkError):
+        built, now = build.vertices_as_built(disc), meshes.positions(disc.data)
+        if len(built) == len(now) > 0:
+            flat = np.column_stack([built[:, :2], np.ones(len(built))])[built[:, 2] == 0]
+            fit = np.linalg.lstsq(flat, now[built[:, 2] == 0], rcond=None)[0]
+            if np.abs(flat @ fit - now[built[:, 2] == 0]).max() < MOVED_AS_ONE * np.ptp(now, axis=0).max():
+                right, up = unit(fit[:2])
+                meshes.move(mesh, (meshes.positions(mesh) - fit[2]) @ np.array([right, up, np.cross(right, up)]).T)
+                return box * np.append(length(fit[:2]), 0)
+    return box[:0]
+
+
+def _aim(camera: Any, points: Floats) -> None:
+    low, high = (points.min(axis=0), points.max(axis=0)) if len(points) else np.zeros((2, 3))
     size = float((high - low)[:2].max()) or 1
     camera.location = (*(low + high)[:2] / 2, high[2] + size)
     camera.data.ortho_scale = size

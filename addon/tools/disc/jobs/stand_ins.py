@@ -129,7 +129,7 @@ def _file_of(image: Image) -> bytes:
 def own_pixels(pixels: Array, frame: Frame, page: tuple[float, float]) -> Array:
     """A sprite as it is stored, without what is outside its polygon if it has one."""
     scale = pixels.shape[1] / page[0]
-    own = stored_pixels(pixels, frame.sprite, scale).copy()
+    own = stored_pixels(pixels, frame.sprite, scale) * np.uint8(not frame.is_blank)
     if frame.triangles:
         corner = np.rint(scale * np.array([frame.sprite.x, frame.sprite.y]))
         centres = (np.indices(own.shape[:2])[::-1].reshape(2, -1).T + corner + 0.5) / scale

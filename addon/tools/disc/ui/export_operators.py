@@ -2,22 +2,21 @@
 
 from typing import Any
 
-import bpy
 from bpy.props import IntProperty, StringProperty
-from bpy.types import Context, Event, Object
+from bpy.types import Context, Object
 
 from ....core.jobs import Job
 from ....core.messages import Message
 from ....host import scene
 from ....host.imprint import fingerprint
-from ....host.operators import FRESH, JobOperator, Operator
+from ....host.operators import FRESH, BrowsingJob, Operator
 from ..data.settings import disc_settings, is_disc
 from ..jobs import keyed_fill
 from ..jobs.rendering import MAX_SIZE, rendering
 from ..jobs.rigging import disc_of, rig_fill
 
 
-class FLATWORK_OT_render_discs(JobOperator):
+class FLATWORK_OT_render_discs(BrowsingJob):
     """Write a transparent PNG of each selected disc, in its true colors. The render settings stay as they are"""
 
     bl_idname = "flatwork.render_discs"
@@ -32,22 +31,6 @@ class FLATWORK_OT_render_discs(JobOperator):
     @classmethod
     def unavailable(cls, context: Context) -> str | None:
         return None if any(map(is_disc, scene.selected_objects(context))) else "Select the discs to render"
-
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        if self.given("directory"):
-            return super().invoke(context, event)
-        self._is_browsing = True
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
-
-    def execute(self, context: Context) -> set[str]:
-        """The browser ends in this. The job is then begun anew, to show its progress."""
-        if not getattr(self, "_is_browsing", False):
-            return super().execute(context)
-        operators: Any = bpy.ops
-        return self.attempt(
-            lambda: operators.flatwork.render_discs("INVOKE_DEFAULT", **self.given("directory", "size")) and None
-        )
 
     def job(self, context: Context) -> Job[str]:
         paths = yield from rendering(list(filter(is_disc, scene.selected_objects(context))), self.directory, self.size)
@@ -100,6 +83,12 @@ def _is_set_aside(copy: Object) -> bool:
 
 
 def _swap(shown: Object, hidden: Object) -> None:
+    """The one takes the other's place and its children."""
+    shown.matrix_basis = hidden.matrix_basis
+    for child in hidden.children:
+        inverse = child.matrix_parent_inverse.copy()
+        child.parent = shown
+        child.matrix_parent_inverse = inverse
     for obj in (shown, hidden):
         obj.hide_render = obj == hidden
         obj.hide_set(obj == hidden)

@@ -18,6 +18,9 @@ from ..data.settings import LEAST_RADIUS, DiscSettings, disc_settings, is_disc
 from ..jobs.planning import outline_of
 
 COLOURS = {"radius": "axis_x", "width": "axis_y", "fill": "axis_z", "pan": "gizmo_primary", "zoom": "gizmo_secondary"}
+# With this in hand, a drag anywhere on a disc moves it. These have a handle of their own at its centre.
+PICK_TOOL = "flatwork.pick_tool"
+MOVING_TOOLS = ("builtin.move", "builtin.transform")
 FILL_STEPS = 20  # with Ctrl
 # The zoom's handle lies in this direction, clear of those that a full sweep from a side or the top has.
 ZOOM_HEADING = tau / 8
@@ -83,6 +86,10 @@ def is_shown(settings: DiscSettings, name: str) -> bool:
     return name != "width" or settings.shape == "RING"
 
 
+def _tool(context: Context) -> str:
+    return getattr(context.workspace.tools.from_space_view3d_mode(context.mode), "idname", "")
+
+
 def _set(obj: Object, values: dict[str, Any]) -> None:
     """With one rebuild, for the last of them."""
     *others, (last, value) = values.items()
@@ -136,7 +143,7 @@ class FLATWORK_GGT_disc(bpy.types.GizmoGroup):
     @classmethod
     def poll(cls, context: Context) -> bool:
         obj = context.object
-        shown = context.mode == "OBJECT" and context.space_data.show_gizmo_context
+        shown = context.mode == "OBJECT" and context.space_data.show_gizmo_context and _tool(context) != PICK_TOOL
         return shown and is_disc(obj) and not obj.library and obj.select_get() and obj.visible_get()
 
     def setup(self, context: Context) -> None:
@@ -149,7 +156,9 @@ class FLATWORK_GGT_disc(bpy.types.GizmoGroup):
         for handle in handles:
             place = obj.matrix_world @ handle_position(disc_settings(obj), handle.setting)
             handle.put_at(context, place[:])
-            handle.hide = not is_shown(disc_settings(obj), handle.setting)
+            handle.hide = not is_shown(disc_settings(obj), handle.setting) or (
+                handle.setting == "pan" and _tool(context) in MOVING_TOOLS
+            )
 
 
 CLASSES = (FLATWORK_GT_disc_handle, FLATWORK_GGT_disc)

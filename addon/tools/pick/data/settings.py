@@ -1,24 +1,44 @@
 """The viewport tool's settings, and what its last click found. None of it is saved."""
 
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, Literal, cast
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty
-from bpy.types import PropertyGroup
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import Context, PropertyGroup
 
-from ....host.storage import NO_KEYS, Items
+from ....host.storage import HIDDEN, NO_KEYS, Items, is_rebuilding
 
 
 class PickEntry(PropertyGroup):
     """Its `name` is the object's."""
 
-    face: Annotated[int, IntProperty(name="Face", description="In the evaluated mesh")]
+    face: Annotated[int, IntProperty(name="Face", description="In the evaluated mesh, or -1 for what has none")]
     instance: Annotated[
         int, IntProperty(name="Instance", description="Counted within the object; -1 for its own geometry")
     ]
 
 
+def _follow_chosen(_: "PickSettings", __: Context) -> None:
+    from ..ui.gestures import follow_chosen  # which reads these settings
+
+    if not is_rebuilding():
+        follow_chosen()
+
+
 class PickSettings(PropertyGroup):
+    drag: Annotated[
+        Literal["BOX", "LASSO"],
+        EnumProperty(
+            name="Drag",
+            description="What a drag on nothing selects with. Ctrl always gives the lasso",
+            items=(
+                ("BOX", "Box", "Select what shows within a rectangle"),
+                ("LASSO", "Lasso", "Select what shows within a drawn outline"),
+            ),
+            options=NO_KEYS,
+        ),
+    ]
+    put_aside: Annotated[str, StringProperty(description="The tools that the panel's button replaced", options=HIDDEN)]
     alpha: Annotated[
         float,
         FloatProperty(
@@ -59,7 +79,7 @@ class PickSettings(PropertyGroup):
     stack: Annotated[
         Items[PickEntry], CollectionProperty(description="What lay under the last click, front first", type=PickEntry)
     ]
-    chosen: Annotated[int, IntProperty(description="The entry that was selected", default=-1)]
+    chosen: Annotated[int, IntProperty(description="The entry that was selected", default=-1, update=_follow_chosen)]
 
 
 def pick_settings() -> PickSettings:

@@ -9,13 +9,14 @@ from bpy.types import Collection, Object
 
 from ....core.arrays import Floats, Ints, group
 from ....core.checks import choice, whole
+from ....core.colour import distinct
 from ....core.errors import FlatworkError
 from ....formats import document, files, png
 from ....host import images
 from ....host.storage import png_path
 from ....host.upgrades import FORMAT
 from .picker import Hits
-from .query import prepared, view_of
+from .query import NOTHING_IN_VIEW, prepared, view_of
 
 MAX_SIDE = 16_384
 PIXELS_AT_ONCE = 1 << 20
@@ -40,28 +41,40 @@ def bake_hit_map(
     """Write a PNG whose pixels hold ids, as 65536 red + 256 green + blue, and a JSON legend. Returns their paths.
 
     Id 0 is nothing. There is an id for each object and instance that shows, or with `by="FACE"` for each face.
+    As ids look black, NAME_preview.png shows them in colours.
     """
     target = png_path(path)
     per_face = choice("by", by, ("OBJECT", "FACE")) == "FACE"
     if not document.check_replaceable(target.with_suffix(".json"), LEGEND_KEYS, ID_KEYS):
         images.check_not_shown(target)
+        images.check_not_shown(preview_of(target))
     view = view_of(camera, None, size)
     width, height = (whole("size", side, 1, MAX_SIDE) for side in view.size)
     picker = prepared(view, objects, alpha, as_rendered=True)
     ids: dict[Thing, int] = {}
     image = np.zeros((height, width, 3), np.uint8)
-    for rows, pixels in _bands(width, height):
+    preview = np.zeros((height, width, 4), np.uint8)
+    for rows, pixels in bands(width, height, PIXELS_AT_ONCE):
         found = _ids(picker.hits(pixels, alpha, backfaces), per_face, ids)
         image[rows] = (found[:, None] >> (16, 8, 0) & 255).reshape(-1, width, 3)
+        colours = np.column_stack([distinct(len(ids) + 1), np.full(len(ids) + 1, 255, np.uint8)])
+        colours[0] = 0
+        preview[rows] = colours[found].reshape(-1, width, 4)
+    if not ids:
+        raise FlatworkError(NOTHING_IN_VIEW)
     about = {"version": FORMAT, "image": target.name, "width": width, "height": height, "ids": _legend(ids, per_face)}
     written = {target: png.encode(image), target.with_suffix(".json"): document.dump(about)}
-    files.write(written)
+    files.write(written | {preview_of(target): png.encode(preview)})
     return list(written)
 
 
-def _bands(width: int, height: int) -> Iterator[tuple[slice, Floats]]:
+def preview_of(path: Path) -> Path:
+    return path.with_stem(f"{path.stem}_preview")
+
+
+def bands(width: int, height: int, at_once: int) -> Iterator[tuple[slice, Floats]]:
     """Some rows at a time, and the (N, 2) centres of their pixels."""
-    step = max(1, PIXELS_AT_ONCE // width)
+    step = max(1, at_once // width)
     for start in range(0, height, step):
         rows = slice(start, min(start + step, height))
         y, x = np.mgrid[rows, :width] + 0.5

@@ -13,10 +13,14 @@ from ....core.pick.projection import View
 from ....host.scene import existing, objects_in
 from ....host.views import camera_view
 from .picker import Hits, Picker, shared
+from .stock import Rules
 from .visibility import has_faces_drawn, pickable, rendered
 
 # Of a frame, in pixels. Blender takes it as a 32-bit integer.
 MAX_SIDE = 1e9
+NOTHING_IN_VIEW = (
+    "Nothing that can be picked is in the camera's view. Aim it at objects that render and are selectable."
+)
 
 
 def pick(
@@ -44,11 +48,12 @@ def prepared(
     """The scripts' picker, brought up to date for a view of some objects, or of all."""
     number("alpha", alpha or 0, 0, 1)
     listed = None if objects is None else set(objects_in("objects", objects))
+    bpy.context.evaluated_depsgraph_get()
     allowed = pickable()
     picker = shared()
     named = listed is not None and not isinstance(objects, Collection)  # such as stand-ins that are never drawn
-    shows = (lambda _: True) if named else rendered() if as_rendered else has_faces_drawn
-    picker.read(lambda obj: allowed(obj) and (listed is None or obj in listed), shows)
+    shows = (lambda *_: True) if named else rendered() if as_rendered else has_faces_drawn
+    picker.read(Rules(lambda obj: (listed is None or obj in listed) and allowed(obj), shows))
     picker.look(view)
     return picker
 

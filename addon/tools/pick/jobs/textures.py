@@ -6,12 +6,13 @@ from typing import Any, cast
 import numpy as np
 from bpy.types import Material, ShaderNodeTexImage
 
-from ....core.arrays import Complexes, Floats, Ints, gather
+from ....core.arrays import Bools, Complexes, Floats, Ints, gather
 from ....core.pick import sampling
 from ....host import images
 from ....host.alphas import Alphas
 from ....host.evaluated import Piece
 from ....host.shading import Points, Shading
+from .empties import is_picture
 
 
 def uv_at(piece: Piece, triangle: Ints, weights: Floats, name: str = "") -> Floats:
@@ -46,22 +47,52 @@ def texel_at(node: ShaderNodeTexImage, piece: Piece, triangle: Ints, weights: Fl
     return texel if texel.min() >= 0 else None
 
 
-def alpha_at(piece: Piece, triangle: Ints, weights: Floats, alphas: Alphas) -> Floats:
-    """How opaque the piece's materials draw at each hit."""
+def alpha_at(piece: Piece, triangle: Ints, weights: Floats, front: Bools, alphas: Alphas) -> tuple[Floats, str]:
+    """How opaque the piece draws at each hit, and the name of a node that could not be followed, if there is one."""
+    source: Any = piece.source
+    if source.type == "EMPTY" and is_picture(source):
+        alpha = alphas.of(source.data, source.image_user)
+        return sampling.filtered(alpha, uv_at(piece, triangle, weights), "Linear", "EXTEND"), ""
     result = np.ones(len(triangle))
-    if not piece.materials:
-        return result
+    unfollowed = ""
     slots = slots_at(piece, triangle)
-    for slot in np.unique(slots):
-        rows = np.flatnonzero(slots == slot)
-        result[rows] = _shading(piece, triangle[rows], weights[:, rows], alphas).opacity(piece.materials[slot])
-    return result
+    for slot, material in enumerate(piece.materials):
+        if not len(rows := np.flatnonzero(slots == slot)):
+            continue
+        if material in alphas.even:
+            result[rows], node = alphas.even[material]
+        else:
+            result[rows], node = _opacity(material, piece, triangle[rows], weights[:, rows], front[rows], alphas)
+        unfollowed = unfollowed or node
+    return result, unfollowed
 
 
-def _shading(piece: Piece, triangle: Ints, weights: Floats, alphas: Alphas) -> Shading:
-    def position() -> Floats:
-        return np.einsum("nki,kn->ni", piece.shape.vertices[piece.shape.triangles[triangle]], weights)
+def _opacity(
+    material: Material | None, piece: Piece, triangle: Ints, weights: Floats, front: Bools, alphas: Alphas
+) -> tuple[Floats, str]:
+    """A single hit is asked about twice, so that a single answer still tells that the material is even."""
+    rows = np.arange(len(triangle)) if len(triangle) > 1 else np.zeros(2, np.int64)
+    shading = _shading(piece, triangle[rows], weights[:, rows], alphas, front[rows])
+    opacity = shading.opacity(material)
+    if len(opacity) == 1:
+        alphas.even[material] = float(opacity[0]), shading.unfollowed
+    return opacity[: len(triangle)], shading.unfollowed
 
+
+def _shading(piece: Piece, triangle: Ints, weights: Floats, alphas: Alphas, front: Bools | None = None) -> Shading:
+    shape = piece.shape
+
+    def blended(values: Floats, corners: Ints) -> Floats:
+        return np.einsum("nki,kn->ni", values[corners[triangle]], weights)
+
+    def colours(name: str) -> Floats | None:
+        if not piece.texturing or name not in piece.texturing.colours:
+            return None
+        domain, values = piece.texturing.colours[name]
+        return blended(values, shape.triangles if domain == "POINT" else shape.corners)
+
+    uv = partial(uv_at, piece, triangle, weights)
+    position = partial(blended, shape.vertices, shape.triangles)
     return Shading(
-        Points(len(triangle), partial(uv_at, piece, triangle, weights), position, piece.shape.vertices), alphas
+        Points(len(triangle), uv, position, shape.vertices, colours, front, piece.source, piece.matrix), alphas
     )

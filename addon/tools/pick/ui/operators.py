@@ -1,32 +1,28 @@
-"""The pick tool's operators. Pick itself takes a pixel, or lets the user click."""
+"""The pick tool's operators. Pick itself takes a pixel, or puts the tool in the user's hand."""
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
 from bpy.types import Context, Event, Object
 
+from ....core.errors import FlatworkError
+from ....core.jobs import Job
 from ....core.messages import Message
-from ....host import views
-from ....host.operators import FRESH, NAVIGATION, FileOperator, ModalOperator, Operator, Writing
+from ....host.alphas import Alphas
+from ....host.operators import FRESH, BrowsingJob, FileOperator, Operator, Writing
 from ....host.scene import active_object, by_name, selected_objects
 from ..data.settings import pick_settings
-from ..jobs.hit_map import bake_hit_map
-from ..jobs.picker import shared
+from ..jobs import viewport
+from ..jobs.export_shapes import LEAST_TOLERANCE, exporting
+from ..jobs.hit_map import bake_hit_map, preview_of
 from ..jobs.query import view_of
 from ..jobs.selection import choose
-from ..jobs.stack import Layer, stack_at
+from ..jobs.stack import stack_at
 from ..jobs.tag_points import tag_points
-from . import hover
-
-KEYS = (
-    ("MOUSE_LMB", "Select; Again for the One Behind"),
-    ("EVENT_SHIFT", "Extend"),
-    ("EVENT_G", "Grid"),
-    ("EVENT_ESC", "Done"),
-)
+from . import toolbar
 
 
-class FLATWORK_OT_pick(ModalOperator):
-    """Click in the viewport to select the face that shows there, through holes and transparent texels"""
+class FLATWORK_OT_pick(Operator):
+    """Take the Pick tool, which selects and moves what shows under the pointer, through holes and transparent texels"""
 
     bl_idname = "flatwork.pick"
     bl_label = "Pick"
@@ -44,56 +40,31 @@ class FLATWORK_OT_pick(ModalOperator):
     )
     backfaces: BoolProperty(name="Back Faces", description="Hit faces that look away", default=True, options=FRESH)
     extend: BoolProperty(name="Extend", description="Add to the selection", options=FRESH)
-    pressed: BoolProperty(description="Pick once, at this very click", options={"HIDDEN", "SKIP_SAVE"})
+    put_down: BoolProperty(description="Only end what the panel's button began", options={"HIDDEN", "SKIP_SAVE"})
 
     @classmethod
     def unavailable(cls, context: Context) -> str | None:
-        return None if context.mode in ("OBJECT", "EDIT_MESH") else "Pick works in Object Mode and mesh Edit Mode"
+        return None if context.mode in toolbar.MODES else "Pick works in Object Mode, Pose Mode and Edit Mode"
 
     def run(self, context: Context) -> str:
-        hover.refresh(shared(), view_of(by_name(bpy.data.objects, self.camera, "camera"), **self.given("size")))
-        return _describe(choose(stack_at(shared(), self.pixel, self.alpha, self.backfaces), self.extend, step=False))
+        if context.mode not in ("OBJECT", "EDIT_MESH"):
+            raise FlatworkError("A pixel can be picked in Object Mode and mesh Edit Mode.")
+        now = viewport.shared()
+        now.look(view_of(by_name(bpy.data.objects, self.camera, "camera"), **self.given("size")), None)
+        now.picker.alphas = Alphas()  # a script can change pixels without any word from Blender
+        layer = choose(
+            stack_at(now.picker, self.pixel, self.alpha, self.backfaces), "EXTEND" if self.extend else "SET", step=False
+        )
+        now.only_selection_changed()
+        return Message("Picked {}.", layer.title) if layer else "Nothing is there."
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         if self.given("pixel") or bpy.app.background:
             return self.execute(context)
-        if self.pressed:
-            pointer = views.pointer(context, event, context.region)
-            return self._click(pointer, event) if pointer else {"CANCELLED"}
-        self.begin(context)
-        self._clicked = False
-        hover.shared().chosen = None
-        views.show_keys(context, KEYS)
-        context.window_manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
-
-    def modal(self, context: Context, event: Event) -> set[str]:
-        pressed = event.value == "PRESS"
-        if self.escapes(event) or (event.type == "RET" and pressed) or self.unavailable(context):
-            self.cancel(context)
-            return {"FINISHED" if self._clicked else "CANCELLED"}
-        if event.type.startswith(NAVIGATION):
+        if self.put_down and not pick_settings().put_aside:
             return {"PASS_THROUGH"}
-        pointer = views.pointer(context, event)
-        if event.type == "G" and pressed and pointer:
-            pick_settings().show_grid ^= True
-        if self.attempt(lambda: hover.shared().move(pointer)) == {"CANCELLED"}:
-            self.cancel(context)
-            return {"CANCELLED"}
-        views.redraw()
-        if pointer is None or event.alt:  # the panels stay in use, and Alt with a click may turn the view
-            return {"PASS_THROUGH"}
-        if event.type == "LEFTMOUSE" and pressed:
-            self._clicked |= self._click(pointer, event) == {"FINISHED"}
-        return {"RUNNING_MODAL"}
-
-    def _click(self, pointer: views.Pointer, event: Event) -> set[str]:
-        views.redraw()
-        return self.attempt(lambda: _describe(hover.shared().click(pointer, event.shift)))
-
-
-def _describe(layer: Layer | None) -> str:
-    return Message("Picked {}.", layer.title) if layer else "Nothing is there."
+        (toolbar.put_down if toolbar.in_hand(context) else toolbar.take)(context)
+        return {"CANCELLED"}  # there is nothing to undo
 
 
 class FLATWORK_OT_tag_points(Operator):
@@ -137,11 +108,69 @@ class FLATWORK_OT_bake_hit_map(Writing, FileOperator):
     def run(self, context: Context) -> str:
         options = pick_settings()
         written = bake_hit_map(self.filepath, by=self.by, alpha=options.alpha, backfaces=options.backfaces)
-        return Message("Wrote {}.", ", ".join(path.name for path in written))
+        return Message("Wrote {}.", ", ".join(path.name for path in (*written, preview_of(written[0]))))
+
+
+class FLATWORK_OT_export_shapes(Writing, BrowsingJob):
+    """Write the outline of all that shows through the camera: a clickable SVG map, or JSON for an engine's colliders"""
+
+    bl_idname = "flatwork.export_shapes"
+    bl_label = "Export Click Shapes"
+
+    filter_glob: StringProperty(default="*.svg;*.json", options={"HIDDEN"})
+    format: EnumProperty(
+        name="Format",
+        description="For a name without one of these endings",
+        items=(
+            ("SVG", "SVG", "A map that can be clicked in a browser"),
+            ("JSON", "JSON", "Outlines and their convex parts"),
+        ),
+    )
+    by: EnumProperty(
+        name="Shapes",
+        description="What gets a shape",
+        items=(("OBJECT", "Objects", "One for each object"), ("FACE", "Faces", "One for each face")),
+    )
+    tolerance: FloatProperty(
+        name="Tolerance",
+        description="How many pixels an outline may be off. More gives fewer vertices",
+        default=1,
+        min=LEAST_TOLERANCE,
+        soft_max=10,
+    )
+    only_selected: BoolProperty(name="Only Selected", description="As if the other objects were not there")
+
+    @classmethod
+    def unavailable(cls, context: Context) -> str | None:
+        return None if context.scene.camera else "The scene needs a camera"
+
+    def suffixes(self) -> tuple[str, ...]:
+        return f".{self.format.lower()}", ".svg", ".json"
+
+    def suggest(self, context: Context) -> None:
+        self.filepath = f"shapes.{self.format.lower()}"
+
+    def check(self, context: Context) -> bool:
+        """In the browser, choosing a format changes the name's ending."""
+        before = getattr(self, "_format", self.format)
+        self._format = self.format
+        if before != self.format and self.filepath.lower().endswith(f".{before.lower()}"):
+            self.filepath = self.filepath[: -len(before)] + self.format.lower()
+            return True
+        return super().check(context)
+
+    def job(self, context: Context) -> Job[str]:
+        options = pick_settings()
+        self.check(context)
+        objects = selected_objects(context) if self.only_selected else None
+        path = yield from exporting(
+            self.filepath, objects, None, None, options.alpha, self.tolerance, self.by, options.backfaces
+        )
+        return Message("Wrote {}.", path.name)
 
 
 def _point_objects(context: Context) -> list[Object]:
     return [obj for obj in selected_objects(context) if obj != context.object and obj.type in ("MESH", "POINTCLOUD")]
 
 
-CLASSES = (FLATWORK_OT_pick, FLATWORK_OT_tag_points, FLATWORK_OT_bake_hit_map)
+CLASSES = (FLATWORK_OT_pick, FLATWORK_OT_tag_points, FLATWORK_OT_bake_hit_map, FLATWORK_OT_export_shapes)

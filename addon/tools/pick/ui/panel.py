@@ -1,14 +1,33 @@
 """The Pick panel."""
 
-from bpy.types import Context, UILayout
+from typing import Any
 
-from ....core.messages import Message
-from ....host.panels import Panel, example_button, main_button, note, props, text
-from ..data.settings import pick_settings
-from . import hover
+import bpy
+from bpy.types import Context, Menu, UILayout
+
+from ....host.panels import Panel, example_button, main_button, note, props
+from ..data.settings import PickEntry, pick_settings
+from . import gestures, toolbar
 from .operators import FLATWORK_OT_tag_points
 
 MOST_ROWS = 8
+
+
+class FLATWORK_UL_pick_stack(bpy.types.UIList):
+    def draw_item(
+        self,
+        context: Context,
+        layout: UILayout,
+        data: Any,
+        item: PickEntry,
+        icon: int,
+        owner: Any,
+        name: str,
+        index: int,
+    ) -> None:
+        row = layout.row()
+        row.alignment = "LEFT"
+        gestures.draw_row(row, item, index, emboss=False)
 
 
 class FLATWORK_PT_pick(Panel):
@@ -17,19 +36,21 @@ class FLATWORK_PT_pick(Panel):
 
     def fill(self, layout: UILayout, context: Context) -> None:
         settings = pick_settings()
-        main_button(layout).operator("flatwork.pick", depress=hover.has_pointer())
-        if settings.stack and all(entry.name in context.scene.objects for entry in settings.stack):
-            column = layout.box().column(align=True)
-            column.label(text="Under the Last Click")
-            first = max(0, settings.chosen - MOST_ROWS + 1)
-            for number, entry in enumerate(settings.stack[first : first + MOST_ROWS], first):
-                icon = "RESTRICT_SELECT_OFF" if number == settings.chosen else "BLANK1"
-                text(column, Message("'{}', face {}", entry.name, entry.face), icon)
-            if len(settings.stack) > MOST_ROWS:
-                column.label(text=f"{settings.chosen + 1} / {len(settings.stack)}", icon="BLANK1", translate=False)
+        main_button(layout).operator("flatwork.pick", icon="RESTRICT_SELECT_OFF", depress=toolbar.in_hand(context))
+        if settings.stack and gestures.is_there(settings.stack[0]):
+            layout.label(text="Under the Last Click")
+            rows = min(len(settings.stack), MOST_ROWS)
+            layout.template_list(
+                "FLATWORK_UL_pick_stack", "", settings, "stack", settings, "chosen", rows=rows, maxrows=MOST_ROWS
+            )
+        elif toolbar.in_hand(context):
+            note(
+                layout,
+                "Click selects, and a drag moves. Drag on nothing for a box. Alt-click lists all that is there.",
+            )
         else:
             note(layout, "Press Pick, then click in the viewport. Esc ends it.")
-        example_button(layout, "PICK")
+            example_button(layout, "PICK")
 
 
 class FLATWORK_PT_pick_options(Panel):
@@ -39,7 +60,7 @@ class FLATWORK_PT_pick_options(Panel):
 
     def fill(self, layout: UILayout, context: Context) -> None:
         settings = pick_settings()
-        props(layout, settings, "alpha", "backfaces", "show_grid")
+        props(layout, settings, "drag", "alpha", "backfaces", "show_grid")
         props(layout, settings, "fixed_grid", "grid_size" if settings.fixed_grid else None).active = settings.show_grid
 
 
@@ -52,7 +73,12 @@ class FLATWORK_PT_pick_bulk(Panel):
         layout.operator("flatwork.tag_points", icon="GROUP_VERTEX")
         if not FLATWORK_OT_tag_points.poll(context):
             note(layout, "To tag points, select them and then the mesh of regions.")
+        layout.operator("flatwork.export_shapes", text="Export Click Shapes...", icon="EXPORT")
         layout.operator("flatwork.bake_hit_map", text="Bake Hit Map...", icon="EXPORT")
 
 
-CLASSES = (FLATWORK_PT_pick, FLATWORK_PT_pick_options, FLATWORK_PT_pick_bulk)
+def draw_export_menu(menu: Menu, _: Context) -> None:
+    menu.layout.operator("flatwork.export_shapes", text="Click Shapes (.svg, .json)")
+
+
+CLASSES = (FLATWORK_UL_pick_stack, FLATWORK_PT_pick, FLATWORK_PT_pick_options, FLATWORK_PT_pick_bulk)
