@@ -9,13 +9,14 @@ import bpy
 import numpy as np
 import shapely
 from mathutils import Matrix
-from measure import Row, agree, ours, race
+from measure import Row, Work, agree, best, ours, race
 from skimage import measure as contours
 
+import flatwork
 from flatwork import api
 from flatwork.core.geometry import cross2
 from flatwork.core.tracing import trace
-from flatwork.host import caches
+from flatwork.host import animation, caches
 from flatwork.host.mesh import positions
 
 CREASE = 0.3011
@@ -121,3 +122,71 @@ def tracing() -> Iterator[Row]:
         1,
         peak,
     )
+
+
+def many_steps() -> Iterator[Row]:
+    """A strip is pleated, a crease at a time."""
+
+    def pleat(count: int) -> Any:
+        bpy.ops.mesh.primitive_plane_add(size=1)
+        strip = bpy.context.object
+        for vertex in strip.data.vertices:
+            vertex.co.x = (vertex.co.x + 0.5) * (count + 1)
+        strip.flatwork_fold.thickness = 0.001
+        for step in range(count):
+            way = 1 if step % 2 == 0 else -1
+            x = count - step
+            api.fold(strip, (x, -1, 0), (x, 1, 0), angle=way * pi)
+        return strip
+
+    def rebuild(strip: Any) -> None:
+        caches.clear()
+        strip.flatwork_fold.thickness = 0.001
+
+    theirs, short = best(lambda: pleat(20), 3, caches.clear)
+    time, long = best(lambda: pleat(200), 2, caches.clear)
+    yield Row("200 fold steps, added one by one", "20", time, theirs, 1 / 15, 0)
+    time, theirs, peak, _, _ = race(lambda: rebuild(long), lambda: rebuild(short), 2)
+    agree(np.allclose(np.ptp(positions(long.data), axis=0), (1.001, 1, 0.2), atol=1e-4))
+    yield Row("the same, rebuilt from the flat sheet", "20", time, theirs, 1 / 15, peak)
+
+
+def idle_discs() -> Iterator[Row]:
+    """What Blender does anyway, with the add-on on and off."""
+
+    def with_and_without(work: Work) -> tuple[float, float]:
+        times = []
+        for switch in (flatwork.unregister, flatwork.register) * 2:
+            switch()
+            bpy.context.view_layer.update()
+            times.append(best(work, 7)[0])
+        return min(times[1::2]), min(times[::2])
+
+    discs = [api.add_disc(segments=8, location=(n, 0, 0)) for n in range(500)]
+    for disc in discs:
+        disc.keyframe_insert("flatwork_disc.fill", frame=1)
+    bpy.context.view_layer.update()
+    curves = animation.curves_of(discs[0].animation_data)
+
+    def edit_key() -> None:
+        curves[0].keyframe_points[0].co.y *= 0.99
+        discs[0].animation_data.action.update_tag()
+        bpy.context.view_layer.update()
+
+    times = with_and_without(edit_key)
+    agree(curves[1].evaluate(1) == curves[0].evaluate(1) < 1)
+    yield Row("editing a key among 500 keyed discs", "with the add-on switched off", *times, 1 / 1.5, 0)
+
+    bpy.ops.wm.read_homefile(use_empty=True)
+    first = api.add_disc(segments=8)
+    for _ in range(4999):
+        bpy.context.collection.objects.link(first.copy())
+
+    def move() -> None:
+        for obj in bpy.data.objects:
+            obj.location.x += 1
+        bpy.context.view_layer.update()
+
+    times = with_and_without(move)
+    agree(bpy.data.objects[-1].matrix_world.translation.x == 28)
+    yield Row("moving 5,000 discs", "with the add-on switched off", *times, 1 / 1.5, 0)

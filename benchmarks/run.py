@@ -11,6 +11,7 @@ import level_rows
 import mesh_rows
 import origami_rows
 import pick_rows
+import scene_rows
 from measure import HEADER
 
 import flatwork
@@ -19,10 +20,11 @@ GROUPS = {
     "pick": (pick_rows.index, pick_rows.changes, pick_rows.scene, pick_rows.instances, pick_rows.large, pick_rows.pile),
     "fog": (fog_rows.boxes, fog_rows.terrain, fog_rows.animation),
     "level": (level_rows.lamps, level_rows.materials),
-    "fold": (mesh_rows.fold,),
+    "scenes": scene_rows.ALL,
+    "fold": (mesh_rows.fold, mesh_rows.many_steps),
     "dieline": (dieline_rows.growth, dieline_rows.editing),
     "origami": (origami_rows.orders, origami_rows.largest),
-    "disc": (mesh_rows.discs, mesh_rows.tracing),
+    "disc": (mesh_rows.discs, mesh_rows.tracing, mesh_rows.idle_discs),
     "growth": (lambda: [""], growth.rows),
 }
 

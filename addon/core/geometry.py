@@ -186,8 +186,10 @@ def _starting_within(
         kept = np.flatnonzero(near)
         i = part.start + counts[part].cumsum().searchsorted(kept, "right")
         j = order[place[kept]]
-        meet = ((low[i] <= other_high[j]) & (other_low[j] <= high[i])).all(axis=1)
-        yield np.array([i[meet], j[meet]])
+        for other_axis in {*range(low.shape[1])} - {axis, across}:
+            meet = (low[i, other_axis] <= other_high[j, other_axis]) & (other_low[j, other_axis] <= high[i, other_axis])
+            i, j = i[meet], j[meet]
+        yield np.array([i, j])
 
 
 def as_complex(points: Floats) -> Complexes:

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import FCurve, Material, NodeTree, Object
+from bpy.types import Action, FCurve, Material, NodeTree, Object
 
 from ..core.arrays import Array
 from .mesh import fetch
@@ -31,9 +31,16 @@ def curves_of(user: Any) -> Any:
 
 def all_curves(block: Object | Material | NodeTree) -> list[Any]:
     """The F-curve collections of a data-block's action and NLA strips."""
+    return [curves for user in _players(block) if (curves := curves_of(user)) is not None]
+
+
+def actions_of(block: Object) -> list[Action | None]:
+    return [user.action for user in _players(block)]
+
+
+def _players(block: Object | Material | NodeTree) -> list[Any]:
     data = block.animation_data
-    users = [data, *(strip for track in data.nla_tracks for strip in track.strips)] if data else []
-    return [curves for user in users if (curves := curves_of(user)) is not None]
+    return [data, *(strip for track in data.nla_tracks for strip in track.strips)] if data else []
 
 
 def curves_on(block: Object | Material | NodeTree, *paths: str) -> list[FCurve]:
@@ -101,15 +108,22 @@ def key_values(curve: FCurve) -> bytes:
 
 def describe(curve: FCurve) -> bytes:
     """All that decides a curve's values, to compare."""
-    rest = [curve.extrapolation, curve.mute, *(_settings(modifier) for modifier in curve.modifiers)]
-    return b"".join(values.tobytes() for values in _keys(curve).values()) + repr(rest).encode()
+    return b"".join(values.tobytes() for values in _keys(curve).values()) + repr(_all_but_keys(curve)).encode()
+
+
+def _all_but_keys(curve: FCurve) -> list[Any]:
+    return [curve.extrapolation, curve.mute, curve.auto_smoothing, *map(_settings, curve.modifiers)]
 
 
 def copy_curve(source: FCurve, target: FCurve) -> None:
-    target.keyframe_points.clear()
-    target.keyframe_points.add(len(source.keyframe_points))
+    """Where keys have only moved, Blender is not told, and so does not evaluate the scene again."""
+    if len(target.keyframe_points) != len(source.keyframe_points):
+        target.keyframe_points.clear()
+        target.keyframe_points.add(len(source.keyframe_points))
     for name, values in _keys(source).items():
         target.keyframe_points.foreach_set(name, values.ravel())
+    if _all_but_keys(target) == _all_but_keys(source):
+        return
     target.extrapolation, target.mute, target.auto_smoothing = source.extrapolation, source.mute, source.auto_smoothing
     for modifier in list(target.modifiers):
         target.modifiers.remove(modifier)

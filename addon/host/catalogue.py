@@ -26,6 +26,7 @@ class Kind:
     source: Object
     first_item: int
     is_instance: bool
+    shows: bool  # an instancer may show only its instances
     is_counted: bool  # among the instances of its owner
     faces: int  # 0 for what is no mesh, or does not show
     box: Box
@@ -107,7 +108,7 @@ def _kind(item: Any, place: int, owner: Object, box_of: Callable[[Any], Box]) ->
     is_instance = item.is_instance
     faces = len(obj.data.polygons) if obj.type == "MESH" and item.show_self else 0
     is_counted = is_instance and item.show_self and not is_own_geometry(item, owner) and _has_own_mesh(obj)
-    return Kind(obj.original, place, is_instance, is_counted, faces, box_of(obj))
+    return Kind(obj.original, place, is_instance, item.show_self, is_counted, faces, box_of(obj))
 
 
 def _has_own_mesh(obj: Any) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import bpy
-from bpy.types import Depsgraph, Image, Material, Object, Scene
+from bpy.types import Action, Depsgraph, Image, Material, Object, Scene
 
 from .registry import Registry
 from .scene import sparing_unused
@@ -19,7 +19,7 @@ _revision = 0
 class Update:
     """What one update of the scene has changed."""
 
-    has_keys: bool
+    actions: list[Action] = field(default_factory=list)
     objects: list[Object] = field(default_factory=list)
     # Those whose transform and mesh changed together, as they do when a transform is applied.
     transformed: list[Object] = field(default_factory=list)
@@ -44,17 +44,19 @@ def listen(registry: Registry, listener: Callable[[Update], None]) -> None:
 def _after_update(_: Scene, depsgraph: Depsgraph) -> None:
     """Blender's list of updates is read once and first, as a listener that rebuilds anything makes it start anew."""
     touch()
-    update = Update(has_keys=depsgraph.id_type_updated("ACTION"))
-    if any(depsgraph.id_type_updated(kind) for kind in ("OBJECT", "IMAGE", "MATERIAL")):
+    update = Update()
+    if any(depsgraph.id_type_updated(kind) for kind in ("OBJECT", "IMAGE", "MATERIAL", "ACTION")):
         for own in depsgraph.updates:
-            if isinstance(block := own.id.original, Image):
+            if isinstance(block := own.id.original, Object):
+                update.objects.append(block)
+                if own.is_updated_geometry and own.is_updated_transform:
+                    update.transformed.append(block)
+            elif isinstance(block, Image):
                 update.images.append(block)
             elif isinstance(block, Material):
                 update.materials.append(block)
-            elif isinstance(block, Object):
-                update.objects.append(block)
-                if own.is_updated_transform and own.is_updated_geometry:
-                    update.transformed.append(block)
+            elif isinstance(block, Action):
+                update.actions.append(block)
     if is_rebuilding():  # settings, meshes and pictures need not agree just now
         update.transformed, update.images, update.materials = [], [], []
     with sparing_unused():

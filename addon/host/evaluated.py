@@ -1,7 +1,7 @@
 """The scene's geometry as Blender evaluates it: modifiers, instances, curves and text."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, cast
 
 import bpy
@@ -48,9 +48,6 @@ class Piece:
     shape: Shape
     texturing: Texturing | None
     materials: list[Material | None]
-
-    def moved(self, matrix: Floats) -> "Piece":
-        return replace(self, matrix=matrix @ self.matrix)
 
 
 def is_own_geometry(instance: Any, owner: Object) -> bool:
@@ -103,18 +100,18 @@ class Reader:
         for owner in hidden:
             obj = owner.evaluated_get(depsgraph)
             if owner not in counts and obj.is_evaluated and obj.type in CONVERTIBLE:
-                pieces.append(_piece(owner, obj, -1, obj.matrix_world, self._convert(obj)))
+                pieces.append(_piece(owner, obj, -1, obj.matrix_world, self.converted(obj)))
         self._previous = {}
         return pieces
 
     def geometry(self, obj: Object, shared: dict[int, Geometry]) -> Geometry | None:
         """That of an evaluated object. Instances of one mesh share theirs."""
         if obj.type != "MESH":
-            shape, texturing = self._convert(obj)
+            shape, texturing = self.converted(obj)
             # Blender lists a curve's faces again, as an instance that is a mesh.
             return None if len(shape.triangles) else (shape, texturing)
         if (key := obj.data.as_pointer()) not in shared:
-            shared[key] = self._convert(obj)
+            shared[key] = self.converted(obj)
         return shared[key]
 
     def being_edited(self, obj: Object) -> Geometry:
@@ -122,7 +119,7 @@ class Reader:
         with meshes.readable(obj) as mesh:
             return self._take(mesh, obj.name, ~meshes.flags(mesh, ".hide_poly", len(mesh.polygons)))
 
-    def _convert(self, obj: Object) -> Geometry:
+    def converted(self, obj: Object) -> Geometry:
         try:
             return self._take(obj.to_mesh(), obj.name)
         finally:

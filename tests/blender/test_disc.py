@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 from pytest import approx
 
+import flatwork
 from flatwork import api
 from flatwork.examples import disc as hud
 from flatwork.formats import png
+from flatwork.host import animation
 from support.data import shared
 from support.discs import set_all
 from support.fog import key
@@ -357,3 +359,20 @@ def test_the_alpha_mode_follows_an_image_that_is_painted_on():
     image.pack()
     disc.flatwork_disc.radius = 2
     assert disc.active_material.surface_render_method == "BLENDED"
+
+
+def test_a_key_that_was_moved_plays_on_when_the_add_on_is_switched_off():
+    disc = api.add_disc(segments=64)
+    disc.keyframe_insert("flatwork_disc.fill", frame=1)
+    bpy.context.view_layer.update()
+    (curve,) = animation.curves_on(disc, "flatwork_disc.fill")
+    curve.keyframe_points[0].co.y = 0.25
+    bpy.context.view_layer.update()
+    flatwork.unregister()
+    try:
+        bpy.context.scene.frame_set(2)
+        disc.update_tag()
+        mesh = disc.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+        assert sum(face.area for face in mesh.polygons) == pytest.approx(np.pi / 4, rel=0.01)
+    finally:
+        flatwork.register()

@@ -42,7 +42,8 @@ class Body:
     @cached_property
     def bounds(self) -> Floats:
         """(2, 3): its least and its greatest corner."""
-        return np.array([self.vertices.min(axis=0, initial=np.inf), self.vertices.max(axis=0, initial=-np.inf)])
+        columns = self.vertices.T.copy()  # NumPy is slow along the short side of an array
+        return np.array([columns.min(axis=1, initial=np.inf), columns.max(axis=1, initial=-np.inf)])
 
 
 def joined(bodies: list[Body], rounding: float) -> Obstacles:

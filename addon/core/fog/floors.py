@@ -63,9 +63,13 @@ class Floors:
         # Most eyes choose the same floors as the one before, and need not have their heights found again.
         self._last: tuple[Bools, Ground] | None = None
 
-    def for_eye(self, eye: Eye) -> Ground | None:
-        """The ground, raised by what this eye takes for floors, if there are any."""
-        triangles, heights = surfaces_at(self._obstacles, eye.x, eye.y)
+    def for_eye(self, eye: Eye, absent: Bools | None = None) -> Ground | None:
+        """The ground, raised by what this eye takes for floors, if there are any. Some objects may be `absent`."""
+        obstacles = self._obstacles
+        triangles, heights = surfaces_at(obstacles, eye.x, eye.y)
+        if absent is not None:
+            counts = ~absent[obstacles.object_of_vertex[obstacles.triangles[triangles, 0]]]
+            triangles, heights = triangles[counts], heights[counts]
         underfoot = self._underfoot(eye, triangles, heights)
         if underfoot is None and not self._is_slab.any():
             return None
@@ -76,6 +80,8 @@ class Floors:
         if underfoot is not None and floor_z > ground_z + self._same_height:
             is_floor |= self._continuing(triangles[underfoot], floor_z, step)
         is_floor &= (self._tops <= floor_z + step) & (self._tops > self._lowest_ground + self._same_height)
+        if absent is not None:
+            is_floor[is_floor] = ~absent[obstacles.object_of_vertex[obstacles.triangles[is_floor, 0]]]
         if not is_floor.any():
             return None
         if self._last is None or not np.array_equal(self._last[0], is_floor):

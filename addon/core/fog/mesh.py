@@ -5,6 +5,7 @@ faces were stored. A triangle has three *sides*, and an *edge* is the sides that
 """
 
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -28,6 +29,24 @@ class Mesh:
         triangles = merged[_numbered_on([triangles for _, triangles, _ in meshes], counts, width=3)]
         has_three_vertices = (triangles != np.roll(triangles, 1, axis=1)).all(axis=1)
         self.triangles: Ints = triangles[has_three_vertices]
+
+    def only(self, pieces: Bools) -> Self:
+        """Some pieces as a mesh, with the objects' numbers. What was slow to find is handed on."""
+        has_vertex = pieces[self.piece_of_vertex]
+        vertices = np.flatnonzero(has_vertex)
+        triangles = np.flatnonzero(pieces[self.piece_of_triangle])
+        number = np.cumsum(has_vertex) - 1
+        part = object.__new__(type(self))
+        part.rounding = self.rounding
+        part.vertices = self.vertices.take(vertices, axis=0)
+        part.object_of_vertex = self.object_of_vertex[vertices]
+        part.loose_edges = number[self.loose_edges[has_vertex[self.loose_edges[:, 0]]]]
+        part.triangles = number[self.triangles.take(triangles, axis=0)]
+        part.edge_of_side = self.edge_of_side.reshape(-1, 3).take(triangles, axis=0).ravel()
+        part.piece_of_vertex = (np.cumsum(pieces) - 1)[self.piece_of_vertex[vertices]]
+        part.piece_bounds = self.piece_bounds[0][pieces], self.piece_bounds[1][pieces]
+        part.orientation = self.orientation[pieces]
+        return part
 
     @cached_property
     def corners(self) -> Floats:
@@ -91,6 +110,16 @@ class Mesh:
     def piece_bounds(self) -> tuple[Floats, Floats]:
         """The (P, 3) least and greatest corners of the pieces."""
         return extremes(self.piece_of_vertex, self.vertices, self.piece_count)
+
+    @cached_property
+    def piece_boxes(self) -> Floats:
+        """(4, P): the pieces' least x and y, and their greatest."""
+        return np.concatenate([corner[:, :2].T for corner in self.piece_bounds])
+
+    @cached_property
+    def piece_sizes(self) -> Ints:
+        """How many triangles each piece has."""
+        return np.bincount(self.piece_of_triangle, minlength=self.piece_count)
 
     @property
     def piece_heights(self) -> Floats:

@@ -7,6 +7,7 @@ watertight piece close into loops. A loose edge or a flat piece has no cross-sec
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -35,6 +36,11 @@ class Obstacles(Mesh):
         self._first_in_layer: dict[int, float] = {}
         self._is_prism: dict[int, bool] = {}
 
+    def only(self, pieces: Bools) -> Self:
+        part = super().only(pieces)
+        part._is_cover, part._first_in_layer, part._is_prism = self._is_cover, {}, {}
+        return part
+
     def shut_at_cover(self, walls: Walls) -> Walls:
         """Some of its walls, of which those of cover now only block."""
         if not self._is_cover.any():
@@ -47,8 +53,16 @@ class Obstacles(Mesh):
 
     def standing(self) -> Walls:
         """The walls of any height: the outlines of flat pieces, and the loose edges."""
+        if not self._is_flat.any():
+            return self.lines()
         outlines = self.sides[(self.faces_at_side != 2) & self._is_flat[self.piece_of_side]]
         return Walls.join([self._from_above(outlines), self.lines()])
+
+    def may_cross(self, pieces: Ints, height: float) -> Bools:
+        """Which of some pieces may give walls at a height."""
+        low, high = (corner[pieces, 2] for corner in self.piece_bounds)
+        slack = SAME_HEIGHT * self.rounding
+        return self._stands[pieces] | ((low - slack <= height) & (height <= high + slack))
 
     def cut_at(self, height: float) -> Walls:
         """The cross-section at a height. Only the walls of watertight pieces are marked as solid."""
@@ -131,8 +145,15 @@ class Obstacles(Mesh):
     def _is_flat(self) -> Bools:
         return self.piece_heights <= SAME_HEIGHT * self.rounding
 
+    @cached_property
+    def _stands(self) -> Bools:
+        """Which pieces have walls of any height."""
+        return self._is_flat | marked(self.piece_count, self.piece_of_vertex[self.loose_edges[:, 0]])
+
     def _open_edges(self, pieces: Ints) -> Ints:
         """(N, 2): the vertices of those edges of some pieces that have an odd number of faces."""
+        if not len(pieces):
+            return np.empty((0, 2), np.int64)
         is_open = (self.faces_at_side % 2 == 1) & marked(self.piece_count, pieces)[self.piece_of_side]
         one_side_each = np.unique(self.edge_of_side[is_open], return_index=True)[1]
         return self.sides[is_open][one_side_each]
@@ -147,7 +168,7 @@ class Obstacles(Mesh):
     def _section(self, thresholds: Floats, height: float) -> Walls:
         """The cut at `height` of the triangles that cross their piece's threshold, which is within rounding of it."""
         above = (self.vertices[:, 2] >= thresholds[self.piece_of_vertex])[self.triangles]
-        cut = np.flatnonzero(above.any(axis=1) & ~above.all(axis=1))
+        cut = np.flatnonzero((above[:, 0] != above[:, 1]) | (above[:, 1] != above[:, 2]))
         above = above[cut]
         next_above = np.roll(above, -1, axis=1)
         triangles = self.triangles[cut]
@@ -165,8 +186,8 @@ class Obstacles(Mesh):
 
     def _crossing(self, upper: Ints, lower: Ints, height: float) -> Floats:
         """(N, 2): where edges pass a height. Always from the upper vertex, so that an edge has just one such point."""
-        top = self.vertices[upper]
-        bottom = self.vertices[lower]
+        top = self.vertices.take(upper, axis=0)
+        bottom = self.vertices.take(lower, axis=0)
         share = np.clip((top[:, 2] - height) / (top[:, 2] - bottom[:, 2]), 0, 1)
         # Edges that are cut at a shared lower vertex must all give that very point, which `lerp` may miss by a bit.
         return np.where(share[:, None] == 1, bottom[:, :2], lerp(top[:, :2], bottom[:, :2], share))

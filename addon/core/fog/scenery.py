@@ -3,37 +3,33 @@
     line of sight (`sight.py`) -> less what is dark -> with the props that it touches -> less what a region hides
 
 Each eye looks among the bodies that block it: not its own, and not the cover that it is in. A lamp is an eye too, and
-lights what it sees. Answers are kept, and the next moment's scenery takes over the light that nothing has moved in.
+lights what it sees. Answers are kept, and the next moment's scenery takes over those in whose range nothing has moved.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Bools, Floats
 from ..cache import Cache
-from .bodies import Body, Things, joined
-from .boxes import boxes_around
+from . import rays
+from .bodies import Body, Things
+from .boxes import boxes_within
 from .ground import Ground
 from .layout import Layout, Stature
 from .props import Props
 from .shadows import Canvas, Eye
-from .sight import Rules, Sight
+from .sight import REMEMBERED_EYES, REMEMBERED_POSES, Rules, Sight
+from .surroundings import Look, Surroundings, boxes_of, reach_of
 from .texels import Spans
 
-# Finished answers that are kept, and sets of obstacles beside the whole: one for each viewer that is an obstacle too.
+# Answers that are kept, and sets of obstacles beside the whole: one for each cover that an eye is in.
 REMEMBERED_ANSWERS = 1024
-REMEMBERED_SIGHTS = 256
+REMEMBERED_SURROUNDINGS = 256
 # A lamp that lights more than this share of its range is in the open, which is quicker to tell.
 SMOTHERED = 0.1
-
-
-@dataclass(frozen=True)
-class Look:
-    eye: Eye
-    own: frozenset[int] = frozenset()  # the owners of the bodies that are part of it
 
 
 class Scenery:
@@ -48,23 +44,24 @@ class Scenery:
         self._covers = [body for body in self.blocking if body.kind == "COVER"]
         self._others = [body for body in self.blocking if body.kind != "COVER"]
         self._has_props = any(body.kind == "PROP" for body in self.blocking)
-        self._sights = Cache[Sight](REMEMBERED_SIGHTS)
+        self._surroundings = Cache[Surroundings](REMEMBERED_SURROUNDINGS)
+        self._in_sight: dict[Look, Spans] = {}  # the least recently used first
         self._layouts = Cache[tuple[Layout, Props]](1)
         self._known = Cache[Cache[Spans]](2)  # at a frame, and half way to it
         self._shining: dict[Look, Spans] = {}
         self._lit = Spans.none()
         if before is not None and before.ground is ground:
-            self._shining = before._unchanged_by(set(before.blocking) ^ set(self.blocking))
+            changed = boxes_of([*set(before.blocking) ^ set(self.blocking)])
+            self._in_sight = self._unchanged(before._in_sight, changed)
+            self._shining = self._unchanged(before._shining, changed)
             self._lit = before._lit if self._shining.keys() == before._shining.keys() else self._all_light()
 
-    def _unchanged_by(self, changed: set[Body]) -> dict[Look, Spans]:
-        """The light of those lamps that have none of some bodies in range."""
-        boxes = np.array([body.bounds[:, :2].ravel() for body in changed]).reshape(-1, 4).T
-        margin = self.rules.weld + self.rounding
+    def _unchanged(self, answers: dict[Look, Spans], changed: Floats) -> dict[Look, Spans]:
+        """The answers of those eyes that have none of some (4, N) boxes in range."""
         return {
-            lamp: light
-            for lamp, light in self._shining.items()
-            if not len(boxes_around(boxes, lamp.eye.x, lamp.eye.y, lamp.eye.sight_range + margin))
+            look: answer
+            for look, answer in answers.items()
+            if not len(boxes_within(changed, look.eye.x, look.eye.y, reach_of(look.eye, self.rules, self.rounding)))
         }
 
     @cached_property
@@ -80,27 +77,49 @@ class Scenery:
 
         return self._layouts.get(stature, lay_out)
 
-    def sight(self, look: Look | None = None) -> Sight:
-        """Among what blocks one eye, or among all. A lens looks in 3D, whatever the rules say."""
-        own = look.own if look else frozenset[int]()
-        inside = self.cover.around(look.eye) if look and self._covers else ()
-        in_3d = bool(look and look.eye.lens) or self.rules.sight == "HEIGHT"
+    def _around(self, eye: Eye | None) -> Surroundings:
+        """What blocks an eye: not the cover that it is in. A lens looks in 3D, whatever the rules say."""
+        inside = self.cover.around(eye) if eye and self._covers else ()
+        in_3d = bool(eye and eye.lens) or self.rules.sight == "HEIGHT"
 
-        def make() -> Sight:
+        def make() -> Surroundings:
             bodies = [*self._others, *(self.cover.without(inside) if inside else self._covers)]
-            obstacles = joined([body for body in bodies if body.owner not in own], self.rounding)
-            return Sight(replace(self.rules, sight="HEIGHT" if in_3d else "LEVEL"), obstacles, self.ground)
+            rules = replace(self.rules, sight="HEIGHT" if in_3d else "LEVEL")
+            return Surroundings(rules, bodies, self.ground, self.rounding)
 
-        return self._sights.get((own, inside, in_3d), make)
+        return self._surroundings.get((inside, in_3d), make)
+
+    def sight(self, look: Look | None = None) -> Sight:
+        """Among all that blocks one eye, however far off, or among all."""
+        return self._around(look.eye).whole(look.own) if look else self._around(None).whole(frozenset())
+
+    def sight_in_range(self, look: Look) -> Sight:
+        return self._around(look.eye).sights([look])[0]
 
     def in_sight(self, looks: Sequence[Look]) -> Iterator[Spans]:
-        """What each has a line of sight to. Eyes among the same obstacles are worked out together."""
-        sights = [self.sight(look) for look in looks]
+        """What each has a line of sight to. An eye around which nothing has changed gets the very same spans again."""
+        known = {look: self._in_sight[look] for look in looks if look in self._in_sight}
+        fresh = self._look_anew([look for look in dict.fromkeys(looks) if look not in known])
+        for look in looks:
+            if look not in known:
+                known[look] = next(fresh)
+            self._in_sight.pop(look, None)
+            self._in_sight[look] = known[look]
+            while len(self._in_sight) > max(REMEMBERED_EYES, REMEMBERED_POSES * len(looks)):
+                del self._in_sight[next(iter(self._in_sight))]
+            yield known[look]
+
+    def _look_anew(self, looks: list[Look]) -> Iterator[Spans]:
+        """Eyes among the same obstacles are worked out together."""
+        grouped: dict[Surroundings, list[Look]] = {}
+        for look in looks:
+            grouped.setdefault(self._around(look.eye), []).append(look)
+        sight_of = {look: sight for around, own in grouped.items() for look, sight in zip(own, around.sights(own))}
         asked: dict[Sight, list[Eye]] = {}
-        for sight, look in zip(sights, looks):
-            asked.setdefault(sight, []).append(look.eye)
+        for look in looks:
+            asked.setdefault(sight_of[look], []).append(look.eye)
         answers = {sight: sight.seen(eyes) for sight, eyes in asked.items()}
-        return (next(answers[sight]) for sight in sights)
+        return (next(answers[sight_of[look]]) for look in looks)
 
     def lit(self, lamps: Sequence[Look], looks: Sequence[Look]) -> Spans:
         """What lamps light, at least where some eyes may see it. It is the same object while no lamp changes."""
@@ -117,7 +136,7 @@ class Scenery:
         if (light := self._shining.get(lamp)) is None:
             return False
         area = light.size * float(self.rules.texels.step.prod())
-        return area < SMOTHERED * np.pi * lamp.eye.sight_range**2 and self.sight(lamp).is_in_solid(lamp.eye)
+        return area < SMOTHERED * np.pi * lamp.eye.sight_range**2 and self.sight_in_range(lamp).is_in_solid(lamp.eye)
 
     def _all_light(self) -> Spans:
         return Spans.union(list(self._shining.values()))
@@ -142,19 +161,21 @@ class Scenery:
 
     def _with_props(self, look: Look, seen: Spans, bright: list[Spans], props: Props) -> Spans:
         shows = props.touched_by(seen)
-        sight = self.sight(look)
-        if sight.rules.sight == "HEIGHT" and not shows.all():
+        if (look.eye.lens or self.rules.sight == "HEIGHT") and not shows.all():
             points, part = props.outermost
             may_show = ~shows & (np.any([props.touched_by(own) for own in bright], axis=0) if bright else True)
             tried = np.flatnonzero(may_show[part])
-            shows[part[tried[sight.reaches(look.eye, points[tried])]]] = True
+            shows[part[tried[self.sight_in_range(look).reaches(look.eye, points[tried])]]] = True
         return Spans.union([seen, props.under(shows)])
 
     def sees(self, look: Look, points: Floats, point_of_owner: dict[int, int]) -> Bools:
         """Which of (N, 3) points one eye has a line of sight to. An owner's bodies never hide its own point."""
-        bodies = (body for body in (*self._others, *self._covers) if body.owner not in look.own)
-        spared = np.array([point_of_owner.get(body.owner, -1) for body in bodies], np.int64)
-        return self.sight(look).sees(look.eye, points, spared)
+        in_field = rays.in_field(look.eye, points[:, :2])
+        if not in_field.any():
+            return in_field
+        sight, owners = self._around(look.eye).toward(look, points[in_field, :2])
+        spared = np.array([point_of_owner.get(owner, -1) for owner in owners.tolist()], np.int64)
+        return sight.sees(look.eye, points, spared)
 
 
 def _ranges_meet(lamps: Sequence[Look], looks: Sequence[Look]) -> Bools:

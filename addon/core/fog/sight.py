@@ -10,7 +10,7 @@
 3. Every other triangle casts a shadow volume (`height.py`).
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from itertools import islice
@@ -78,7 +78,23 @@ class Sight:
         self._storey_at = lru_cache(REMEMBERED_HEIGHTS)(partial(Storey, obstacles, rules.weld))
         self._band = lru_cache(REMEMBERED_HEIGHTS)(partial(_Band.of, obstacles))
         self._floors = Floors(obstacles, ground, rules.texels)
+        self._floors_for: Callable[[Eye], Ground | None] = self._floors.for_eye
         self._seen: dict[Eye, Spans] = {}  # the least recently used first
+
+    def among(self, pieces: Bools, absent: Bools) -> "Sight":
+        """Among some pieces, less the `absent` objects. It shares the floors, as a whole object may be one slab."""
+        narrow = Sight(self.rules, self.obstacles.only(pieces & ~absent[self.obstacles.object_of_piece]), self.ground)
+        narrow._floors_for = partial(self._floors.for_eye, absent=absent)
+        return narrow
+
+    def cut_for(self, eye: Eye) -> Hashable:
+        """Equal for eyes that share the work of cutting the obstacles."""
+        return self._band_for(eye, self.ground) if self._in_3d else self.obstacles.alike_height(eye.z)
+
+    def _band_for(self, eye: Eye, surface: Ground | None) -> tuple[float, float]:
+        """The heights between which all of an eye's lines of sight run."""
+        lowest, highest = surface.height_range if surface else (0, 0)
+        return min(eye.z, lowest + self.rules.target_height), max(eye.z, highest + self.rules.target_height)
 
     def _storey(self, z: float) -> Storey:
         return self._storey_at(self.obstacles.alike_height(z))
@@ -113,7 +129,7 @@ class Sight:
         eye = self._off_walls(eye)
         rounding = self.obstacles.rounding
         walls, far_piece = self._walls_around(eye)
-        floors = self._floors.for_eye(eye) if self._in_3d else None
+        floors = self._floors_for(eye) if self._in_3d else None
         point_of_piece = point_of_object[self.obstacles.object_of_piece]
         for number in np.flatnonzero(result):
             blocks = point_of_piece != number
@@ -152,7 +168,7 @@ class Sight:
 
     def is_ground_covered(self, eye: Eye) -> bool:
         """Whether, in 3D, an obstacle that is no floor hides the very spot under an eye."""
-        target_z = self._target_z(self._floors.for_eye(eye), eye.x, eye.y)
+        target_z = self._target_z(self._floors_for(eye), eye.x, eye.y)
         _, heights = surfaces_at(self.obstacles, eye.x, eye.y)
         above_target = heights > target_z + ON_SURFACE * self.obstacles.rounding
         return bool((above_target & (heights < eye.z)).any())
@@ -190,13 +206,12 @@ class Sight:
     def _look_in_3d(self, eye: Eye) -> Spans:
         target_height = self.rules.target_height
         canvas = Canvas(self.rules.texels, [eye])
-        floors = self._floors.for_eye(eye)
+        floors = self._floors_for(eye)
         surface = floors or self.ground
         if lens.is_parallel(eye):
             (field,) = level.seen(canvas, self._lines, self.obstacles.rounding)
             return self._in_frame(eye, field, surface)
-        lowest, highest = surface.height_range if surface else (0, 0)
-        band = self._band(min(eye.z, lowest + target_height), max(eye.z, highest + target_height))
+        band = self._band(*self._band_for(eye, surface))
         field = self._before_walls(canvas, band.walls)
         if eye.lens:
             field = self._in_frame(eye, field, surface)

@@ -27,11 +27,13 @@ class Walls:
         )
 
     def take(self, rows: Array) -> "Walls":
-        return Walls(self.ends[rows], self.solid[rows], self.piece[rows])
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        return Walls(self.ends.take(rows, axis=0), self.solid[rows], self.piece[rows])
 
     def with_length(self) -> "Walls":
         """Those whose two ends differ."""
-        return self.take((self.ends[:, 0] != self.ends[:, 1]).any(axis=1))
+        start, end = as_complex(self.ends).T
+        return self.take(start != end)
 
     def flipped(self, which: Bools) -> "Walls":
         """The walls, with some running the other way."""
@@ -48,7 +50,8 @@ class Walls:
     @cached_property
     def boxes(self) -> Floats:
         """(4, N): their least x and y, and their greatest."""
-        return np.concatenate([self.ends.min(axis=1), self.ends.max(axis=1)], axis=1).T.copy()
+        start, end = self.ends.transpose(1, 2, 0)
+        return np.concatenate([np.minimum(start, end), np.maximum(start, end)])
 
 
 def simplified(walls: Walls, rounding: float, across_pieces: bool = False) -> Walls:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..geometry import TINY, basis, cross, length, unit
 from .sheet import Sheet
 from .steps.swing import Swing
@@ -13,21 +13,17 @@ ONTO_FLAP = 1 / 5
 DECIMALS = 3
 
 
-def spots(flat: Sheet, folded: Sheet) -> dict[int, Floats]:
-    """For each step that turns a flap: x and y of a spot beside its hinge, from -1/2 to 1/2 across the flat sheet."""
+def spots(flat: Sheet, folded: Sheet) -> tuple[Ints, Floats]:
+    """The steps that turn a flap, and for each x and y of a spot beside its hinge, from -1/2 to 1/2 of the sheet."""
     normal = flat.rest_normal[0]
     axes = basis(normal)[:2]
     outline = axes @ flat.pattern.mesh.vertices.T
     low, high = outline.min(axis=1), outline.max(axis=1)
-    found: dict[int, Floats] = {}
-    for number, move in enumerate(folded.moves):
-        if isinstance(move, Swing) and len(move.spans):
-            along = move.spans[:, 1] - move.spans[:, 0]
-            middle = length(along) @ move.spans.mean(axis=1) / max(length(along).sum(), TINY)
-            on_hinge = (axes @ middle - (low + high) / 2) / np.maximum(high - low, TINY)
-            toward_flap = axes @ unit(cross(normal, along[length(along).argmax()]))
-            found[number] = np.round(on_hinge + ONTO_FLAP * toward_flap, DECIMALS)
-    return found
+    swings = {number: move for number, move in enumerate(folded.moves) if isinstance(move, Swing) and len(move.spans)}
+    middle, along = np.array([move.hinge_line for move in swings.values()]).reshape(-1, 2, 3).swapaxes(0, 1)
+    on_hinge = (middle @ axes.T - (low + high) / 2) / np.maximum(high - low, TINY)
+    toward_flap = unit(cross(normal, along)) @ axes.T
+    return np.array(list(swings), np.int64), np.round(on_hinge + ONTO_FLAP * toward_flap, DECIMALS)
 
 
 def place_among(spot: Floats, others: Floats) -> tuple[int, int, int]:

@@ -64,7 +64,7 @@ class Replayer:
 
 def _key_after(key: Hashable, listed: ListedStep, thickness: float) -> Hashable:
     # Python gives some different numbers one hash, so it is their text that is hashed.
-    return hash(repr((key, listed.text, thickness)))
+    return hash((key, listed.text, repr(thickness)))
 
 
 def _attempt(sheet: Sheet, listed: ListedStep, thickness: float) -> tuple[Sheet, str]:

@@ -1,6 +1,5 @@
 """Sprite atlases. A module a format gives a `Listing`, and `read` gives its sprites and animations their names."""
 
-import re
 from collections import Counter
 from pathlib import Path
 

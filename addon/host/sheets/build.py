@@ -1,5 +1,6 @@
 """Turning a sheet's source mesh and steps into its mesh."""
 
+import numpy as np
 from bpy.types import Object
 
 from ...core.errors import FlatworkError
@@ -12,7 +13,7 @@ from ..mesh import mesh_of
 from ..storage import check_writable, put_message, quietly
 from ..upgrades import FORMAT
 from . import scrub, shown, stored_steps, transfer
-from .settings import fold_settings, is_folded
+from .settings import FoldSettings, fold_settings, is_folded
 from .state import EDITED, State, edited, state_of
 
 
@@ -50,14 +51,7 @@ def build(obj: Object, earlier: State | None = None) -> tuple[State, Paper]:
     state = state_of(obj, earlier)
     result = state.paper(settings)
     transfer.write(obj, settings, result, state.frame.to_object)
-    for stored, problem, move in zip(settings.steps, state.end.problems, state.sheet.moves):
-        put_message(stored, "problem", problem)
-        put_message(stored, "warning", move.warning if move else "")
-        if isinstance(move, Collapse) and move.outcome.was_searched:
-            with quietly():
-                stored_steps.keep_layering(stored, move.outcome)
-    for number, spot in spots(state.flat, state.sheet).items():
-        settings.steps[number].spot = spot.tolist()
+    _annotate_steps(settings, state)
     imprint = Imprint(obj)
     positions = meshes.stored_positions(mesh_of(obj))
     settings.fingerprint = imprint.fingerprint(positions)
@@ -67,3 +61,17 @@ def build(obj: Object, earlier: State | None = None) -> tuple[State, Paper]:
     scrub.remember(obj, state, result, imprint, positions)
     shown.note(obj, state, result)
     return state, result
+
+
+def _annotate_steps(settings: FoldSettings, state: State) -> None:
+    """Put on each stored step what making it has shown."""
+    for stored, problem, move in zip(settings.steps, state.end.problems, state.sheet.moves):
+        put_message(stored, "problem", problem)
+        put_message(stored, "warning", move.warning if move else "")
+        if isinstance(move, Collapse) and move.outcome.was_searched:
+            with quietly():
+                stored_steps.keep_layering(stored, move.outcome)
+    numbers, places = spots(state.flat, state.sheet)
+    has_moved = (meshes.fetch(settings.steps, "spot", np.float32, 2)[numbers] != places.astype(np.float32)).any(axis=1)
+    for number, place in zip(numbers[has_moved].tolist(), places[has_moved].tolist()):
+        settings.steps[number].spot = place

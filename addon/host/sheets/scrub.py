@@ -76,5 +76,5 @@ def _deciding(obj: Object) -> Hashable:
     settings = fold_settings(obj)
     used = (settings.source, settings.back_material, settings.edge_material, *mesh_of(obj).materials)
     blocks = tuple(own and own.session_uid for own in used)
-    steps = tuple(stored_steps.listed(step).text for step in settings.steps)
+    steps = stored_steps.texts(settings.steps)
     return blocks, steps, settings.thickness, settings.solid, settings.editing_flat, settings.fingerprint

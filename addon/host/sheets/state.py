@@ -79,8 +79,8 @@ def state_of(obj: Object, earlier: State | None = None, count: int | None = None
         with meshes.readable(obj) as mesh:
             start = flat_stage(obj.name, mesh, frame)
     thickness = float(np.float32(number("thickness", settings.thickness)))
-    steps = [stored_steps.listed(step) for step in settings.steps] if settings.source else []
-    return State(frame, start, replayer().replay(start, steps[:count], thickness), thickness)
+    steps = stored_steps.listed(settings.steps)[:count] if settings.source else []
+    return State(frame, start, replayer().replay(start, steps, thickness), thickness)
 
 
 def flat_stage(name: str, mesh: Mesh, frame: Frame) -> Stage:

@@ -5,7 +5,8 @@ Those are texts, numbers and vectors of floats. Any other field is a number or a
 """
 
 from dataclasses import fields, replace
-from typing import Any, TypeVar
+from functools import cache, partial
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -16,9 +17,11 @@ from ...core.fold.collapsing import Outcome
 from ...core.fold.replay import ListedStep
 from ...core.fold.steps import KINDS, Step
 from .. import storage
+from ..mesh import fetch
 from .settings import FoldStep
 
 AnyStep = TypeVar("AnyStep", bound=Step[Any])
+NUMBERS = {"FLOAT": np.float32, "INT": np.int32, "ENUM": np.int32, "BOOLEAN": np.bool_}
 
 
 def store(step: Step[Any], stored: FoldStep) -> None:
@@ -42,10 +45,24 @@ def load(stored: FoldStep) -> Step[Any]:
     return KINDS[stored.kind](**shown, **packed)
 
 
-def listed(stored: FoldStep) -> ListedStep:
-    """The step for a replay."""
-    text = repr((stored.kind, stored.mute, _shown(stored), stored.arrays))
-    return ListedStep(text, lambda: None if stored.mute else load(stored))
+def listed(steps: Any) -> list[ListedStep]:
+    """All of a sheet's steps for a replay."""
+    return [ListedStep(text, partial(_load_unless_muted, steps, number)) for number, text in enumerate(texts(steps))]
+
+
+def texts(steps: Any) -> tuple[str, ...]:
+    """For each step a text that differs whenever it does. This is asked at every change, so it is read by column."""
+    properties: Any = cast(Any, FoldStep).bl_rna.properties
+    deciding = sorted({"kind", "mute"}.union(*map(_shown_fields, KINDS)))
+    columns = [
+        fetch(steps, name, NUMBERS[properties[name].type], getattr(properties[name], "array_length", 0) or 1)
+        for name in deciding
+    ]
+    return tuple(row.tobytes().hex() + stored.arrays for row, stored in zip(np.column_stack(columns), steps))
+
+
+def _load_unless_muted(steps: Any, number: int) -> Step[Any] | None:
+    return None if steps[number].mute else load(steps[number])
 
 
 def as_stored(step: AnyStep) -> AnyStep:
@@ -83,9 +100,10 @@ def has_angle(stored: FoldStep) -> bool:
     return "angle" in _shown_fields(stored.kind) and not is_by_hand(stored)
 
 
-def _shown_fields(kind: str) -> list[str]:
+@cache
+def _shown_fields(kind: str) -> tuple[str, ...]:
     """The names of a kind's fields that have a property."""
-    return [field.name for field in fields(KINDS.get(kind, Step)) if field.name in FoldStep.__annotations__]
+    return tuple(field.name for field in fields(KINDS.get(kind, Step)) if field.name in FoldStep.__annotations__)
 
 
 def _shown(stored: FoldStep) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import bpy
 from ...host import changes
 from ...host.registry import Registry
 from .data import settings
-from .jobs import gltf_hooks, handlers
+from .jobs import gltf_hooks, handlers, keyed_fill
 from .ui import export_operators, gizmos, operators, panel, thumbnails
 
 _registry = Registry()
@@ -27,6 +27,7 @@ def register() -> None:
     _registry.handler(gltf_hooks.list_as_addon, "load_post")
     gltf_hooks.list_as_addon()
     _registry.on_close(gltf_hooks.unlist)
+    _registry.on_close(keyed_fill.hand_over)
 
 
 def unregister() -> None:

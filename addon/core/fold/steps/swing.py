@@ -12,7 +12,7 @@ from math import pi
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints, components, extremes
-from ...geometry import dot, length, rotation, transform, transform_vectors
+from ...geometry import TINY, dot, length, rotation, transform, transform_vectors
 from .. import convex, layer_order, tolerances
 from ..move import Move
 from ..refusals import PASSES_THROUGH, FoldRefused
@@ -65,6 +65,13 @@ class Swing(Move):
     shift: Floats  # (P, 3), in thicknesses: how far it moves on the way, to land beside another panel
     base: int  # a panel that stays, at the hinge
     spans: Floats  # the hinge, as `EdgesStep` has it
+
+    @cached_property
+    def hinge_line(self) -> Floats:
+        """(2, 3): the middle of the hinge on the flat sheet, and the way that its longest span runs."""
+        along = self.spans[:, 1] - self.spans[:, 0]
+        middle = length(along) @ self.spans.mean(axis=1) / max(length(along).sum(), TINY)
+        return np.array([middle, along[length(along).argmax()]])
 
     def advance(self, start: Pose, share: float) -> Pose:
         motion = np.eye(4)

@@ -1,5 +1,6 @@
 """Noticing what no property callback tells: a fill's keys, an applied scale, and a picture that was reloaded."""
 
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -7,6 +8,7 @@ import bpy
 from bpy.types import Image, Object
 
 from ....core.errors import FlatworkError
+from ....host import animation
 from ....host.changes import Update
 from ....host.storage import attempt_rebuild
 from ....host.upgrades import FORMAT
@@ -26,11 +28,18 @@ def after_update(update: Update) -> None:
         _follow_pictures(reloaded, tracing.outdated)
     if update.images:
         _follow_stand_ins(set(update.images))
-    if update.has_keys:
-        _follow_all()
-    else:
-        for obj in update.objects:
+    for obj in {*update.objects, *_unlisted_users(update)}:
+        if obj.animation_data or obj.modifiers:
             _follow(obj)
+
+
+def _unlisted_users(update: Update) -> list[Object]:
+    """Blender does not always list an object with its action: not if that is muted, or has just lost its last key."""
+    if not update.actions:
+        return []
+    listed = Counter(action for obj in update.objects for action in animation.actions_of(obj))
+    sought = {action for action in update.actions if action.users - action.use_fake_user > listed[action]}
+    return [obj for obj in bpy.data.objects if sought.intersection(animation.actions_of(obj))] if sought else []
 
 
 def after_load(*_: object) -> None:

@@ -115,9 +115,10 @@ def mirror(obj: Object, drivers: bool = False) -> None:
     for curves in animation.all_curves(obj):
         real, twin = curves.find(FILL), curves.find(TWIN_PATH)
         if real and (not twin or animation.describe(twin) != animation.describe(real)):
-            twin = twin or curves.new(TWIN_PATH)
+            if not twin:
+                twin = curves.new(TWIN_PATH)
+                twin.hide = twin.lock = True
             animation.copy_curve(real, twin)
-            twin.hide = twin.lock = True
         elif twin and not real:
             curves.remove(twin)
     if (data := obj.animation_data) and (drivers or not data.drivers.find(FILL)):
@@ -125,6 +126,13 @@ def mirror(obj: Object, drivers: bool = False) -> None:
             data.drivers.remove(twin)
         if real := data.drivers.find(FILL):
             data.drivers.from_existing(src_driver=real).data_path = TWIN_PATH
+
+
+def hand_over() -> None:
+    """Have Blender evaluate the twins as they now are, since they are about to be what plays."""
+    for obj in bpy.data.objects:
+        for action in filter(None, animation.actions_of(obj)) if TWIN in obj else ():
+            action.update_tag()
 
 
 def _input(modifier: Any, name: str) -> tuple[Any, str]:

@@ -94,4 +94,8 @@ def _text(value: object) -> str:
 
 
 def _checksum(*arrays: Array) -> int:
-    return zlib.crc32(b"".join(np.floor(values + ODD_OFFSET).astype(np.int64).tobytes() for values in arrays))
+    total = 0
+    for values in arrays:
+        whole = values if values.dtype.kind == "i" else np.floor(values + ODD_OFFSET)
+        total = zlib.crc32(whole.astype(np.int64).tobytes(), total)
+    return total

@@ -26,15 +26,17 @@ def warning(inputs: Inputs, eyes: Eyes, seen: list[Spans]) -> str:
     looking = [(viewer, eye) for viewer, eye in zip(inputs.viewers, eyes) if eye and not eye.lens]
     if inputs.rules.sight == "HEIGHT":
         for viewer, eye in looking:
-            if inputs.sight(viewer, eye).is_ground_covered(eye):
+            if inputs.sight_in_range(viewer, eye).is_ground_covered(eye):
                 return Message(
                     "An obstacle hides the ground under '{}'. If it is a floor, stand the viewer on it.", viewer.name
                 )
-    elif looking and not any(_meets_something(inputs, viewer, eye) for viewer, eye in looking):
+    elif looking and not _meet_something(inputs, looking):
         return "No obstacle is at eye height, so nothing blocks sight. Change the viewers' Eye Height."
     return ""
 
 
-def _meets_something(inputs: Inputs, viewer: Object, eye: Eye) -> bool:
-    """Whether a level look is cut by any obstacle, or starts in cover."""
-    return len(inputs.sight(viewer, eye).plan(eye).walls.ends) > 0 or bool(inputs.scenery.cover.around(eye))
+def _meet_something(inputs: Inputs, looking: list[tuple[Object, Eye]]) -> bool:
+    """Whether any level look is cut by an obstacle, or starts in cover. What is in range is quicker to ask."""
+    sights = (inputs.sight_in_range, inputs.sight)
+    plans = (sight(viewer, eye).plan(eye) for sight in sights for viewer, eye in looking)
+    return any(inputs.scenery.cover.around(eye) for _, eye in looking) or any(len(plan.walls.ends) for plan in plans)

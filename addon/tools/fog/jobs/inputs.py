@@ -18,9 +18,10 @@ from ....core.fog.ground import Ground
 from ....core.fog.layout import Layout, Stature
 from ....core.fog.marks import Marks
 from ....core.fog.relief import Relief
-from ....core.fog.scenery import Look, Scenery
+from ....core.fog.scenery import Scenery
 from ....core.fog.shadows import Eye
 from ....core.fog.sight import Rules, Sight
+from ....core.fog.surroundings import Look
 from ....core.fog.texels import MAX_TEXELS, Spans, Texels
 from ....core.fog.timeline import Eyes
 from ....core.fog.tolerances import FLUSH, SLAB
@@ -94,6 +95,13 @@ class Inputs:
         self._lights: list[Look] = []
         self._digests: dict[Body, int] = {}
         self._stature: Stature | None = None
+
+    def continuing(self, earlier: "Inputs | None") -> "Inputs":
+        """Take over what was worked out by the same rules. `read` then keeps all of it that still holds."""
+        if earlier and earlier.rules == self.rules and earlier.scenery.rounding == self.plane.rounding:
+            self._obstacle_reader.continue_from(earlier._obstacle_reader)
+            self.scenery, self._terrain, self._digests = earlier.scenery, earlier._terrain, earlier._digests
+        return self
 
     @staticmethod
     def like(obj: Object, stored: StoredBake) -> "Inputs":
@@ -182,6 +190,9 @@ class Inputs:
     def sight(self, viewer: Object | None = None, eye: Eye | None = None) -> Sight:
         """The obstacles as last read: all, or those that block one viewer."""
         return self.scenery.sight(self._look(viewer, eye) if viewer and eye else None)
+
+    def sight_in_range(self, viewer: Object, eye: Eye) -> Sight:
+        return self.scenery.sight_in_range(self._look(viewer, eye))
 
     def seen(self, eyes: Eyes) -> Iterator[Spans]:
         """What each viewer sees of the scene as last read."""

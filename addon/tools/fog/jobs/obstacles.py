@@ -1,19 +1,37 @@
 """Reading a plane's obstacles and its ground, in its own frame. What has not changed stays the very same body."""
 
 from collections.abc import Hashable
+from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Object
 
+from ....core.arrays import Floats
 from ....core.errors import FlatworkError
 from ....core.fog.bodies import Body, Kind
 from ....core.fog.tolerances import SLAB
 from ....core.geometry import cross2, transform
 from ....core.messages import Message
+from ....host.batches import Batch, read_batches
 from ....host.evaluated import Piece, Reader
 from ....host.scene import ancestry
 from ..data.roles import obstacle_settings
 from .plane_frame import FLAT, PlaneFrame
+
+
+class _Role(NamedTuple):
+    kind: Kind
+    blocks: bool
+    owner: int
+    family: int
+    is_token: bool
+    # What nodes or particles scatter is a thing each. What an Empty instances is like its children.
+    scatters: bool
+
+
+class _Made(NamedTuple):
+    poses: Floats  # per body: its number among the owner's instances, and its matrix
+    bodies: list[Body]
 
 
 class ObstacleReader:
@@ -23,51 +41,40 @@ class ObstacleReader:
         """`tokens` are the obstacles that are part of a viewer."""
         self._plane = plane
         self._ground = ground
-        self._wanted = {*obstacles, ground or plane}
+        self._wanted = dict.fromkeys([*obstacles, ground or plane])
         self._tokens = tokens
         self._reader = reader
-        self._made: dict[Hashable, Body] = {}
+        self._made: dict[Hashable, _Made] = {}
         self._is_uneven: dict[Body, bool] = {}
+
+    def continue_from(self, earlier: "ObstacleReader") -> None:
+        self._made, self._is_uneven = earlier._made, earlier._is_uneven
 
     def read(self, frame: PlaneFrame, storey_height: float, use_scatter: bool) -> tuple[list[Body], list[Body]]:
         """The obstacles of the storey, and the terrain. A plane that has hills is its own."""
         ground = self._ground or self._plane
-        made: dict[Hashable, Body] = {}
-        roles: dict[tuple[Object, Object], tuple[Kind, bool, int]] = {}
+        made: dict[Hashable, _Made] = {}
         bodies: list[Body] = []
         terrain: list[Body] = []
-        for piece in self._reader.read(self._wanted.__contains__, self._wanted):
-            if (objects := (piece.source, piece.owner)) not in roles:
-                roles[objects] = _role(*objects)
-            matrix = frame.from_world @ piece.matrix
-            key = piece.shape, matrix.tobytes(), piece.owner, piece.instance, roles[objects]
-            body = made[key] = self._made.get(key) or self._body(piece.moved(frame.from_world), *roles[objects])
-            if piece.owner != ground or (use_scatter and piece.instance >= 0):
-                bodies += [body] * is_in_storey(body, storey_height)
-            elif self._ground or (piece.instance < 0 and self._has_hills(body, frame)):
-                terrain.append(body)
+        for batch in read_batches(self._reader, self._wanted):
+            role = _role(batch.source, batch.owner, batch.owner in self._tokens)
+            is_own = bool(batch.instances[0] < 0)
+            key = batch.shape, batch.source.session_uid, role, is_own
+            made[key] = _make(batch, frame.from_world @ batch.matrices, role, self._made.get(key))
+            found = made[key].bodies
+            if batch.owner != ground or (use_scatter and not is_own):
+                is_solid = len(batch.shape.vertices) > 0
+                bodies += (
+                    [own for own in found if is_in_storey(own, storey_height)] if storey_height else found * is_solid
+                )
+            else:
+                terrain += [own for own in found if self._ground or (is_own and self._has_hills(own, frame))]
         self._made = made
         if self._ground and not any(len(body.triangles) for body in terrain):
             raise FlatworkError(
                 Message("The ground '{}' has no faces, or is disabled in viewports.", self._ground.name)
             )
         return bodies, terrain
-
-    def _body(self, piece: Piece, kind: Kind, blocks: bool, family: int) -> Body:
-        owner = piece.owner.session_uid
-        # What an Empty instances is like its children. What nodes or particles scatter is a thing each.
-        is_scattered = piece.instance >= 0 and piece.owner.instance_type != "COLLECTION"
-        return Body(
-            transform(piece.matrix, piece.shape.vertices),
-            piece.shape.triangles,
-            piece.shape.loose_edges,
-            kind,
-            blocks,
-            owner,
-            family=owner if is_scattered else family,
-            instance=piece.instance if is_scattered else -1,
-            is_token=piece.owner in self._tokens,
-        )
 
     def _has_hills(self, body: Body, frame: PlaneFrame) -> bool:
         """Whether the top of the plane's own mesh is not the plane. That of a slab is."""
@@ -101,12 +108,31 @@ def kind_holder(obj: Object) -> Object | None:
     return next((own for own in holders if obstacle_settings(own).is_property_set("kind")), None)
 
 
-def _role(source: Object, owner: Object) -> tuple[Kind, bool, int]:
-    """A body's kind, whether it blocks, and its family."""
+def _role(source: Object, owner: Object, is_token: bool) -> _Role:
     holder = kind_holder(source) or kind_holder(owner)
     kind = obstacle_settings(holder).kind if holder else "WALL"
     blocks = kind != "WINDOW" and not _lets_sight_pass(source) and not _lets_sight_pass(owner)
-    return kind, blocks, (holder if holder and holder in ancestry(owner) else owner).session_uid
+    family = holder if holder and holder in ancestry(owner) else owner
+    return _Role(kind, blocks, owner.session_uid, family.session_uid, is_token, owner.instance_type != "COLLECTION")
+
+
+def _make(batch: Batch, matrices: Floats, role: _Role, before: _Made | None) -> _Made:
+    """A body for each matrix of a batch. One that stands as it did `before` is taken from there."""
+    poses = np.column_stack([batch.instances, matrices.reshape(-1, 16)])
+    if before and np.array_equal(before.poses, poses):
+        return before
+    known = {pose.tobytes(): body for pose, body in zip(before.poses, before.bodies)} if before else {}
+    shape = batch.shape
+    placed = shape.vertices @ matrices[:, :3, :3].swapaxes(1, 2) + matrices[:, None, :3, 3]
+    bodies: list[Body] = []
+    for pose, vertices, instance in zip(poses, placed, batch.instances.tolist()):
+        if (body := known.get(pose.tobytes())) is None:
+            family, instance = (role.owner, instance) if role.scatters and instance >= 0 else (role.family, -1)
+            kinship = role.owner, family, instance, role.is_token
+            # A copy, so that one body which stays does not keep the vertices of all.
+            body = Body(vertices.copy(), shape.triangles, shape.loose_edges, role.kind, role.blocks, *kinship)
+        bodies.append(body)
+    return _Made(poses, bodies)
 
 
 def _lets_sight_pass(obj: Object) -> bool:

@@ -38,6 +38,9 @@ class Status:
     previewed: object = None
     drawing: overlay.Guides | None = None
     reader: Reader = field(default_factory=Reader)
+    # As last read, on the bake's texels and on the preview's.
+    inputs: Inputs | None = None
+    preview_inputs: Inputs | None = None
 
 
 _status = Kept(Status)
@@ -62,7 +65,7 @@ def update(plane: Object) -> Status:
     known.drawing = None
     try:
         storage.check_writable(plane, settings)
-        inputs = Inputs(plane, known.reader)
+        inputs = known.inputs = Inputs(plane, known.reader).continuing(known.inputs)
         with animation.enabled_in_viewports(inputs.concealed()):
             _compare(plane, inputs, known)
     except FlatworkError as error:
@@ -84,7 +87,7 @@ def _compare(plane: Object, inputs: Inputs, known: Status) -> None:
     if settings.show_overlay:
         known.drawing = overlay.of(inputs, eyes)
     if settings.live and (known.previewed != digest or display.lacks_preview(settings)) and plane.mode == "OBJECT":
-        _preview(plane, known.reader)
+        _preview(plane, known)
         known.previewed = digest
 
 
@@ -112,9 +115,10 @@ def _catch_up() -> None:
         views.redraw()
 
 
-def _preview(plane: Object, reader: Reader) -> None:
+def _preview(plane: Object, known: Status) -> None:
     settings = fog_settings(plane)
-    inputs = Inputs(plane, reader, resolution=min(settings.resolution, PREVIEW_TEXELS))
+    inputs = Inputs(plane, known.reader, resolution=min(settings.resolution, PREVIEW_TEXELS))
+    known.preview_inputs = inputs.continuing(known.preview_inputs)
     eyes = inputs.eyes()
     texels = inputs.rules.texels
     inputs.read()

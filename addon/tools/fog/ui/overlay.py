@@ -45,7 +45,9 @@ def of(inputs: Inputs, eyes: Eyes) -> Guides:
             continue
         fields.append(_raised(_outline(eye), eye.z))
         # In 3D sight nothing is cut at eye height, but the cut still shows what stands in the way.
-        if (plan := inputs.sight(viewer, eye).plan(eye)) not in drawn:
+        # The first eye shows the whole level, and any other what it meets otherwise within its range.
+        sight = inputs.sight_in_range(viewer, eye) if drawn else inputs.sight(viewer, eye)
+        if (plan := sight.plan(eye)) not in drawn:
             drawn.add(plan)
             walls.append(_raised(plan.walls.ends, eye.z))
             gaps.append(_raised((plan.open_ends[:, None, None] + ring).reshape(-1, 2, 2), eye.z))

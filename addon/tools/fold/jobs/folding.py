@@ -190,7 +190,7 @@ def store_and_build(
         stored_steps.store(step, stored := settings.steps.add())
         stored.together = together and place > 0
         if known:
-            replayer().remember(before.end, stored_steps.listed(stored), before.thickness, known)
+            replayer().remember(before.end, stored_steps.listed(settings.steps)[-1], before.thickness, known)
     if first < count:
         rearrange(settings, [*range(first), *range(count, len(settings.steps)), *range(first, count)])
     settings.active_step = first + len(added) - 1
