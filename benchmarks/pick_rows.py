@@ -3,15 +3,18 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 import bpy
+import numba
 import numpy as np
 import shapely
 from mathutils.bvhtree import BVHTree
 from measure import Row, Work, agree, best, ours, race
+from numba_celltree import CellTree2d
 
 from flatwork import api
 from flatwork.host import caches
@@ -40,9 +43,12 @@ def index() -> Iterator[Row]:
     for name, shapes, points, goal in cases:
         polygons = rings_of(shapes)
 
-        def peer(shapes: Any = shapes, points: Any = points) -> Any:
+        def locate(rings: Any = polygons, points: Any = points) -> Any:
+            return api.PolygonIndex(rings).locate(points)
+
+        def peer(made: Any = None, shapes: Any = shapes, points: Any = points) -> Any:
             # Boxes from the tree, then prepared polygons on bare coordinates.
-            point, polygon = shapely.STRtree(shapes).query(shapely.points(points))
+            point, polygon = shapely.STRtree(shapes).query(shapely.points(points) if made is None else made)
             shapely.prepare(shapes)
             hit = shapely.intersects_xy(shapes[polygon], points[point, 0], points[point, 1])
             shapely.destroy_prepared(shapes)
@@ -50,11 +56,25 @@ def index() -> Iterator[Row]:
             np.maximum.at(result, point[hit], polygon[hit])
             return result
 
-        time, theirs, peak, found, expected = race(
-            lambda rings=polygons, at=points: api.PolygonIndex(rings).locate(at), peer, 5
-        )
+        time, theirs, peak, found, expected = race(locate, peer)
         agree((found == expected).mean())
         yield Row(f"index {name}, locate 1M points", "shapely `STRtree`, prepared", time, theirs, goal, peak)
+        time, theirs, peak, _, _ = race(locate, partial(peer, shapely.points(points)))
+        yield Row("the same", "the same, with its points made beforehand", time, theirs, 1, peak)
+        if "Voronoi" in name:  # it takes only convex cells
+            time, theirs, peak, found, expected = race(locate, _cell_tree(polygons, points))
+            agree((found == expected).mean())
+            yield Row("the same", "numba_celltree, compiled, on one thread", time, theirs, 1, peak)
+
+
+def _cell_tree(polygons: Any, points: Any) -> Work:
+    numba.set_num_threads(1)
+    rings = [outer[:-1] for (outer,) in polygons]
+    sizes = np.array([len(ring) for ring in rings])
+    faces = np.full((len(rings), sizes.max()), -1)
+    faces[np.arange(sizes.max()) < sizes[:, None]] = np.arange(sizes.sum())
+    vertices = np.concatenate(rings)
+    return lambda: CellTree2d(vertices, faces, -1).locate_points(points)
 
 
 def changes() -> Iterator[Row]:

@@ -51,6 +51,24 @@ def following(starts: Ints) -> Ints:
     return result
 
 
+def in_ring_order(successor: Ints) -> tuple[Ints, Ints]:
+    """Items that each have a successor, ring by ring, and the rings' sizes. Each ring ends with its lowest.
+
+    Each item looks twice as far ahead in each round, and keeps the lowest item that it has seen, and how far ahead.
+    """
+    lowest = np.arange(len(successor))
+    steps = np.zeros_like(lowest)
+    ahead = successor
+    reach = 1
+    while (is_lower := lowest[ahead] < lowest).any():
+        steps = np.where(is_lower, steps[ahead] + reach, steps)
+        lowest = np.minimum(lowest, lowest[ahead])
+        ahead = ahead[ahead]
+        reach *= 2
+    sizes = np.bincount(lowest)
+    return np.lexsort((-steps, lowest)), sizes[sizes > 0]
+
+
 def batches(costs: Ints, budget: int) -> Iterator[slice]:
     """Slices that cost about `budget` each, to keep temporary arrays small."""
     if len(costs) and costs.sum() <= budget:

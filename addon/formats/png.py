@@ -3,6 +3,8 @@
 import struct
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 
@@ -14,9 +16,11 @@ COLOUR_TYPES = {1: 0, 3: 2, 4: 6}  # by the number of channels
 BAND_BYTES = 1 << 20
 # The filter that stores each row as its difference from the row above, which turns flat areas into zeros.
 UP_FILTER = 2
+SOFTWARE = b"Software\0Flatwork"
+SIGNED_WITHIN = 64  # bytes
 
 
-def encode(pixels: Array) -> bytes:
+def encode(pixels: Array, is_signed: bool = False) -> bytes:
     """(H, W, channels) of uint8 or uint16, with row 0 at the bottom as in Blender."""
     height, width, channels = pixels.shape
     # The zeros are the only compression and filter method that there is, and no interlacing.
@@ -24,7 +28,15 @@ def encode(pixels: Array) -> bytes:
     packer = zlib.compressobj(zlib.Z_BEST_SPEED)
     parts = [packer.compress(band.data) for band in _filtered_bands(pixels[::-1])]
     body = b"".join([*parts, packer.flush()])
-    return SIGNATURE + _chunk(b"IHDR", header) + _chunk(b"IDAT", body) + _chunk(b"IEND", b"")
+    signed = _chunk(b"tEXt", SOFTWARE) if is_signed else b""
+    return SIGNATURE + _chunk(b"IHDR", header) + signed + _chunk(b"IDAT", body) + _chunk(b"IEND", b"")
+
+
+def is_ours(path: Path) -> bool:
+    """Whether a file is a PNG that `encode` has signed."""
+    with suppress(OSError), path.open("rb") as file:
+        return SOFTWARE in file.read(SIGNED_WITHIN)
+    return False
 
 
 def _filtered_bands(pixels: Array) -> Iterator[Array]:

@@ -66,7 +66,8 @@ def _frame(player: Any) -> int:
     place = bpy.context.scene.frame_current - player.frame_start + 1
     if not count:
         return 0
-    return ((place - 1) % count + 1 if player.use_cyclic else min(max(place, 0), count)) + player.frame_offset
+    place = (place - 1) % count + 1 if player.use_cyclic else min(max(place, 0), count)
+    return max(place + player.frame_offset, 0)
 
 
 def _pixels_at(image: Image, frame: int) -> Array:
@@ -80,6 +81,8 @@ def _pixels_at(image: Image, frame: int) -> Array:
         own = scratch.images.new("Frame", 1, 1)
         own.source = "MOVIE" if image.source == "MOVIE" else "FILE"
         own.filepath_raw = path
+        own.colorspace_settings.name = image.colorspace_settings.name
+        own.alpha_mode = image.alpha_mode
         if image.source == "MOVIE" and all(own.size):
             own.scale(*own.size, frame=frame)  # the one call that takes a frame; it then stays the current one
         return images.pixels(own)

@@ -107,12 +107,12 @@ def key_values(curve: FCurve) -> bytes:
 
 
 def describe(curve: FCurve) -> bytes:
-    """All that decides a curve's values, to compare."""
+    """All that decides a curve's values, to compare. A rig stores its checksum, so it must stay as it is."""
     return b"".join(values.tobytes() for values in _keys(curve).values()) + repr(_all_but_keys(curve)).encode()
 
 
 def _all_but_keys(curve: FCurve) -> list[Any]:
-    return [curve.extrapolation, curve.mute, curve.auto_smoothing, *map(_settings, curve.modifiers)]
+    return [curve.extrapolation, curve.mute, *map(_settings, curve.modifiers)]
 
 
 def copy_curve(source: FCurve, target: FCurve) -> None:

@@ -9,7 +9,7 @@ from bpy.types import Object
 
 from ..core.arrays import Floats, Ints, run_starts
 from .catalogue import Catalogue
-from .evaluated import CONVERTIBLE, Geometry, Reader, Shape, matrix_of
+from .evaluated import CONVERTIBLE, Geometry, Piece, Reader, Shape, matrix_of
 
 NO_BOX = ((0.0,) * 3, (0.0,) * 3)
 
@@ -23,8 +23,17 @@ class Batch:
     matrices: Floats
 
 
-def read_batches(reader: Reader, wanted: Collection[Object]) -> list[Batch]:
-    """Those of the `wanted` objects that show, and of the hidden ones that Blender still evaluates."""
+def read_pieces(wanted: Collection[Object], reader: Reader | None = None, also_hidden: bool = True) -> list[Piece]:
+    """As `read_batches`, with each instance apart."""
+    return [
+        Piece(batch.owner, batch.source, instance, matrix, batch.shape, None, [])
+        for batch in read_batches(reader or Reader(), wanted, also_hidden)
+        for instance, matrix in zip(batch.instances.tolist(), batch.matrices)
+    ]
+
+
+def read_batches(reader: Reader, wanted: Collection[Object], also_hidden: bool = True) -> list[Batch]:
+    """Those of the `wanted` objects that show, and perhaps of the hidden ones that Blender still evaluates."""
     catalogue = Catalogue(lambda _: NO_BOX)
     items = np.flatnonzero(np.array([owner in wanted for owner in catalogue.owners], bool)[catalogue.owner])
     kinds = [catalogue.kinds[kind] for kind in np.unique(catalogue.kind[items]).tolist()]
@@ -46,7 +55,7 @@ def read_batches(reader: Reader, wanted: Collection[Object]) -> list[Batch]:
 
     depsgraph = bpy.context.evaluated_depsgraph_get()
     listed = set(catalogue.owners)
-    for owner in wanted:
+    for owner in wanted if also_hidden else ():
         if owner not in listed and (obj := owner.evaluated_get(depsgraph)).is_evaluated and obj.type in CONVERTIBLE:
             matrices = matrix_of(owner, obj.matrix_world)[None]
             batches.append(Batch(owner, owner, reader.converted(obj)[0], np.array([-1]), matrices))

@@ -1,10 +1,8 @@
 """The scene's geometry as Blender evaluates it: modifiers, instances, curves and text."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Material, Mesh, Object
 
@@ -15,6 +13,7 @@ from ..core.messages import Message
 from . import mesh as meshes
 
 CONVERTIBLE = {"MESH", "CURVE", "FONT", "SURFACE", "META"}
+SHADED = ("FLOAT", "FLOAT2", "FLOAT_VECTOR", "FLOAT_COLOR", "BYTE_COLOR")
 NO_LEVEL = 2**31 - 1  # in an instance's persistent_id
 
 
@@ -33,7 +32,9 @@ class Shape:
 class Texturing:
     uv_maps: dict[str, Array]  # by name; "" is the one that renders
     material_index: Ints | None  # per face
-    colours: dict[str, tuple[str, Array]] = field(default_factory=dict)  # named likewise, each with its domain
+    # Those of points and corners that a shader can read, named likewise, each with its domain.
+    attributes: dict[str, tuple[str, Array]] = field(default_factory=dict)
+    space: Floats | None = None  # the mesh's texture space
 
 
 Geometry = tuple[Shape, Texturing | None]
@@ -76,34 +77,6 @@ class Reader:
         self._previous = self._shapes
         self._shapes = {}
 
-    def read(self, wanted: Callable[[Object], bool], hidden: Iterable[Object] = ()) -> list[Piece]:
-        """The pieces of the `wanted` objects that show, and of the `hidden` ones that Blender still evaluates."""
-        depsgraph = bpy.context.evaluated_depsgraph_get()
-        self.begin()
-        pieces: list[Piece] = []
-        shared: dict[int, Geometry] = {}
-        counts: dict[Object, int] = {}
-        instances: Any = depsgraph.object_instances
-        for item in instances:
-            obj = item.object
-            owner: Any = (item.parent if item.is_instance else obj).original
-            if not wanted(owner):
-                continue
-            counts.setdefault(owner, 0)
-            if obj.type not in CONVERTIBLE or not item.show_self or not (geometry := self.geometry(obj, shared)):
-                continue
-            number = -1
-            if item.is_instance and not is_own_geometry(item, owner):
-                number = counts[owner]
-                counts[owner] += 1
-            pieces.append(_piece(owner, obj, number, item.matrix_world, geometry))
-        for owner in hidden:
-            obj = owner.evaluated_get(depsgraph)
-            if owner not in counts and obj.is_evaluated and obj.type in CONVERTIBLE:
-                pieces.append(_piece(owner, obj, -1, obj.matrix_world, self.converted(obj)))
-        self._previous = {}
-        return pieces
-
     def geometry(self, obj: Object, shared: dict[int, Geometry]) -> Geometry | None:
         """That of an evaluated object. Instances of one mesh share theirs."""
         if obj.type != "MESH":
@@ -136,10 +109,6 @@ class Reader:
         return shape, _texturing(mesh) if self._for_picking else None
 
 
-def _piece(owner: Object, obj: Object, number: int, matrix: Any, geometry: Geometry) -> Piece:
-    return Piece(owner, cast(Object, obj.original), number, matrix_of(owner, matrix), *geometry, [])
-
-
 def _triangulate(mesh: Mesh, name: str, shown: Array | None) -> Shape:
     vertices = finite_vertices(name, meshes.positions(mesh))
     corners = meshes.fetch(mesh.loop_triangles, "loops", np.uint32, 3).view(np.int32)
@@ -156,7 +125,11 @@ def _texturing(mesh: Mesh) -> Texturing:
     if uv_maps:
         uv_maps[""] = uv_maps[next((layer for layer in mesh.uv_layers if layer.active_render), mesh.uv_layers[0]).name]
     index = meshes.values(mesh, "material_index")
-    colours: dict[str, Any] = {own.name: (own.domain, meshes.values(mesh, own.name)) for own in mesh.color_attributes}
-    if colours:
-        colours[""] = colours.get(mesh.color_attributes.default_color_name) or next(iter(colours.values()))
-    return Texturing(uv_maps, None if index is None else index[:, 0], colours)
+    attributes: dict[str, Any] = {
+        own.name: (own.domain, uv_maps[own.name] if own.name in uv_maps else meshes.values(mesh, own.name))
+        for own in mesh.attributes
+        if own.domain in ("POINT", "CORNER") and own.data_type in SHADED and not own.is_required
+    }
+    if colours := mesh.color_attributes:
+        attributes[""] = attributes.get(colours.default_color_name) or attributes[colours[0].name]
+    return Texturing(uv_maps, None if index is None else index[:, 0], attributes, meshes.texture_space(mesh))

@@ -75,6 +75,10 @@ def positions(data: Any) -> Floats:
     return stored_positions(data).astype(np.float64)
 
 
+def texture_space(mesh: Mesh) -> Floats:
+    return np.array([mesh.texspace_location, mesh.texspace_size])
+
+
 def longest_side(obj: Object) -> float:
     """The greatest of an object's dimensions without its modifiers, which no tool here works on."""
     if obj.type != "MESH" or not obj.modifiers:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any
+from typing import Any, cast
 
 import blf
 import bpy
@@ -52,7 +52,7 @@ class Shape:
             flat[:, : points.shape[-1]] = points.reshape(len(flat), -1)
             content["pos"] = flat
             self._batch = batch_for_shader(
-                self._shader, kind, content, indices=None if indices is None else indices.astype(np.int32)
+                self._shader, kind, content, indices=None if indices is None else cast(Any, indices.astype(np.int32))
             )
 
     @staticmethod

@@ -8,12 +8,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import Material, Object
 from mathutils import Euler
 
 from ..core.arrays import Bools, Floats
-from ..core.geometry import extent, transform
+from ..core.geometry import transform
 from ..core.pick import sums
 from ..core.pick.sampling import filtered
 from .alphas import ALPHA, Alphas
@@ -31,8 +32,8 @@ class Points:
     count: int
     uv: Callable[[str], Floats]  # (N, 2) in a map, by its name. "" is the one that renders
     position: Callable[[], Floats]  # (N, 3), in the object
-    vertices: Floats  # all of the object's, whose box Generated coordinates span
-    colours: Callable[[str], Floats | None] = lambda _: None  # (N, 4) of a colour attribute, named likewise
+    generated: Callable[[], Floats | None]  # (N, 3): Generated coordinates, if they can be told
+    colours: Callable[[str], Floats | None] = lambda _: None  # (N, 4) of an attribute, named likewise
     front: Bools | None = None  # whether each is seen from the front
     obj: Object | None = None
     matrix: Floats | None = None
@@ -52,8 +53,9 @@ class Shading:
 
     def opacity(self, material: Material | None) -> Floats:
         """One for each point; or a single one, if that holds for any point of any object."""
-        tree = material and material.node_tree
-        output = tree and next(filter(None, map(tree.get_output_node, ("EEVEE", "CYCLES"))), None)
+        tree = material.node_tree if material and (bpy.app.version >= (5, 0) or material.use_nodes) else None
+        targets: Any = ("CYCLES", "EEVEE") if bpy.context.scene.render.engine == "CYCLES" else ("EEVEE", "CYCLES")
+        output = tree and next(filter(None, map(tree.get_output_node, targets)), None)
         if not output or not _source(output.inputs["Surface"]):
             return np.ones(1)
         result = self.into(output.inputs["Surface"])[:, 0]
@@ -162,9 +164,10 @@ class Shading:
         return np.column_stack([uv if self._has_uvs else np.zeros_like(uv), np.zeros(len(uv))])
 
     def _generated(self) -> Floats:
-        vertices = self._points.vertices
-        size = extent(vertices)
-        return np.where(size == 0, 0.5, sums.over(self._points.position() - vertices.min(axis=0), size))
+        if (generated := self._points.generated()) is None:
+            self._first_unknown = self._first_unknown or "Generated"
+            return np.full((self._points.count, 3), np.nan)
+        return generated
 
     def _uvmap_node(self, node: Any, _: Any) -> Floats:
         return self._uv(node.uv_map)
@@ -186,9 +189,7 @@ class Shading:
         if node.attribute_type != "GEOMETRY":
             value = self._points.obj and self._points.obj.get(name)
             return self._everywhere(value) if isinstance(value, int | float) and socket.identifier != "Alpha" else None
-        if (colours := self._colours(name, socket)) is not None:
-            return colours
-        return self._uv(name) if socket.identifier == "Vector" else None
+        return self._colours(name, socket) if name else None
 
     def _colours(self, name: str, socket: Any) -> Floats | None:
         if (rgba := self._points.colours(name)) is None:
@@ -315,6 +316,11 @@ class Shading:
         combined = _along_curve(node.mapping, 3, colour)
         curved = np.column_stack([_along_curve(node.mapping, own, combined[:, own]) for own in range(3)])
         return sums.mixed(share, colour, curved)
+
+
+def in_texture_space(points: Floats, space: Floats) -> Floats:
+    """(N, 3) points of an undeformed mesh as Generated coordinates, from the (2, 3) middle and size of its space."""
+    return sums.over(points - space[0], 2 * space[1]) + 0.5
 
 
 def _constant(value: Any) -> Floats:

@@ -76,6 +76,12 @@ def in_viewport(context: Context) -> bool:
     return bool(context.area and context.area.type == "VIEW_3D")
 
 
+def tool_in_hand(context: Context) -> str:
+    """The name of the viewport's tool in the present mode."""
+    tool = context.workspace and context.workspace.tools.from_space_view3d_mode(context.mode)
+    return tool.idname if tool else ""
+
+
 def redraw() -> None:
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:

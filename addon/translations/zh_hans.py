@@ -951,6 +951,7 @@ TEXTS = {
     "These make faces without a material, which cannot take the fog: {}.": "以下物体生成的面没有材质，无法显示迷雾：{}。",
     "These steps cross the paper or do not fit: {}.": "这些步骤会穿过纸张或不合适：{}。",
     "These were passed over: {}.": "已跳过以下内容：{}。",
+    "These render, but are locked or hidden, and were left out: {}.": "这些物体会被渲染，但已锁定或隐藏，因此未包含在内：{}。",
     "Thickness": "厚度",
     "Thin, and red on the back": "很薄，背面为红色",
     "This copy plays the fill of '{}' in glTF.": "此副本在 glTF 中播放“{}”的填充。",

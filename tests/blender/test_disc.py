@@ -316,22 +316,29 @@ def test_only_the_fill_offers_a_keyframe():
 
 
 def test_the_hud_looks_the_same_in_both_engines_and_after_gltf_and_fbx(tmp_path):
+    def premultiplied(**options):
+        # Not 12.4: Mesa's software renderer speckles a picture that is shown at just a quarter of its size.
+        top_camera(width=12.3, size=(496, 320), **options)
+        pixels = render()
+        pixels[..., :3] *= pixels[..., 3:]
+        return pixels
+
     hud.build()
-    top_camera(width=12.4, size=(496, 320))
-    cycles, faces = render(), sum(len(mesh.polygons) for mesh in bpy.data.meshes)
-    top_camera(width=12.4, size=(496, 320), engine=EEVEE)
-    eevee = render()
-    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "hud.glb"))
+    cycles, eevee = premultiplied(), premultiplied(engine=EEVEE)
+    shown = [obj.evaluated_get(bpy.context.evaluated_depsgraph_get()) for obj in bpy.data.objects if obj.type == "MESH"]
+    faces = sum(len(obj.data.polygons) for obj in shown)
     bpy.ops.export_scene.fbx(filepath=str(tmp_path / "hud.fbx"))
+    api.rig_fill(bpy.data.objects["Cooldown"])
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "hud.glb"))
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.import_scene.gltf(filepath=str(tmp_path / "hud.glb"))
-    top_camera(width=12.4, size=(496, 320))
-    for picture, differing in ((eevee, 0.015), (render(), 0.001)):  # EEVEE's mipmaps soften the pictures' edges
+    for picture, differing in ((eevee, 0.015), (premultiplied(), 0.001)):  # EEVEE's mipmaps soften the pictures' edges
         assert (np.abs(picture - cycles).max(axis=2) > 0.1).mean() < differing < 0.3 < picture[..., 3].mean()
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.import_scene.fbx(filepath=str(tmp_path / "hud.fbx"))
     assert sum(len(mesh.polygons) for mesh in bpy.data.meshes) == faces
-    assert all(any(node.type == "TEX_IMAGE" for node in m.node_tree.nodes) for m in bpy.data.materials)
+    plain = [own.name for own in bpy.data.materials if all(node.type != "TEX_IMAGE" for node in own.node_tree.nodes)]
+    assert plain == ["Border", "Border.001"]
 
 
 def test_the_operator_aligns_like_blenders_primitives():

@@ -10,8 +10,9 @@ import pytest
 from flatwork import api
 from flatwork.core.grid import Grid
 from flatwork.core.grid import query as grid_query
+from flatwork.formats import png
 from flatwork.tools.pick.jobs import picker, viewport
-from flatwork.tools.pick.jobs.query import view_of
+from flatwork.tools.pick.jobs.query import passed_over, view_of
 from support.fog import key
 from support.pictures import write_png
 from support.scenes import box, grid, image_of, pixels_of, render, top_camera
@@ -384,6 +385,106 @@ def test_a_moving_picture_is_hit_as_its_current_frame_renders(kind, tmp_path):
         bpy.context.scene.frame_set(frame)
         found.append(check_against_render().tobytes())
     assert (len(set(found)), found[0]) == (3, found[3])
+
+
+def by_generated():
+    node, texture = card(image_of(blotches() / 255))
+    node(PRINCIPLED, {"Alpha": texture.outputs["Alpha"]})
+    texture.id_data.links.new(node("ShaderNodeTexCoord").outputs["Generated"], texture.inputs[0])
+    return bpy.context.scene.objects[-1]
+
+
+def with_shape_key(obj):
+    obj.shape_key_add()
+    moved = obj.shape_key_add()
+    moved.data[3].co.x -= 0.9
+    moved.value = 1
+
+
+def twisted(obj):
+    modifier = obj.modifiers.new("Taper", "SIMPLE_DEFORM")
+    modifier.deform_method, modifier.factor = "TAPER", -0.8
+
+
+def arrayed(obj):
+    obj.scale.x = 0.5
+    obj.modifiers.new("Array", "ARRAY")
+
+
+def with_own_space(obj):
+    obj.data.use_auto_texspace = False
+    obj.data.texspace_size = (2, 0.7, 1)
+
+
+@pytest.mark.parametrize("change", [with_shape_key, twisted, arrayed, with_own_space])
+def test_generated_coordinates_stay_with_a_mesh_that_is_changed(change):
+    change(by_generated())
+    check_against_render()
+
+
+def test_generated_coordinates_that_are_lost_count_as_opaque():
+    obj = by_generated()
+    twisted(obj)
+    obj.modifiers.new("Finer", "SUBSURF")
+    top_camera(width=2.2, size=(SIZE, SIZE))
+    assert np.array_equal(api.pick(PIXELS, alpha=0.5).face, api.pick(PIXELS).face)
+
+
+@pytest.mark.parametrize("kind", ["FLOAT2", "FLOAT_VECTOR", "FLOAT"])
+def test_a_picture_is_placed_by_an_attribute(kind):
+    obj = by_generated()
+    values = np.array([vertex.co for vertex in obj.data.vertices])[:, : {"FLOAT2": 2, "FLOAT": 1}.get(kind, 3)] / 2
+    obj.data.attributes.new("place", kind, "POINT").data.foreach_set(
+        "value" if kind == "FLOAT" else "vector", values.ravel()
+    )
+    tree = obj.active_material.node_tree
+    attribute = tree.nodes.new("ShaderNodeAttribute")
+    attribute.attribute_name = "place"
+    tree.links.new(attribute.outputs["Vector"], tree.nodes["Image Texture"].inputs[0])
+    check_against_render()
+
+
+def test_a_deep_mask_sequence_from_zero_is_read_as_it_renders(tmp_path):
+    for number in range(2):
+        mask = blotches(number)[..., 3:].repeat(8, 0).repeat(8, 1).astype(np.uint16) * 230
+        (tmp_path / f"mask{number}.png").write_bytes(png.encode(mask))
+    image = bpy.data.images.load(str(tmp_path / "mask0.png"))
+    image.source, image.colorspace_settings.name = "SEQUENCE", "Non-Color"
+    node, texture = card(image)
+    node(PRINCIPLED, {"Alpha": texture.outputs["Color"]})
+    player = texture.image_user
+    player.frame_duration, player.frame_start, player.frame_offset = 2, 10, -1
+    for frame in (5, 11):
+        bpy.context.scene.frame_set(frame)
+        check_against_render()
+
+
+def test_the_output_of_the_scenes_own_engine_counts():
+    node, texture = card(image_of(blotches() / 255))
+    node(PRINCIPLED, {"Alpha": texture.outputs["Alpha"]})
+    node(OUTPUT, target="CYCLES")
+    other = texture.id_data.nodes.new(OUTPUT)
+    other.target = "EEVEE"
+    texture.id_data.links.new(node("ShaderNodeEmission").outputs[0], other.inputs[0])
+    check_against_render()
+
+
+def test_exports_name_what_is_locked_and_spare_a_users_picture(tmp_path):
+    disc, cover, aside = api.add_disc(), box((-2, -2, 1), (2, 2, 2)), box((50, 50, 1), (52, 52, 2))
+    cover.hide_select = aside.hide_select = True
+    top_camera(size=(8, 8))
+    assert passed_over().endswith(f"left out: {cover.name}.")
+    (tmp_path / "hits_preview.png").write_bytes(b"mine")
+    for _ in range(2):
+        api.bake_hit_map(tmp_path / "hits.png")
+    assert sorted(path.name for path in tmp_path.glob("*preview*")) == ["hits_preview.png", "hits_preview_2.png"]
+    assert (tmp_path / "hits_preview.png").read_bytes() == b"mine"
+
+    cover.hide_select, cover.hide_render = False, True
+    for obj in (disc, cover):
+        obj.select_set(True)
+    bpy.ops.flatwork.export_shapes(filepath=str(tmp_path / "shapes.json"), only_selected=True)
+    assert [shape["object"] for shape in json.loads((tmp_path / "shapes.json").read_text())["shapes"]] == [disc.name]
 
 
 def hidden_by_its_collection(obj):

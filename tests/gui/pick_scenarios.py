@@ -283,6 +283,44 @@ def test_in_edit_mode_faces_are_toggled_boxed_and_dragged():
     yield from user.tap("ESC")
 
 
+def test_in_vertex_mode_the_menu_selects_and_a_toggle_spares_the_neighbours():
+    cube = active()
+    yield from user.show_panel("pick")
+    yield from user.press("flatwork.pick")
+    yield from user.tap("TAB")
+
+    def normals():
+        return {tuple(np.rint(face.normal)) for face in bmesh.from_edit_mesh(cube.data).faces if face.select}
+
+    yield from user.click(top := user.place((0.5, 0.5, 1)), alt=True)
+    yield from user.type_in("1", top)
+    yield from user.wait()
+    assert normals() == {(0, 0, 1)}
+    yield from user.click(user.place((1, 0, 0)), shift=True)
+    yield from user.click(top, shift=True)
+    assert normals() == {(1, 0, 0)}
+    yield from user.tap("TAB")
+    yield from user.tap("ESC")
+
+
+def test_a_bone_in_front_is_hovered_and_what_is_behind_is_still_dragged_after_a_shift_click():
+    bpy.data.batch_remove(list(bpy.data.objects))
+    rear, front = (api.add_disc(radius=3, location=(0, 0, z), name=name) for z, name in enumerate(("Rear", "Front")))
+    rig = rig_at(1.5, -2)
+    rig.show_in_front = True
+    yield from user.look_down((0, 0), 12)
+    yield from user.take_tool("flatwork.pick_tool")
+    for _ in range(2):
+        yield from user.click(user.place((-1.5, 0)))
+    yield from user.move(on_bone := user.place((1.5, -1.6)))
+    yield from user.until(lambda: viewport.shared().front.name == rig.name)
+    assert selected() == {rear.name}
+    yield from user.click(on_bone, shift=True)
+    yield from user.drag(user.place((-1.5, 0)), user.place((-2.5, 0)))
+    assert (selected(), rear.location.x, front.location.x) == ({rear.name, rig.name}, approx(-1, abs=0.15), 0)
+    yield from user.take_tool("builtin.select_box")
+
+
 def test_a_large_mesh_lights_up_whole():
     without_cube()
     grid(4, 4, 300, 300).location = (-2, -2, 0)

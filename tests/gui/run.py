@@ -34,8 +34,11 @@ def all_tests():
     modules = [
         import_module(f"{part}_scenarios") for part in ("disc", "fold", "dieline", "pick", "fog", "job", "whole")
     ]
+    prefix = "test_"
+    if wanted == "manual_pictures":
+        modules, prefix = [import_module(wanted)], "picture_"
     for name, test in (item for module in modules for item in vars(module).items()):
-        if not name.startswith("test_") or wanted not in f"{test.__module__}.{name}":
+        if not name.startswith(prefix) or wanted not in f"{test.__module__}.{name}":
             continue
         sys.stderr, start = Watched(), time.monotonic()
         # Anti-aliasing is most of a redraw without a GPU, so only each tool's factory test keeps Blender's default.

@@ -19,8 +19,7 @@ FIRST_NEIGHBOURS = 24
 
 def first_radii(points: Floats, most: float) -> Floats:
     """How far each of (N, 2) ends looks at first: less than `most` where they are many to a square of that side."""
-    column, row = np.floor(points / most).T
-    square, _ = group(column * (np.ptp(row) + 1 if len(row) else 1) + row)
+    square, _ = group(np.floor(points / most))
     return most * np.minimum(np.sqrt(FIRST_NEIGHBOURS / (np.pi * np.bincount(square)[square])), 1)
 
 

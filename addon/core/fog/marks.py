@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats
+from ..tracing.rings import edge_of
 from .bodies import Body, footprint, joined
 from .layout import Layout
 from .raster import Fences, grown
@@ -64,12 +65,5 @@ def room_at(layout: Layout, point: Floats) -> Bools | None:
 
 def outline_of(mask: Bools, texels: Texels) -> Floats:
     """(N, 2, 2): the borders between a mask's texels and the others, as closed outlines."""
-    padded = np.pad(mask, 1)
-    found: list[Floats] = []
-    for view, axes in ((padded, [0, 1]), (padded.T, [1, 0])):
-        side = np.diff(view.astype(np.int8), axis=0)  # 1 or -1 along a border, by the side that the mask is on
-        line, before = np.nonzero(side[:, 1:] != side[:, :-1])
-        opens = np.flatnonzero(side[line, before + 1])
-        ends = np.array([[before[opens], line[opens]], [before[opens + 1], line[opens]]])
-        found.append(ends.transpose(2, 0, 1)[..., axes] * texels.step)
-    return np.concatenate(found)
+    edges = edge_of(mask, most=np.inf).edges
+    return np.stack([edges.real, edges.imag], axis=-1) * texels.step

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Array, Bools, Floats, Ints
 from ..geometry import as_complex, length, nearest_on_segments, touching_boxes
 from . import crowds
 from .walls import Walls
@@ -41,7 +41,7 @@ class _Approaches:
 
     def take(self, which: Bools) -> "_Approaches":
         rows = np.flatnonzero(which)
-        columns = self.end, self.wall, self.point, self.nearest, self.distance
+        columns: list[Array] = [self.end, self.wall, self.point, self.nearest, self.distance]
         return _Approaches(*(column.take(rows, axis=0) for column in columns))
 
 

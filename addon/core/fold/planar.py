@@ -7,7 +7,7 @@ before it in (x, y) order, or none after it, is joined to the nearest one that i
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, components, following, group, marked, offsets
+from ..arrays import Bools, Floats, Ints, components, following, group, in_ring_order, marked, offsets
 from ..geometry import basis, cross2, dot, length, unit
 from ..grid import Grid, Outlines
 
@@ -38,7 +38,7 @@ def paper_of_graph(points: Floats, edges: Ints, is_border: Bools, matters: Bools
     loops_in_region = np.bincount(region_of_loop)
     is_paper = borders_crossed(region.reshape(2, -1), is_border[kept], len(loops_in_region)) % 2 == 1
     faces: list[Ints] = []
-    for number, (ring, own) in enumerate(zip(_rings(directed, loop, after), region_of_loop)):
+    for number, (ring, own) in enumerate(zip(_rings(directed, after), region_of_loop)):
         if is_paper[own] and loops_in_region[own] == 1 and _is_simple(ring):
             faces.append(ring)
         elif is_paper[own] and own == number + 1:  # the loop round the region, and not one round a hole in it
@@ -92,18 +92,11 @@ def _loops(points: Floats, edges: Ints) -> tuple[Ints, Ints]:
     return components(len(start), np.arange(len(start)), after), after
 
 
-def _rings(directed: Ints, loop: Ints, after: Ints) -> list[Ints]:
-    """The vertices round each loop."""
-    sizes = np.bincount(loop)
-    starts = offsets(sizes)
-    corners = np.zeros(len(loop), np.int64)
-    walker = np.unique(loop, return_index=True)[1]
-    ring = np.arange(len(sizes))
-    for step in range(sizes.max()):
-        walker, ring = walker[sizes[ring] > step], ring[sizes[ring] > step]
-        corners[starts[ring] + step] = directed[walker, 0]
-        walker = after[walker]
-    return np.split(corners, starts[1:-1])
+def _rings(directed: Ints, after: Ints) -> list[Ints]:
+    """The vertices round each loop, from the start of its lowest edge."""
+    order, sizes = in_ring_order(after)
+    before = np.argsort(after)
+    return np.split(directed[before[order], 0], offsets(sizes)[1:-1])
 
 
 def _regions(points: Floats, directed: Ints, loop: Ints) -> Ints:
@@ -143,7 +136,7 @@ def _regularised(points: Floats, directed: Ints) -> list[Ints]:
     edges = np.sort(rank[directed], axis=1)
     edges = edges[group(edges)[1]]
     edges = _with_diagonals(own, edges)
-    rings = _rings(_both_ways(edges), *_loops(own, edges))
+    rings = _rings(_both_ways(edges), _loops(own, edges)[1])
     corners = np.concatenate(rings)
     starts = offsets(np.array([len(ring) for ring in rings]))
     a = own[corners]

@@ -92,7 +92,7 @@ def _cells(axes: Floats) -> Ints:
     result = np.zeros(axes.shape[1], np.uint16)
     for axis in set(halved):
         bits = [CELL_BITS - 1 - place for place, own in enumerate(halved) if own == axis][::-1]
-        steps = np.arange(2 ** len(bits))
-        spread = sum((((steps >> own) & 1) << bit for own, bit in enumerate(bits)), 0 * steps).astype(np.uint16)
+        steps = np.arange(1 << len(bits))
+        spread = (((steps[:, None] >> np.arange(len(bits))) & 1) << np.array(bits)).sum(axis=1).astype(np.uint16)
         result |= spread.take(((axes[axis] - low[axis]) * (len(steps) / size[axis])).astype(np.int32), mode="clip")
     return result

@@ -13,11 +13,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Complexes, Floats, Ints, sums
+from ..arrays import Array, Complexes, Floats, Ints, in_ring_order, sums
 from ..errors import FlatworkError
 from ..geometry import TINY
 from ..messages import Message
-from .rings import in_ring_order
 
 HALVINGS = 5
 MAX_LINKS = 4_000_000
@@ -46,7 +45,7 @@ def borders_of(labels: Ints, label_at: Callable[[Complexes], Ints]) -> Borders:
     # The samples to each side of a link are half a step from its middle.
     middle = start + heading / 2
     crossing = _crossings(middle + 0.5j * heading, middle - 0.5j * heading, left, label_at)
-    on_frame = np.where(heading == 1, middle.imag % height == 0, middle.real % width == 0)
+    on_frame: Array = np.where(heading == 1, middle.imag % height == 0, middle.real % width == 0)
     crossing[on_frame] = middle[on_frame]
 
     # Each link is run both ways: first all forward, then all back.

@@ -12,7 +12,8 @@ def convex_parts(triangles: Complexes) -> list[list[complex]]:
     """From (F, 3) counter-clockwise triangles. The longest edges are tried first."""
     part_at: dict[Edge, list[complex]] = {}
     for corners in triangles.tolist():
-        part_at.update(dict.fromkeys(_edges(corners), corners))
+        for edge in _edges(corners):
+            part_at[edge] = corners
     inner = [(a, b) for a, b in part_at if (b, a) in part_at and (a.real, a.imag) < (b.real, b.imag)]
     for a, b in sorted(inner, key=lambda edge: -abs(edge[1] - edge[0])):
         # One part runs from b round to a, and the other on from a to b.

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Complexes, Floats, Ints, following, offsets, owners
+from ..arrays import Bools, Complexes, Floats, Ints, following, in_ring_order, offsets, owners
 from ..errors import FlatworkError
 from ..geometry import TINY
 from ..messages import Message
@@ -63,7 +63,7 @@ def distance(points: Complexes, a: Complexes, b: Complexes) -> Floats:
     return np.abs(offset - along * share.clip(0, 1))
 
 
-def edge_of(mask: Bools) -> Rings:
+def edge_of(mask: Bools, most: float = MAX_CORNERS) -> Rings:
     """The rings round an (H, W) mask whose row 0 is at the bottom. Texels that touch at a corner are one island."""
     padded = np.pad(mask, 1).view(np.int8)
     sideways = padded[:, 1:] - padded[:, :-1]
@@ -71,7 +71,7 @@ def edge_of(mask: Bools) -> Rings:
     # meet.
     turns = (sideways[1:] - sideways[:-1]).ravel()
     places = np.flatnonzero(turns != 0)
-    if len(places) > MAX_CORNERS:
+    if len(places) > most:
         raise FlatworkError(
             Message("The picture's alpha is too noisy for an outline of {:,} vertices. ", MAX_VERTICES)
             + Message("Its edge has over {:,} corners. Clean it up, or choose another outline.", MAX_CORNERS)
@@ -94,21 +94,3 @@ def _successors(x: Ints, y: Ints, padded: Ints, turns: Ints) -> Ints:
     above_or_below[by_columns] = by_columns[corner ^ 1]
     runs_right = (padded[y[::2] + 1, x[::2] + 1] == 1).repeat(2)
     return np.where(runs_right == is_left_end, corner ^ 1, above_or_below)
-
-
-def in_ring_order(successor: Ints) -> tuple[Ints, Ints]:
-    """The corners ring by ring, and the rings' sizes.
-
-    Each corner looks twice as far ahead in each round, and keeps the lowest corner that it has seen, and how far ahead.
-    """
-    lowest = np.arange(len(successor))
-    steps = np.zeros_like(lowest)
-    ahead = successor
-    reach = 1
-    while (is_lower := lowest[ahead] < lowest).any():
-        steps = np.where(is_lower, steps[ahead] + reach, steps)
-        lowest = np.minimum(lowest, lowest[ahead])
-        ahead = ahead[ahead]
-        reach *= 2
-    sizes = np.bincount(lowest)
-    return np.lexsort((-steps, lowest)), sizes[sizes > 0]

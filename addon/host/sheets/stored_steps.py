@@ -5,7 +5,7 @@ Those are texts, numbers and vectors of floats. Any other field is a number or a
 """
 
 from dataclasses import fields, replace
-from functools import cache, partial
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -100,10 +100,9 @@ def has_angle(stored: FoldStep) -> bool:
     return "angle" in _shown_fields(stored.kind) and not is_by_hand(stored)
 
 
-@cache
-def _shown_fields(kind: str) -> tuple[str, ...]:
+def _shown_fields(kind: str) -> list[str]:
     """The names of a kind's fields that have a property."""
-    return tuple(field.name for field in fields(KINDS.get(kind, Step)) if field.name in FoldStep.__annotations__)
+    return [field.name for field in fields(KINDS.get(kind, Step)) if field.name in FoldStep.__annotations__]
 
 
 def _shown(stored: FoldStep) -> dict[str, Any]:

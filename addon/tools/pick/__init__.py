@@ -18,6 +18,7 @@ def register() -> None:
     _registry.menu("TOPBAR_MT_file_export", panel.draw_export_menu)
     changes.listen(_registry, viewport.forget_pictures)
     _registry.on_close(changes.cancel, highlight.work_out)
+    _registry.on_close(changes.cancel, toolbar.pointer_rests)
     _registry.drawing(toolbar.draw_world, "POST_VIEW")
     _registry.drawing(toolbar.draw_pixels, "POST_PIXEL")
 

@@ -2,17 +2,21 @@
 
 import json
 from dataclasses import dataclass, fields
-from functools import lru_cache
 from typing import Any
 
 from bpy.types import Image, Material
 
+from ....core.cache import Cache
 from ....host import upgrades
+from ....host.caches import Kept
 
 # On a material: its look as JSON, the name that it was given, and the image that it was made for.
 TAG = "flatwork_disc"
 NAME = "flatwork_disc_name"
 IMAGE = "flatwork_disc_image"
+# Many discs in a row mostly have the same few looks.
+_texts = Kept(lambda: Cache[str](16))
+_looks = Kept(lambda: Cache["Look"](16))
 
 
 @dataclass(frozen=True)
@@ -31,21 +35,19 @@ class Look:
 
     @property
     def text(self) -> str:
-        return _text_of(self)
+        return _texts().get(self, lambda: _text_of(self))
 
     @staticmethod
     def of(material: Material) -> "Look":
-        return _look_of(material[TAG])
+        return _looks().get(material[TAG], lambda: _look_of(material[TAG]))
 
 
-@lru_cache(maxsize=16)
 def _text_of(look: Look) -> str:
     """Materials are shared by this text, so for the nodes of format 1 it stays as it was then."""
     values = {name: own for name, own in vars(look).items() if own is not None or name == "window"}
     return json.dumps({"version": 1, **values})
 
 
-@lru_cache(maxsize=16)
 def _look_of(text: str) -> Look:
     stored = json.loads(text)
     values: dict[str, Any] = {name: tuple(own) if isinstance(own, list) else own for name, own in stored.items()}

@@ -77,7 +77,8 @@ SHARED: dict[str, tuple[Any, dict[str, Any]]] = {
     ),
     "sides": (
         IntProperty,
-        {"name": "Sides", "description": "Of the polygon", "default": 6, "min": 3, "max": MAX_SIDES, "soft_max": 16},
+        {"name": "Sides", "description": "Of the polygon", "default": 6, "min": 3, "max": MAX_SIDES, "soft_max": 16}
+        | OWN_SENSE,
     ),
     "corner_radius": (
         FloatProperty,
@@ -100,11 +101,13 @@ SHARED: dict[str, tuple[Any, dict[str, Any]]] = {
             "name": "Border",
             "description": "The width of a band round the picture: inside the outline, or outside a traced one",
             **_SMALL_LENGTH,
+            **OWN_SENSE,
         },
     ),
     "thickness": (
         FloatProperty,
-        {"name": "Thickness", "description": "Toward the back, with a rim in the border's color", **_SMALL_LENGTH},
+        {"name": "Thickness", "description": "Toward the back, with a rim in the border's color", **_SMALL_LENGTH}
+        | OWN_SENSE,
     ),
     "border_color": (
         FloatVectorProperty,
@@ -322,6 +325,7 @@ class DiscSettings(PropertyGroup):
         float,
         FloatProperty(
             name="Rate",
+            **OWN_SENSE,
             description="Sprites a second, where the atlas gives no timing",
             default=12,
             min=0.01,

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from math import ceil, sqrt
 from os import PathLike
 from typing import Any
@@ -17,6 +16,7 @@ from ....core.errors import FlatworkError
 from ....core.messages import Message
 from ....formats.atlas import is_atlas
 from ....host import images, scene
+from ....host.caches import Kept
 from ....host.storage import portable, quietly, resolve
 from ..data.settings import (
     FITS,
@@ -124,7 +124,7 @@ def _without_new_images_if_refused() -> Iterator[None]:
         raise
 
 
-@cache
+@Kept
 def _defaults() -> dict[str, Any]:
     properties: Any = DiscSettings.bl_rna.properties
     return {own.identifier: getattr(own, "default", None) for own in properties}

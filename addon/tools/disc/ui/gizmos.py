@@ -86,10 +86,6 @@ def is_shown(settings: DiscSettings, name: str) -> bool:
     return name != "width" or settings.shape == "RING"
 
 
-def _tool(context: Context) -> str:
-    return getattr(context.workspace.tools.from_space_view3d_mode(context.mode), "idname", "")
-
-
 def _set(obj: Object, values: dict[str, Any]) -> None:
     """With one rebuild, for the last of them."""
     *others, (last, value) = values.items()
@@ -143,7 +139,8 @@ class FLATWORK_GGT_disc(bpy.types.GizmoGroup):
     @classmethod
     def poll(cls, context: Context) -> bool:
         obj = context.object
-        shown = context.mode == "OBJECT" and context.space_data.show_gizmo_context and _tool(context) != PICK_TOOL
+        shown = context.mode == "OBJECT" and context.space_data.show_gizmo_context
+        shown = shown and views.tool_in_hand(context) != PICK_TOOL
         return shown and is_disc(obj) and not obj.library and obj.select_get() and obj.visible_get()
 
     def setup(self, context: Context) -> None:
@@ -157,7 +154,7 @@ class FLATWORK_GGT_disc(bpy.types.GizmoGroup):
             place = obj.matrix_world @ handle_position(disc_settings(obj), handle.setting)
             handle.put_at(context, place[:])
             handle.hide = not is_shown(disc_settings(obj), handle.setting) or (
-                handle.setting == "pan" and _tool(context) in MOVING_TOOLS
+                handle.setting == "pan" and views.tool_in_hand(context) in MOVING_TOOLS
             )
 
 

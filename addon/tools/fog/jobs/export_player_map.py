@@ -23,7 +23,7 @@ from ....host import images
 from ....host import mesh as meshes
 from ....host.alphas import Alphas
 from ....host.mesh import mesh_of
-from ....host.shading import Points, Shading
+from ....host.shading import Points, Shading, in_texture_space
 from ....host.storage import png_path, resolve
 from ..data.settings import fog_settings
 from ..data.stored_bake import StoredBake
@@ -146,10 +146,11 @@ def _picture_to_fog(obj: Object, node: ShaderNodeTexImage) -> list[list[float]]:
         maps: dict[str, Any] = {layer.name: meshes.values(mesh, layer.name) for layer in layers}
         vertices = meshes.positions(mesh)
         corners = vertices[meshes.per_corner(mesh, ".corner_vert")]
+        generated = in_texture_space(corners, meshes.texture_space(mesh))
     plane = PlaneFrame.of(obj)
     rendered = next(iter(maps.values()), np.full((len(corners), 2), np.nan))
     places = transform(plane.from_object, corners)[:, :2] / plane.size
-    points = Points(len(corners), lambda name: maps.get(name, rendered), lambda: corners, vertices)
+    points = Points(len(corners), lambda name: maps.get(name, rendered), lambda: corners, lambda: generated)
     uv = np.column_stack([Shading(points, Alphas()).coordinates(node), np.ones(len(corners))])
     if np.isfinite(uv).all():
         fit = np.linalg.lstsq(uv, places, rcond=None)[0]

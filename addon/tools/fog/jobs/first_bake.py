@@ -11,7 +11,7 @@ from ....core.fog.triangles import normals
 from ....core.geometry import length, transform
 from ....core.messages import Message
 from ....host import scene
-from ....host.evaluated import Reader
+from ....host.batches import read_pieces
 from ....host.mesh import mesh_of, require_mesh
 from ....host.storage import check_writable, quietly
 from ..data.roles import obstacle_settings
@@ -66,7 +66,7 @@ def _plane_for_scene(context: Context) -> tuple[Object, bool]:
     Also returns whether the plane is new.
     """
     things = set(level_objects(context))
-    pieces = [piece for piece in Reader().read(things.__contains__) if len(piece.shape.vertices)]
+    pieces = [piece for piece in read_pieces(things, also_hidden=False) if len(piece.shape.vertices)]
     bodies = [Body(transform(p.matrix, p.shape.vertices), p.shape.triangles, p.shape.loose_edges) for p in pieces]
     bounds = np.array([body.bounds for body in bodies] or [[[-2.0, -2, 0], [2, 2, 0]]])
     low, high = bounds[:, 0].min(axis=0), bounds[:, 1].max(axis=0)

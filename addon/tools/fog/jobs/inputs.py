@@ -29,6 +29,7 @@ from ....core.geometry import length, transform
 from ....core.messages import Message
 from ....host import animation
 from ....host import mesh as meshes
+from ....host.batches import read_pieces
 from ....host.caches import Kept
 from ....host.evaluated import Reader
 from ....host.scene import ancestry, named, objects_in
@@ -254,7 +255,9 @@ class Inputs:
         """All in the scene that starts at the top of the storey, and that renders."""
         if not (storey := self.rules.storey_height):
             return []
-        pieces = Reader().read(lambda obj: not (obj.hide_render or is_region(obj) or is_fog_surface(obj)))
+        objects = bpy.context.scene.objects
+        rendered = {obj for obj in objects if not (obj.hide_render or is_region(obj) or is_fog_surface(obj))}
+        pieces = read_pieces(rendered, also_hidden=False)
         bodies = (plain_body(piece, self.plane) for piece in pieces)
         return [body for body in bodies if body.bounds[0, 2] > storey / 2 and body.bounds[1, 2] >= (1 - SLAB) * storey]
 

@@ -118,7 +118,7 @@ def _role(source: Object, owner: Object, is_token: bool) -> _Role:
 
 def _make(batch: Batch, matrices: Floats, role: _Role, before: _Made | None) -> _Made:
     """A body for each matrix of a batch. One that stands as it did `before` is taken from there."""
-    poses = np.column_stack([batch.instances, matrices.reshape(-1, 16)])
+    poses = np.column_stack([batch.instances.astype(np.float64), matrices.reshape(-1, 16)])
     if before and np.array_equal(before.poses, poses):
         return before
     known = {pose.tobytes(): body for pose, body in zip(before.poses, before.bodies)} if before else {}

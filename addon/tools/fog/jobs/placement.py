@@ -10,7 +10,8 @@ from ....core.fog.floors import surfaces_at
 from ....core.fog.tolerances import SLAB
 from ....core.geometry import transform
 from ....host import scene
-from ....host.evaluated import CONVERTIBLE, Reader
+from ....host.batches import read_pieces
+from ....host.evaluated import CONVERTIBLE
 from ..data.roles import viewer_settings
 from ..data.settings import fog_scene_settings, fog_settings, has_fog_settings
 from .inputs import Inputs
@@ -115,4 +116,4 @@ def make_camera_viewer(camera: Object, plane: Object) -> None:
 
 
 def _own_mesh(obj: Object, frame: PlaneFrame) -> list[Body]:
-    return [plain_body(piece, frame) for piece in Reader().read(obj.__eq__, [obj]) if piece.instance < 0]
+    return [plain_body(piece, frame) for piece in read_pieces([obj]) if piece.instance < 0]

@@ -9,6 +9,7 @@ from ....core.fog.marks import NO_MARKS, Marks
 from ....core.fog.texels import Texels
 from ....core.geometry import transform
 from ....host import animation, scene
+from ....host.batches import read_pieces
 from ....host.evaluated import Reader
 from ..data import digests
 from ..data.roles import Effect, region_settings
@@ -61,7 +62,7 @@ class RegionReader:
     def bodies(self, frame: PlaneFrame) -> list[tuple[Object, Body]]:
         """Of the storey's regions that have an effect now."""
         active = {obj for obj in self._regions if region_settings(obj).effect != "NONE"}
-        pieces = self._reader.read(active.__contains__, active) if active else []
+        pieces = read_pieces(active, self._reader) if active else []
         found = [(piece.owner, plain_body(piece, frame)) for piece in pieces]
         found += [(obj, _as_drawn(obj, frame)) for obj in active if obj.type == "EMPTY" and not obj.is_instancer]
         return [(obj, body) for obj, body in found if is_in_storey(body, self._storey_height)]

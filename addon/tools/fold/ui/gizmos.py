@@ -131,8 +131,7 @@ class FLATWORK_GGT_fold(bpy.types.GizmoGroup):
         """The Fold tool and operator start their lines at the very corners where the handles lie."""
         if not context.space_data.show_gizmo_context or not active_mesh(context) or changes.busy():
             return False
-        tool = context.workspace.tools.from_space_view3d_mode("OBJECT")
-        return not (tool and tool.idname == FoldTool.bl_idname) and _guides(context) is not None
+        return views.tool_in_hand(context) != FoldTool.bl_idname and _guides(context) is not None
 
     def setup(self, context: Context) -> None:
         add_handle(self, FLATWORK_GT_fold_angle.bl_idname, "angle", "object_active")

@@ -6,6 +6,7 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, PropertyGroup
 
+from ....host.language import OWN_SENSE
 from ....host.storage import HIDDEN, NO_KEYS, Items, is_rebuilding
 
 
@@ -19,7 +20,7 @@ class PickEntry(PropertyGroup):
 
 
 def _follow_chosen(_: "PickSettings", __: Context) -> None:
-    from ..ui.gestures import follow_chosen  # which reads these settings
+    from ..jobs.viewport import follow_chosen  # which reads these settings
 
     if not is_rebuilding():
         follow_chosen()
@@ -36,6 +37,7 @@ class PickSettings(PropertyGroup):
                 ("LASSO", "Lasso", "Select what shows within a drawn outline"),
             ),
             options=NO_KEYS,
+            **OWN_SENSE,
         ),
     ]
     put_aside: Annotated[str, StringProperty(description="The tools that the panel's button replaced", options=HIDDEN)]

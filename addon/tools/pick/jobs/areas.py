@@ -70,7 +70,8 @@ def _within_boxes(picker: Picker, box: Floats, items: Ints) -> Floats:
     """The pixels of a box that lie in some items' boxes. If those are too many, large boxes have only every few."""
     points, _ = _samples(picker, box, np.iinfo(np.int32).max)
     corner = points[0, 0] - 0.5
-    in_small, in_large = np.zeros((2, *points.shape[:2]), np.bool_)
+    in_small = np.zeros(points.shape[:2], np.bool_)
+    in_large = in_small.copy()
     spans = (picker.boxes.pixels[:, items].T - np.tile(corner, 2)).clip(0, max(points.shape)).astype(np.int64)
     for left, bottom, right, top in spans.tolist():
         (in_small if min(right - left, top - bottom) < SMALL else in_large)[bottom : top + 1, left : right + 1] = True

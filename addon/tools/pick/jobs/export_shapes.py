@@ -88,6 +88,22 @@ def exporting(
     files.check_free([target], overwrite=True)
     labeller = _Labeller(prepared(view, objects, alpha, as_rendered=True), alpha, backfaces, per_face)
 
+    found = yield from _polygons(labeller, (width, height), density, tolerance)
+    shapes = []
+    for thing, label in sorted(labeller.things.items()):
+        yield 0.9 + 0.1 * len(shapes) / max(len(found), 1)
+        if polygons := found.get(label):
+            convex = [part for polygon in polygons for part in _convex(polygon)] if suffix == ".json" else []
+            shapes.append(ClickShape(*thing, [[ring.tolist() for ring in own] for own in polygons], convex))
+    files.write({target: WRITERS[suffix](shapes, (width, height))})
+    return target
+
+
+def _polygons(
+    labeller: "_Labeller", size: tuple[int, int], density: int, tolerance: float
+) -> Job[dict[int, list[Polygon]]]:
+    """Those of each label, in pixels, from `density` samples along each side of a pixel."""
+    width, height = size
     labels = np.empty((height * density, width * density), np.int32)
     for rows, samples in bands(width * density, height * density, SAMPLES_AT_ONCE):
         yield 0.7 * rows.start / len(labels)
@@ -98,16 +114,7 @@ def exporting(
     yield 0.8
     borders = replace(borders, places=np.round(borders.places * FINENESS) / FINENESS)
     kept = thinned(borders, FOR_THINNING * tolerance * density)
-    found = polygons_of(replace(borders, places=borders.places / density), kept)
-
-    shapes = []
-    for thing, label in sorted(labeller.things.items()):
-        yield 0.9 + 0.1 * len(shapes) / len(found)
-        if polygons := found.get(label):
-            convex = [part for polygon in polygons for part in _convex(polygon)] if suffix == ".json" else []
-            shapes.append(ClickShape(*thing, [[ring.tolist() for ring in own] for own in polygons], convex))
-    files.write({target: WRITERS[suffix](shapes, (width, height))})
-    return target
+    return polygons_of(replace(borders, places=borders.places / density), kept)
 
 
 class _Labeller:

@@ -1,6 +1,8 @@
 """Hit maps: a picture through the camera in which each pixel holds the id of what is there."""
 
+import os
 from collections.abc import Iterator, Sequence
+from itertools import count
 from os import PathLike
 from pathlib import Path
 
@@ -47,7 +49,6 @@ def bake_hit_map(
     per_face = choice("by", by, ("OBJECT", "FACE")) == "FACE"
     if not document.check_replaceable(target.with_suffix(".json"), LEGEND_KEYS, ID_KEYS):
         images.check_not_shown(target)
-        images.check_not_shown(preview_of(target))
     view = view_of(camera, None, size)
     width, height = (whole("size", side, 1, MAX_SIDE) for side in view.size)
     picker = prepared(view, objects, alpha, as_rendered=True)
@@ -64,12 +65,14 @@ def bake_hit_map(
         raise FlatworkError(NOTHING_IN_VIEW)
     about = {"version": FORMAT, "image": target.name, "width": width, "height": height, "ids": _legend(ids, per_face)}
     written = {target: png.encode(image), target.with_suffix(".json"): document.dump(about)}
-    files.write(written | {preview_of(target): png.encode(preview)})
+    files.write(written | {preview_of(target): png.encode(preview, is_signed=True)})
     return list(written)
 
 
 def preview_of(path: Path) -> Path:
-    return path.with_stem(f"{path.stem}_preview")
+    """NAME_preview.png, with a number if a picture of the user's has that name."""
+    names = (path.with_stem(f"{path.stem}_preview{f'_{number}' * (number > 1)}") for number in count(1))
+    return next(name for name in names if not os.path.lexists(name) or png.is_ours(name))
 
 
 def bands(width: int, height: int, at_once: int) -> Iterator[tuple[slice, Floats]]:

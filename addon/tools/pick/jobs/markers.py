@@ -65,11 +65,15 @@ def _may_be_within(picker: Picker, box: Floats) -> bool:
     return any(stock.is_marker(owner) and not (around and owner.type == "CAMERA") for owner, around in owners)
 
 
+def may_be_at(picker: Picker, pointer: Pointer) -> bool:
+    return _may_be_within(picker, np.tile(pointer.pixel, 2))
+
+
 def with_markers(picker: Picker, pointer: Pointer, layers: list[Layer]) -> list[Layer]:
     """The stack with the faceless objects that Blender finds there: in front, if it takes them before any face."""
     if bpy.context.mode != "OBJECT" or bpy.app.background:
         return layers
-    if layers and not _may_be_within(picker, np.tile(pointer.pixel, 2)):
+    if layers and not may_be_at(picker, pointer):
         return layers
     met: list[Object] = []
     objects = bpy.context.view_layer.objects

@@ -9,9 +9,13 @@ from numpy.typing import ArrayLike
 
 from ....core.checks import floats, number, query_points
 from ....core.errors import FlatworkError
+from ....core.messages import Message, listed
+from ....core.pick.boxes import Boxes
 from ....core.pick.projection import View
+from ....host.evaluated import CONVERTIBLE
 from ....host.scene import existing, objects_in
 from ....host.views import camera_view
+from .empties import box_of
 from .picker import Hits, Picker, shared
 from .stock import Rules
 from .visibility import has_faces_drawn, pickable, rendered
@@ -47,15 +51,34 @@ def prepared(
 ) -> Picker:
     """The scripts' picker, brought up to date for a view of some objects, or of all."""
     number("alpha", alpha or 0, 0, 1)
-    listed = None if objects is None else set(objects_in("objects", objects))
+    given = None if objects is None else set(objects_in("objects", objects))
     bpy.context.evaluated_depsgraph_get()
     allowed = pickable()
     picker = shared()
-    named = listed is not None and not isinstance(objects, Collection)  # such as stand-ins that are never drawn
+    named = given is not None and not isinstance(objects, Collection)  # such as stand-ins that are never drawn
     shows = (lambda *_: True) if named else rendered() if as_rendered else has_faces_drawn
-    picker.read(Rules(lambda obj: (listed is None or obj in listed) and allowed(obj), shows))
+    picker.read(Rules(lambda obj: (given is None or obj in given) and allowed(obj), shows))
     picker.look(view)
     return picker
+
+
+def passed_over() -> str:
+    """A warning of what renders and may be in the camera's view, but is locked or hidden, and so is in no export."""
+    allowed, is_rendered = pickable(), rendered()
+    left_out = [
+        obj
+        for obj in bpy.context.view_layer.objects
+        if obj.type in CONVERTIBLE and is_rendered(obj, obj) and not allowed(obj)
+    ]
+    if not left_out:
+        return ""
+    corners = np.array([box_of(obj) for obj in left_out])
+    boxes = Boxes.of(corners[:, 0], corners[:, 1], np.array([obj.matrix_world for obj in left_out]))
+    view = view_of()
+    with np.errstate(invalid="ignore"):
+        in_view = boxes.seen(view).touching(np.array([0, 0, *view.size]))
+    names = [obj.name for obj, shows in zip(left_out, in_view) if shows]
+    return Message("These render, but are locked or hidden, and were left out: {}.", listed(names)) if names else ""
 
 
 def view_of(camera: Object | None = None, view: object = None, size: object = None) -> View:

@@ -1,6 +1,6 @@
 """Changing the selection: by what lies under a click, stepping on to what is behind it, and by many things at once."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
 from typing import Literal
 
 import bmesh
@@ -9,7 +9,7 @@ import bpy
 from ....host.mesh import mesh_of
 from ....host.scene import selected_objects
 from ....host.storage import quietly
-from ..data.settings import pick_settings
+from ..data.settings import PickEntry, pick_settings
 from .stack import Layer
 
 How = Literal["SET", "EXTEND", "TOGGLE"]
@@ -40,7 +40,7 @@ def list_stack(layers: list[Layer], chosen: int) -> None:
         settings.chosen = chosen
 
 
-def _entries(layers: Sequence) -> list[Entry]:
+def _entries(layers: Iterable[Layer | PickEntry]) -> list[Entry]:
     return [(own.name, own.instance, own.face) for own in layers]
 
 
@@ -99,10 +99,16 @@ def _select_faces(wanted: dict[tuple[str, int], bool], how: How, activate: bool)
     edited = {name: bmesh.from_edit_mesh(mesh) for name, mesh in meshes.items()}
     for own in edited.values():
         own.faces.ensure_lookup_table()
-    # Those that go are taken first, as they take along the vertices that they share with those that come.
-    for (name, face), is_on in sorted(wanted.items(), key=lambda item: item[1]):
+        own.faces.index_update()
+    # A face that goes takes along the vertices that it shares, so those that stay are selected again afterwards.
+    staying = (
+        {}
+        if all(wanted.values())
+        else {(name, face.index): True for name, own in edited.items() for face in own.faces if face.select}
+    )
+    for (name, face), is_on in sorted((staying | wanted).items(), key=lambda item: item[1]):
         edited[name].faces[face].select_set(is_on)
-        if is_on and activate:
+        if is_on and activate and (name, face) in wanted:
             edited[name].faces.active = edited[name].faces[face]
     for name, mesh in meshes.items():
         if not all(wanted.values()):

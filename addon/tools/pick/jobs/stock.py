@@ -70,7 +70,7 @@ class Stock:
         """Whether an object can be selected, but has no faces to be picked by."""
         if owner not in self._is_marker:
             items = np.flatnonzero(self.catalogue.items_of(owner) & (self.faces > 0))
-            self._is_marker[owner] = self.rules.wanted(owner) and not any(map(self._is_allowed, items))
+            self._is_marker[owner] = self.rules.wanted(owner) and not any(map(self._is_allowed, items.tolist()))
         return self._is_marker[owner]
 
     def read(self, items: Ints) -> None:

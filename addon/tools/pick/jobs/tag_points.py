@@ -9,7 +9,8 @@ from ....core.geometry import basis, cross, length, transform, unit
 from ....core.grid import Grid, Outlines
 from ....core.messages import Message
 from ....host import mesh as meshes
-from ....host.evaluated import Piece, Reader
+from ....host.batches import read_pieces
+from ....host.evaluated import Piece
 from ....host.mesh import mesh_of
 from ....host.scene import existing, world_matrix
 from ....host.storage import check_writable
@@ -52,7 +53,7 @@ def _check_target(obj: Object, name: str) -> None:
 
 def _read_regions(regions: Object) -> Piece:
     meshes.require_mesh(regions, "regions")
-    pieces = [piece for piece in Reader().read(lambda other: other == regions, [regions]) if piece.instance < 0]
+    pieces = [piece for piece in read_pieces([regions]) if piece.instance < 0]
     if not pieces or not len(pieces[0].shape.triangles) or not np.linalg.det(pieces[0].matrix):
         raise FlatworkError(Message("'{}' has no faces, has a scale of 0, or is disabled in viewports.", regions.name))
     return pieces[0]

@@ -9,10 +9,18 @@ from bpy.types import Material, ShaderNodeTexImage
 from ....core.arrays import Bools, Complexes, Floats, Ints, gather
 from ....core.pick import sampling
 from ....host import images
+from ....host import mesh as meshes
 from ....host.alphas import Alphas
 from ....host.evaluated import Piece
-from ....host.shading import Points, Shading
+from ....host.shading import Points, Shading, in_texture_space
 from .empties import is_picture
+
+# The modifiers that only move vertices. Generated coordinates stay as they were before those.
+DEFORMING = {
+    "ARMATURE", "CAST", "CLOTH", "CORRECTIVE_SMOOTH", "CURVE", "DISPLACE", "HOOK", "LAPLACIANDEFORM", "LAPLACIANSMOOTH",
+    "LATTICE", "MESH_CACHE", "MESH_DEFORM", "SHRINKWRAP", "SIMPLE_DEFORM", "SMOOTH", "SOFT_BODY", "SURFACE_DEFORM",
+    "WARP", "WAVE",
+}  # fmt: skip
 
 
 def uv_at(piece: Piece, triangle: Ints, weights: Floats, name: str = "") -> Floats:
@@ -86,13 +94,29 @@ def _shading(piece: Piece, triangle: Ints, weights: Floats, alphas: Alphas, fron
         return np.einsum("nki,kn->ni", values[corners[triangle]], weights)
 
     def colours(name: str) -> Floats | None:
-        if not piece.texturing or name not in piece.texturing.colours:
+        if not piece.texturing or name not in piece.texturing.attributes:
             return None
-        domain, values = piece.texturing.colours[name]
-        return blended(values, shape.triangles if domain == "POINT" else shape.corners)
+        domain, values = piece.texturing.attributes[name]
+        found = blended(values, shape.triangles if domain == "POINT" else shape.corners)
+        rgba = np.tile([0.0, 0, 0, 1], (len(found), 1))
+        rgba[:, : found.shape[1] if found.shape[1] > 1 else 3] = found
+        return rgba
+
+    def generated() -> Floats | None:
+        space = piece.texturing and piece.texturing.space
+        rest = _undeformed(piece)
+        return None if space is None or rest is None else in_texture_space(blended(rest, shape.triangles), space)
 
     uv = partial(uv_at, piece, triangle, weights)
     position = partial(blended, shape.vertices, shape.triangles)
-    return Shading(
-        Points(len(triangle), uv, position, shape.vertices, colours, front, piece.source, piece.matrix), alphas
-    )
+    return Shading(Points(len(triangle), uv, position, generated, colours, front, piece.source, piece.matrix), alphas)
+
+
+def _undeformed(piece: Piece) -> Floats | None:
+    """Its vertices as they were before anything bent them. That is lost if other modifiers have added some."""
+    source: Any = piece.source
+    is_bent = any(own.show_viewport and own.type in DEFORMING for own in source.modifiers)
+    if not (is_bent or getattr(source.data, "shape_keys", None)) or source.mode == "EDIT":
+        return piece.shape.vertices
+    is_alike = source.type == "MESH" and len(source.data.vertices) == len(piece.shape.vertices)
+    return meshes.positions(source.data) if is_alike else None

@@ -8,12 +8,12 @@ from bpy.types import Space
 
 from ....core.arrays import Floats
 from ....core.pick.projection import View
-from ....host import alphas, changes, overlay
+from ....host import alphas, changes, overlay, views
 from ....host.alphas import Alphas
 from ....host.caches import Kept
 from ....host.storage import quietly
 from ....host.views import Pointer
-from ..data.settings import pick_settings
+from ..data.settings import PickEntry, pick_settings
 from . import areas, markers, selection
 from .picker import Picker
 from .selection import How
@@ -66,6 +66,7 @@ class Viewport:
         self._scene_state: object = None
         self._view_state: object = None
         self._clicked_at = (np.inf, np.inf)
+        self._from_behind: set[str] = set()  # the names of what was chosen from behind others
 
     @property
     def is_current(self) -> bool:
@@ -91,6 +92,13 @@ class Viewport:
         if pointer is not None and not markers.in_bone_mode():
             self.front = next(iter(self._faces_at(pointer, 1)), None)
 
+    def rest(self) -> None:
+        """The pointer has stopped, so there is time to ask Blender whether something without faces is in front."""
+        bpy.context.evaluated_depsgraph_get()
+        if (pointer := self.pointer) and self.front and self.is_current and markers.may_be_at(self.picker, pointer):
+            self.front = markers.with_markers(self.picker, pointer, [self.front])[0]
+            self.only_selection_changed()
+
     def _faces_at(self, pointer: Pointer, most: int | None = None) -> list[Layer]:
         self.look(pointer.view, pointer.area.spaces.active)
         settings = pick_settings()
@@ -115,8 +123,16 @@ class Viewport:
         self.chosen = selection.choose(layers, how, self.chosen is not None and how == "SET", same_spot)
         self.listed = layers
         self._clicked_at = pointer.pixel
+        self._note_choice(how)
         self.only_selection_changed()
         return self.chosen
+
+    def _note_choice(self, how: How) -> None:
+        settings = pick_settings()
+        if how == "SET":
+            self._from_behind.clear()
+        if 0 < settings.chosen < len(settings.stack):
+            self._from_behind.add(settings.stack[settings.chosen].name)
 
     def list_at(self, pointer: Pointer) -> list[Layer]:
         """Put what is there in the panel's list, and select nothing yet."""
@@ -134,6 +150,7 @@ class Viewport:
             settings.chosen = place
         entry = settings.stack[place]
         selection.select([(entry.name, entry.face)], how, activate=True)
+        self._note_choice(how)
         if was_current and place < len(self.listed):
             self.chosen = self.listed[place]
             self.only_selection_changed()
@@ -141,15 +158,14 @@ class Viewport:
     def grab(self, pointer: Pointer) -> bool:
         """Whether there is something to drag. It is then selected: alone, unless it was already.
 
-        What was last chosen from behind others is dragged by any part of it, for as long as it is selected.
+        What was chosen from behind others is dragged by any part of it, for as long as it is selected.
         """
         layers = self.stack(pointer)
-        settings = pick_settings()
-        from_behind = settings.stack[settings.chosen].name if 0 < settings.chosen < len(settings.stack) else None
-        held = [*layers[:1], *(own for own in layers if own.name == from_behind)]
+        held = [*layers[:1], *(own for own in layers if own.name in self._from_behind)]
         if layers and not any(selection.is_selected(own.name, own.face) for own in held):
             self.chosen = selection.choose(layers, "SET", step=False)
             self.listed = layers
+            self._note_choice("SET")
             self.only_selection_changed()
         self._clicked_at = (np.inf, np.inf)
         return bool(layers)
@@ -165,3 +181,21 @@ class Viewport:
 
 
 shared = Kept(Viewport)
+
+
+def is_there(entry: PickEntry) -> bool:
+    """Whether a row of the list can be selected. In Edit Mode, only while the mesh is as it was listed."""
+    obj = bpy.context.view_layer.objects.get(entry.name)
+    if not obj or obj.hide_select or not obj.visible_get():
+        return False
+    if bpy.context.mode == "EDIT_MESH":
+        return bool(obj.mode == "EDIT" and shared().is_current and shared().listed)
+    return bpy.context.mode == "OBJECT"
+
+
+def follow_chosen() -> None:
+    """The list's own active row has changed, as it does by the keyboard."""
+    settings = pick_settings()
+    if 0 <= settings.chosen < len(settings.stack) and is_there(settings.stack[settings.chosen]):
+        shared().choose_listed(settings.chosen, "SET")
+        views.redraw()

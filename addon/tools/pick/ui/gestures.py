@@ -81,6 +81,7 @@ class FLATWORK_OT_pick_gesture(ModalOperator):
             viewport.shared().click(pointer, self._how)
         elif viewport.shared().list_at(pointer):
             bpy.ops.wm.call_menu(name="FLATWORK_MT_pick_stack")
+            viewport.shared().only_selection_changed()  # opening a menu counts as an update
 
     def modal(self, context: Context, event: Event) -> set[str]:
         if self.escapes(event):
@@ -132,26 +133,10 @@ class FLATWORK_OT_pick_layer(Operator):
 
     def run(self, context: Context) -> None:
         settings = pick_settings()
-        if self.row >= len(settings.stack) or not is_there(settings.stack[self.row]):
+        if self.row >= len(settings.stack) or not viewport.is_there(settings.stack[self.row]):
             raise FlatworkError("That is no longer there. Click in the viewport again.")
         viewport.shared().choose_listed(self.row, "TOGGLE" if self.toggle else "SET")
         highlight.point_at_row(-1)
-
-
-def is_there(entry: PickEntry) -> bool:
-    """In Edit Mode, only while the mesh is as it was when the stack was listed."""
-    obj = bpy.context.view_layer.objects.get(entry.name)
-    if bpy.context.mode == "EDIT_MESH":
-        return bool(obj and obj.mode == "EDIT" and viewport.shared().is_current and viewport.shared().listed)
-    return bool(obj) and bpy.context.mode == "OBJECT"
-
-
-def follow_chosen() -> None:
-    """The list's own active row has changed, as it does by the keyboard."""
-    settings = pick_settings()
-    if 0 <= settings.chosen < len(settings.stack) and is_there(settings.stack[settings.chosen]):
-        viewport.shared().choose_listed(settings.chosen, "SET")
-        views.redraw()
 
 
 def draw_row(layout: UILayout, entry: PickEntry, row: int, **style: Any) -> None:

@@ -8,16 +8,18 @@ from ....core.errors import FlatworkError
 from ....core.jobs import Job
 from ....core.messages import Message
 from ....host.alphas import Alphas
+from ....host.language import OWN_SENSE
 from ....host.operators import FRESH, BrowsingJob, FileOperator, Operator, Writing
 from ....host.scene import active_object, by_name, selected_objects
 from ..data.settings import pick_settings
 from ..jobs import viewport
 from ..jobs.export_shapes import LEAST_TOLERANCE, exporting
 from ..jobs.hit_map import bake_hit_map, preview_of
-from ..jobs.query import view_of
+from ..jobs.query import passed_over, view_of
 from ..jobs.selection import choose
 from ..jobs.stack import stack_at
 from ..jobs.tag_points import tag_points
+from ..jobs.visibility import rendered
 from . import toolbar
 
 
@@ -108,6 +110,7 @@ class FLATWORK_OT_bake_hit_map(Writing, FileOperator):
     def run(self, context: Context) -> str:
         options = pick_settings()
         written = bake_hit_map(self.filepath, by=self.by, alpha=options.alpha, backfaces=options.backfaces)
+        self.warn(passed_over())
         return Message("Wrote {}.", ", ".join(path.name for path in (*written, preview_of(written[0]))))
 
 
@@ -138,7 +141,7 @@ class FLATWORK_OT_export_shapes(Writing, BrowsingJob):
         min=LEAST_TOLERANCE,
         soft_max=10,
     )
-    only_selected: BoolProperty(name="Only Selected", description="As if the other objects were not there")
+    only_selected: BoolProperty(name="Only Selected", description="As if the other objects were not there", **OWN_SENSE)
 
     @classmethod
     def unavailable(cls, context: Context) -> str | None:
@@ -162,10 +165,12 @@ class FLATWORK_OT_export_shapes(Writing, BrowsingJob):
     def job(self, context: Context) -> Job[str]:
         options = pick_settings()
         self.check(context)
-        objects = selected_objects(context) if self.only_selected else None
+        is_rendered = rendered()
+        objects = [obj for obj in selected_objects(context) if is_rendered(obj, obj)] if self.only_selected else None
         path = yield from exporting(
             self.filepath, objects, None, None, options.alpha, self.tolerance, self.by, options.backfaces
         )
+        self.warn("" if self.only_selected else passed_over())
         return Message("Wrote {}.", path.name)
 
 

@@ -7,6 +7,7 @@ from bpy.types import Context, Menu, UILayout
 
 from ....host.panels import Panel, example_button, main_button, note, props
 from ..data.settings import PickEntry, pick_settings
+from ..jobs import viewport
 from . import gestures, toolbar
 from .operators import FLATWORK_OT_tag_points
 
@@ -37,7 +38,7 @@ class FLATWORK_PT_pick(Panel):
     def fill(self, layout: UILayout, context: Context) -> None:
         settings = pick_settings()
         main_button(layout).operator("flatwork.pick", icon="RESTRICT_SELECT_OFF", depress=toolbar.in_hand(context))
-        if settings.stack and gestures.is_there(settings.stack[0]):
+        if any(map(viewport.is_there, settings.stack)):
             layout.label(text="Under the Last Click")
             rows = min(len(settings.stack), MOST_ROWS)
             layout.template_list(

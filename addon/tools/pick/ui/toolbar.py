@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Context, UILayout
 
 from ....core.errors import FlatworkError
-from ....host import overlay, views
+from ....host import changes, overlay, views
 from ....host.views import Pointer
 from ..data.settings import pick_settings
 from ..jobs import viewport
@@ -20,6 +20,8 @@ from . import grid_overlay, highlight
 TOOL = "flatwork.pick_tool"
 MODES = ("OBJECT", "EDIT_MESH", *BONE_MODES)
 USUAL_TOOL = "builtin.select_box"
+# Seconds for which the pointer must be still, before Blender is asked about bones and lights.
+REST = 0.12
 
 
 class FLATWORK_GT_pick(bpy.types.Gizmo):
@@ -32,8 +34,21 @@ class FLATWORK_GT_pick(bpy.types.Gizmo):
         highlight.leave_rows()
         with suppress(FlatworkError):  # a click reports it
             viewport.shared().move(Pointer(context.area, context.region, (location[0] + 0.5, location[1] + 0.5)))
+        changes.cancel(pointer_rests)
+        changes.later(pointer_rests, REST)
         context.area.tag_redraw()
         return -1
+
+
+def pointer_rests() -> None:
+    pointer = viewport.shared().pointer
+    for window in bpy.context.window_manager.windows:
+        # The area may have been closed since, and a running tool must not have the selection changed under it.
+        is_there = any(pointer and pointer.region == own for area in window.screen.areas for own in area.regions)
+        if is_there and not window.modal_operators and not window.screen.is_animation_playing:
+            with bpy.context.temp_override(window=window), suppress(FlatworkError):  # pyright: ignore
+                viewport.shared().rest()
+                views.redraw()
 
 
 class FLATWORK_GGT_pick(bpy.types.GizmoGroup):
@@ -89,8 +104,7 @@ class PickTool(bpy.types.WorkSpaceTool):
 
 
 def in_hand(context: Context) -> bool:
-    tool = context.workspace and context.workspace.tools.from_space_view3d_mode(context.mode)
-    return bool(tool) and tool.idname == TOOL
+    return views.tool_in_hand(context) == TOOL
 
 
 def take(context: Context) -> None:
