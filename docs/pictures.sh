@@ -6,8 +6,8 @@ images=${1:-docs/images} scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 mkdir -p "$images"
 uv run flatwork demo --width "${WIDTH:-640}" --output "$scratch"
-for tool in disc fold pick fog; do convert "$scratch/$tool.png" -strip -alpha off "$images/$tool.png"; done
-convert "$images"/{disc,fold,pick,fog}.png -resize 420x315 +append -strip -depth 8 "$images/flatwork.png"
+for tool in disc fold fog; do convert "$scratch/$tool.png" -strip -alpha off "$images/$tool.png"; done
+convert "$scratch"/{disc,fold,pick,fog}.png -alpha off -resize 420x315 +append -strip -depth 8 "$images/flatwork.png"
 
 # Tokens of a picture that is drawn here.
 convert -size 300x300 xc:none -fill '#f57f3b' -draw 'polygon 50,30 125,95 175,95 250,30 265,170 150,280 35,170' \
@@ -26,3 +26,15 @@ uv run flatwork fold docs/carton.svg --artwork "$scratch/print.png" --width "${W
 lines=$(grep -o ' d="[^"]*"' docs/carton.svg | cut -d '"' -f 2 | tr '\n' ' ')
 convert \( "$scratch/print.png" -fill none -stroke black -strokewidth 0.5 -draw "scale 4,4 path '$lines'" -resize x400 \) \
   \( "$scratch/carton/carton.png" -background '#d9dde3' -flatten \) +append -strip -depth 8 "$images/carton.png"
+
+# The example's fog as an engine gets it, and as the players do.
+uv run flatwork fog "$scratch/fog.blend" --frames 1 56 --resolution "${WIDTH:-480}" --player-map --output "$scratch/export"
+convert "$scratch"/export/fog_{fog,players}.png -alpha off -resize 480x +append -strip -depth 8 "$images/fog-export.png"
+
+# The screenshots need a window, and so root. They are left out when WIDTH asks for a quick run.
+if [ -z "${WIDTH:-}" ]; then
+  bash .ci/executable window manual_pictures
+  for shot in screenshots/manual_*.png; do
+    convert "$shot" -crop 1152x726+2+82 +repage -resize 900x -strip +dither -colors 255 "$images/${shot#*manual_}"
+  done
+fi

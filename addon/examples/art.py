@@ -84,12 +84,13 @@ def fox() -> Image:
     return art.image("Fox")
 
 
-def bolt() -> Image:
+def bolt(dimmed: bool = False) -> Image:
     art = Painting(384, 384)
     art.fill(blend(PLUM, "3d63d8", (art.y + 1) / 2))
     art.fill(GOLD, art.convex((-0.42, -0.12), (0.08, -0.12), (0.2, 0.78)))
     art.fill(GOLD, art.convex((0.42, 0.12), (-0.08, 0.12), (-0.2, -0.78)))
-    return art.image("Bolt")
+    art.fill(INK, opacity=0.75 * dimmed)
+    return art.image("Dimmed Bolt" if dimmed else "Bolt")
 
 
 def walker() -> Image:

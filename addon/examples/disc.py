@@ -44,10 +44,8 @@ def _avatar(x: float, y: float) -> Object:
 
 def _cooldown(x: float, y: float) -> None:
     square = {"outline": "RECTANGLE", "radius": 1.2, "corner_radius": 0.3, **FROM_THE_TOP}
-    bolt = art.bolt()
-    spent: Any = api.add_disc(bolt, name="Cooldown Back", location=(x, y, 0), **square)
-    spent.flatwork_disc.tint = (0.1, 0.1, 0.16, 1)
-    ready: Any = api.add_disc(bolt, name="Cooldown", location=(x, y, LAYER), **square)
+    api.add_disc(art.bolt(dimmed=True), name="Cooldown Back", location=(x, y, 0), **square)
+    ready: Any = api.add_disc(art.bolt(), name="Cooldown", location=(x, y, LAYER), **square)
     for frame, fill in ((48, 1), (1, 0.65)):
         ready.flatwork_disc.fill = fill
         ready.keyframe_insert("flatwork_disc.fill", frame=frame)

@@ -1056,6 +1056,7 @@ TEXTS = {
     "White, 5 or more: {}": "白色，5 个或更多：{}",
     "Whose example": "哪个工具的示例",
     "Whose viewers clear this fog": "哪个队伍的观察者驱散此迷雾",
+    "Where It Folds": "折叠位置",
     "Width": "宽度",
     "Window": "窗",
     "Wing": "盖翼",

@@ -4,6 +4,7 @@ import bmesh
 import bpy
 import numpy as np
 import window as user
+from disc_scenarios import add_from_the_menu
 from pytest import approx
 from window import active, without_cube
 
@@ -23,7 +24,7 @@ def test_a_ring_from_a_rotated_photo_is_upright_and_its_selected_faces_fold():
     for name in ("Portrait_1.jpg", "Portrait_6.jpg"):
         bpy.data.batch_remove([obj for obj in bpy.data.objects if obj.type == "MESH"])
         bpy.context.scene.flatwork_disc.image = bpy.data.images.load(str(shared(f"photos/{name}")))
-        yield from user.press("shape='RING'", 0.5)
+        yield from add_from_the_menu(2)
         active().flatwork_disc.width = 0.7
         shot = yield from user.screenshot("job_ring")
         shown.append([user.colour(shot, (0.7 * np.cos(turn), 0.7 * np.sin(turn))) for turn in np.arange(60) / 9.5])

@@ -3,13 +3,13 @@
 from math import radians
 
 import bpy
-import numpy as np
 import window as user
 from mathutils import Euler
 
 from flatwork import api
 from flatwork.examples import art, fold
 from flatwork.host.scene import select_only
+from support.data import ROOT
 
 
 def example(tool, panel=True):
@@ -18,10 +18,12 @@ def example(tool, panel=True):
         yield from user.show_panel(tool)
     with user.viewport():
         bpy.ops.flatwork.add_example(tool=tool.upper())
-    plain_view()
+    plain_view(flat=tool == "disc")
 
 
-def plain_view():
+def plain_view(flat=False):
+    shading = user.area().spaces.active.shading
+    shading.color_type, shading.light = "TEXTURE", "FLAT" if flat else "STUDIO"
     overlay = user.area().spaces.active.overlay
     overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = overlay.show_ortho_grid = False
     overlay.show_cursor = overlay.show_text = overlay.show_relationship_lines = False
@@ -66,8 +68,7 @@ def picture_sprites():
     walker = api.add_disc(sheet, outline="RECTANGLE", radius=1.4, location=(0, -1, 0), name="Walker")
     walker.flatwork_disc.columns, walker.flatwork_disc.animation = art.STRIDES, "All"
     select_only([walker])
-    user.area().spaces.active.shading.color_type = "TEXTURE"
-    plain_view()
+    plain_view(flat=True)
     yield from user.show_panel("disc")
     yield from user.look_down((1, 0.2), 10)
     yield from shot("sprites")
@@ -78,7 +79,6 @@ def paper(size=4):
     sheet = api.add_disc(art.sunset(), outline="RECTANGLE", radius=size / 2, name="Paper")
     sheet.flatwork_fold.back_material = fold.paint(art.CREAM)
     select_only([sheet])
-    user.area().spaces.active.shading.color_type = "TEXTURE"
     plain_view()
     yield from user.show_panel("fold")
     return sheet
@@ -101,18 +101,30 @@ def picture_a_squash():
     yield from user.drag(user.place((0.6, -1.4)), user.place((0.6, 0)), "manual_squash")
 
 
-def picture_steps_and_rig():
+def picture_steps():
     yield from example("fold")
     crane = bpy.data.objects["Crane"]
     bpy.data.batch_remove([obj for obj in bpy.data.objects if obj != crane])
     crane.flatwork_fold.active_step = len(crane.flatwork_fold.steps) - 2
-    yield from look_at((3.4, -1, 2.6), 15, tilt=62)
+    yield from look_at((3.2, -1, 2.9), 12.5, tilt=62)
     yield from shot("steps")
-    rig = api.rig_fold(crane)
-    select_only([rig])
-    rig.show_in_front = True
-    bpy.context.scene.frame_set(int(0.36 * rig.animation_data.action.frame_range[1]))
-    yield from look_at((3.4, -1, 0.4), 21, tilt=62)
+
+
+def picture_a_rig():
+    bpy.data.batch_remove(list(bpy.data.objects))
+    carton = api.import_dieline(ROOT / "docs/carton.svg", board="KRAFT")
+    api.assemble(carton)
+    select_only([carton])
+    with user.viewport():
+        bpy.ops.flatwork.rig_fold()
+    rig = user.active()
+    bpy.context.scene.frame_set(int(0.3 * rig.animation_data.action.frame_range[1]))
+    plain_view()
+    yield from user.show_panel("fold")
+    with user.viewport():
+        bpy.ops.view3d.view_all()
+    view = user.region().data
+    yield from look_at(view.view_location.copy(), 0.85 * view.view_distance, tilt=55, turn=-50)
     yield from shot("rig")
 
 
@@ -123,7 +135,6 @@ def picture_a_pattern():
         wheel.location.x = x
         wheel.flatwork_fold.progress = progress
     select_only([bpy.data.objects["Pinwheel"]])
-    user.area().spaces.active.shading.color_type = "TEXTURE"
     plain_view()
     yield from user.show_panel("fold")
     yield from look_at((1.6, 0, 0), 24, tilt=25)
@@ -132,19 +143,18 @@ def picture_a_pattern():
 
 def picture_picking():
     bpy.data.batch_remove(list(bpy.data.objects))
-    key = art.key()
-    for number, (x, y, turn) in enumerate(np.random.default_rng(3).uniform(-1, 1, (9, 3)).tolist()):
-        card = api.add_disc(key, outline="RECTANGLE", radius=1.6, location=(1.3 * x, y, number / 50), name="Key")
-        card.rotation_euler.z = 3 * turn
-        card.flatwork_disc.tint = (1, 1 - number % 3 / 3, 1 - number % 2 * 0.6, 1)
+    api.add_disc(art.sunset(), outline="RECTANGLE", radius=2.3, name="Sunset")
+    api.add_disc(art.fox(), radius=1, location=(-0.6, 0.2, 0.1), name="Fox")
+    api.add_disc(art.key(), outline="RECTANGLE", radius=1.5, location=(0.3, -0.1, 0.2), name="Key")
+    walker = api.add_disc(art.walker(), outline="RECTANGLE", radius=1.2, location=(0.9, 0.1, 0.3), name="Walker")
+    walker.flatwork_disc.columns = art.STRIDES
     select_only([])
-    user.area().spaces.active.shading.color_type = "TEXTURE"
-    plain_view()
+    plain_view(flat=True)
     yield from user.show_panel("pick")
     yield from user.look_down((0.7, 0), 7)
     yield from user.press("flatwork.pick")
-    yield from user.click(user.place((0, 0)))
-    yield from user.move(user.place((0.75, 0.3)))
+    yield from user.click(user.place((-0.1, 0)))
+    yield from user.move(user.place((1.0, 0.05)))
     yield from shot("pick")
     yield from user.tap("ESC")
 
@@ -175,7 +185,7 @@ def picture_fog():
 
     settings.dark, settings.heat_map = False, True
     for spot in ((7, -5, 0), (-1, 5, 0), (-7, -5, 0)):
-        api.add_viewer(spot, sight_range=11, eye_height=0.8, team=settings.team)
+        select_only([api.add_viewer(spot, sight_range=11, eye_height=0.8, team=settings.team)])
     api.bake_fog(plane)
     yield from user.wait(20)
     yield from shot("fog-heat")

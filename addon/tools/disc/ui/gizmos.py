@@ -9,17 +9,19 @@ from bpy.types import Context, Event, Object
 from mathutils import Vector
 from mathutils.geometry import intersect_line_plane
 
-from ....host import views
+from ....host import changes, views
 from ....host.handles import Handle, add_handle
 from ....host.language import translate
 from ....host.scene import active_object
+from ....host.sheets.settings import is_folded
 from ....host.storage import quietly
 from ..data.settings import LEAST_RADIUS, DiscSettings, disc_settings, is_disc
 from ..jobs.planning import outline_of
 
 COLOURS = {"radius": "axis_x", "width": "axis_y", "fill": "axis_z", "pan": "gizmo_primary", "zoom": "gizmo_secondary"}
-# With this in hand, a drag anywhere on a disc moves it. These have a handle of their own at its centre.
-PICK_TOOL = "flatwork.pick_tool"
+# With these in hand, a drag may start anywhere on a disc.
+OWN_DRAGS = ("flatwork.pick_tool", "flatwork.fold_tool")
+# These have a handle of their own at its centre.
 MOVING_TOOLS = ("builtin.move", "builtin.transform")
 FILL_STEPS = 20  # with Ctrl
 # The zoom's handle lies in this direction, clear of those that a full sweep from a side or the top has.
@@ -140,7 +142,7 @@ class FLATWORK_GGT_disc(bpy.types.GizmoGroup):
     def poll(cls, context: Context) -> bool:
         obj = context.object
         shown = context.mode == "OBJECT" and context.space_data.show_gizmo_context
-        shown = shown and views.tool_in_hand(context) != PICK_TOOL
+        shown = shown and views.tool_in_hand(context) not in OWN_DRAGS and not (changes.busy() or is_folded(obj))
         return shown and is_disc(obj) and not obj.library and obj.select_get() and obj.visible_get()
 
     def setup(self, context: Context) -> None:

@@ -49,7 +49,8 @@ class FLATWORK_PT_fog(Panel):
             note(layout, "Materials still show the fog of a deleted plane.", "ERROR").operator(
                 "flatwork.remove_leftover_fog"
             )
-        example_button(layout, "FOG")
+        if not (plane and fog_settings(plane).image):
+            example_button(layout, "FOG")
 
     def fill_plane(self, layout: UILayout, context: Context, plane: Object) -> None:
         settings = fog_settings(plane)

@@ -85,7 +85,8 @@ class FLATWORK_PT_fold(Panel):
                 "back_material",
                 "progress" if is_folded(obj) else None,
             )
-        example_button(layout, "FOLD")
+        if not (is_folded(obj) or rig_at(obj)):
+            example_button(layout, "FOLD")
 
 
 class FLATWORK_PT_fold_dieline(Panel):

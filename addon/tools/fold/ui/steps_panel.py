@@ -24,6 +24,7 @@ DIGIT = 0.4
 ANGLE_WIDTH = 3
 # In a sidebar narrower than this, in pixels at UI scale 1, a row leaves out its angle so that its title can be read.
 ROOM_FOR_ANGLE = 360
+POINTS = ("a", "b", "at")
 
 
 class FLATWORK_UL_fold_steps(bpy.types.UIList):
@@ -80,7 +81,7 @@ class FLATWORK_PT_fold_steps(Panel):
         if ticked:
             _ticked_settings(layout.box(), ticked)
         elif active:
-            props(layout, active, *_settings_of(active))
+            _step_settings(layout, active)
         row = layout.row(align=True)
         row.operator("flatwork.edit_flat_sheet")
         row.operator("flatwork.apply_folds")
@@ -112,6 +113,17 @@ def _ticked_settings(box: UILayout, ticked: list[FoldStep]) -> None:
     if turning := next(filter(has_angle, ticked), None):
         props(box, turning, "ticked_angle")
     props(box, ticked[0], "ticked_duration", "ticked_mute")
+
+
+def _step_settings(layout: UILayout, step: FoldStep) -> None:
+    """Its points take many rows, and are mostly dragged, so they are folded away."""
+    names = _settings_of(step)
+    props(layout, step, *(name for name in names if name not in POINTS))
+    if points := [name for name in POINTS if name in names]:
+        header, body = layout.panel("flatwork_step_line", default_closed=True)
+        header.label(text="Where It Folds")
+        if body:
+            props(body, step, *points)
 
 
 def _settings_of(step: FoldStep) -> list[str]:
