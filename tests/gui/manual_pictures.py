@@ -118,13 +118,13 @@ def picture_a_rig():
     with user.viewport():
         bpy.ops.flatwork.rig_fold()
     rig = user.active()
-    bpy.context.scene.frame_set(int(0.3 * rig.animation_data.action.frame_range[1]))
+    bpy.context.scene.frame_set(int(0.66 * rig.animation_data.action.frame_range[1]))
     plain_view()
     yield from user.show_panel("fold")
     with user.viewport():
         bpy.ops.view3d.view_all()
     view = user.region().data
-    yield from look_at(view.view_location.copy(), 0.85 * view.view_distance, tilt=55, turn=-50)
+    yield from look_at(view.view_location.copy(), 1.1 * view.view_distance, tilt=55, turn=-50)
     yield from shot("rig")
 
 

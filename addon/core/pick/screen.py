@@ -28,6 +28,8 @@ MANY_PIXELS = 2048
 TESTS = 24
 # Up to this many crossings are found at once. A deeper pile is taken from the front, a little at a time.
 MOST_CROSSINGS = 1 << 18
+# This many tests for each triangle take no more memory than the triangle itself, and so make no pile.
+FREE_TESTS = 4
 # The screen starts afresh once it holds this many more triangles than twice the scene's.
 SPARE_TRIANGLES = 4096
 # Pixels are put in strips by their height, rounded to this many steps. NumPy sorts 16-bit keys in linear time.
@@ -148,7 +150,8 @@ class Screen:
             box = _box_of(x, y)
             nearby = self._mesh.touching(box, among=self._shown)
             if self._suit_bins(len(x)):
-                pairs = self._under_by_bins(x, y, nearby, min(TESTS * (len(x) + len(nearby)), MOST_CROSSINGS))
+                most = min(TESTS * (len(x) + len(nearby)), MOST_CROSSINGS + FREE_TESTS * len(nearby))
+                pairs = self._under_by_bins(x, y, nearby, most)
             if not pairs:
                 tests = piles.pixels_within(x, y, box, gather(self._mesh.boxes, nearby))
                 if tests @ self._mesh.box_shares(nearby) > MOST_CROSSINGS:
