@@ -6,11 +6,12 @@ import json
 import bpy
 import numpy as np
 import pytest
-from mathutils import Vector
+from mathutils import Matrix, Vector
 from pytest import approx
 
 from flatwork import api
 from flatwork.formats import png
+from flatwork.host import caches
 from flatwork.tools.fog.jobs.bake import bake
 from flatwork.tools.fog.ui import monitor
 from support.data import shared
@@ -269,3 +270,37 @@ def test_a_plane_that_is_upright_in_its_own_mesh_is_a_2d_scene():
     api.add_viewer((0, 0, 0), eye_height=0)
     seen = api.bake_fog(floor, obstacles=[ledge], resolution=40).visible
     assert (at(seen, 0, 6), at(seen, 0, -6)) == (0, 1)
+
+
+@pytest.mark.parametrize("sight", ["LEVEL", "HEIGHT"])
+def test_a_live_preview_that_builds_on_the_last_is_what_a_fresh_one_would_be(sight):
+    floor = plane()
+    settings = floor.flatwork_fog
+    settings.obstacles = bpy.data.collections.new("Walls")
+    settings.resolution, settings.sight, settings.live = 64, sight, True
+    walls = [box((x, -1, 0), (x + 0.5, 1, 3)) for x in (-6, -3, 3, 6)]
+    for wall in walls[:3]:
+        settings.obstacles.objects.link(wall)
+    scout, _ = (api.add_viewer((x, 0.2, 0), sight_range=4, eye_height=1) for x in (-4.4, 4.6))
+    changes = (
+        lambda: setattr(scout.location, "y", 2),
+        lambda: setattr(walls[2].location, "y", 1.5),
+        lambda: settings.obstacles.objects.link(walls[3]),
+        lambda: setattr(walls[0].flatwork_obstacle, "blocks_sight", False),
+        lambda: walls[1].data.transform(Matrix.Scale(2, 4, (0, 1, 0))),
+        lambda: setattr(walls[3], "hide_viewport", True),
+        lambda: bpy.data.objects.remove(walls[2]),
+    )
+
+    def previewed():
+        bpy.context.view_layer.update()
+        monitor.update(floor)
+        return bytes(settings.preview.packed_file.data)
+
+    before = previewed()
+    for change in changes:
+        change()
+        continued = previewed()
+        caches.clear()
+        assert before != continued == previewed()
+        before = continued

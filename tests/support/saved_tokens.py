@@ -1,4 +1,4 @@
-"""A project with a token, a sticker, keyed fills, a rigged one and an animation, and what must hold of it."""
+"""A project with a token, a sticker, keyed fills, a rigged one and two animations, and what must hold of it."""
 
 import json
 
@@ -13,7 +13,7 @@ from .discs import badge, covered, set_all
 from .fog import key
 from .scenes import render, render_without_addon, top_camera
 
-NAMES = ("Token", "Sticker", "Gauge", "Walker")
+NAMES = ("Token", "Sticker", "Gauge", "Walker", "Card")
 FRAMES = (2, 7)
 
 
@@ -30,13 +30,14 @@ def build(folder):
     api.add_disc(file, name="Token", border=0.1, thickness=0.2, fit="CONTAIN", location=(-4, 0, 0), **colours)
     sticker = api.add_disc(file, name="Sticker", outline="ALPHA", border=0.05, thickness=0.1, location=(-2, 0, 0))
     gauge = api.add_disc(file, name="Gauge", outline="POLYGON", corner_radius=0.2, shape="RING", segments=16)
-    set_all(
-        api.add_disc(atlas=folder / "badge.json", animation="walk", outline="ALPHA", name="Walker", location=(2, -1, 0))
-    )
+    gauge.flatwork_disc.corner_angle = 0.3
+    api.add_disc(atlas=folder / "badge.json", animation="walk", outline="ALPHA", name="Walker", location=(2, -1, 0))
+    card = api.add_disc(file, name="Card", outline="RECTANGLE", corner_radius=0.2, location=(6, 0, 0))
+    set_all(card, columns=2, animation="All", sprite_rate=8, first_frame=3, loop=False, use_pivot=False)
     for disc in (sticker, gauge):
         key(disc, "flatwork_disc.fill", {1: 0.2, 9: 1})
     api.rig_fill(gauge).location.x = 4
-    top_camera(width=10, size=(100, 24))
+    top_camera(centre=(1, 0), width=12, size=(120, 24))
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "tokens.blend"), compress=True)
     bpy.data.objects["Walker"].flatwork_disc.atlas = "//badge.json"
     bpy.ops.file.make_paths_relative()
@@ -52,7 +53,7 @@ def check(blend):
         for now, then in zip(pictures, expected, strict=True):
             assert (np.abs(now - then).max(axis=2) > 0.05).sum() <= 3
 
-    assert np.abs(expected[0] - expected[1]).max(axis=(0, 2)).reshape(5, 20).max(axis=1)[1:].min() > 0.5
+    assert np.abs(expected[0] - expected[1]).max(axis=(0, 2)).reshape(6, 20).max(axis=1)[1:].min() > 0.5
     assert_as_saved(render_without_addon(blend, FRAMES).values())
     bpy.ops.wm.open_mainfile(filepath=str(blend))
     for disc in (bpy.data.objects[name] for name in NAMES):
