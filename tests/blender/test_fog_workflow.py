@@ -298,9 +298,9 @@ def test_a_live_preview_that_builds_on_the_last_is_what_a_fresh_one_would_be(sig
         return bytes(settings.preview.packed_file.data)
 
     before = previewed()
-    for change in changes:
+    for number, change in enumerate(changes):
         change()
         continued = previewed()
         caches.clear()
-        assert before != continued == previewed()
+        assert (continued != before, continued == previewed()) == (True, True), number
         before = continued

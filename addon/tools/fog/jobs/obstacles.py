@@ -41,7 +41,7 @@ class ObstacleReader:
         """`tokens` are the obstacles that are part of a viewer."""
         self._plane = plane
         self._ground = ground
-        self._wanted = dict.fromkeys([*obstacles, ground or plane])
+        self._obstacles = obstacles
         self._tokens = tokens
         self._reader = reader
         self._made: dict[Hashable, _Made] = {}
@@ -56,7 +56,9 @@ class ObstacleReader:
         made: dict[Hashable, _Made] = {}
         bodies: list[Body] = []
         terrain: list[Body] = []
-        for batch in read_batches(self._reader, self._wanted):
+        # Blender still evaluates a disabled object that the plane's settings point to, but no longer moves it.
+        enabled = (obj for obj in self._obstacles if not obj.hide_viewport)
+        for batch in read_batches(self._reader, dict.fromkeys([*enabled, ground])):
             role = _role(batch.source, batch.owner, batch.owner in self._tokens)
             is_own = bool(batch.instances[0] < 0)
             key = batch.shape, batch.source.session_uid, role, is_own
