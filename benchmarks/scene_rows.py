@@ -212,6 +212,16 @@ def live() -> Iterator[Row]:
         "a live preview, one of 12 viewers moved, among 4,000 trees on hills", "a whole bake", time, whole, 10, peak
     )
 
+    (trees,) = plane.flatwork_fog.obstacles.objects
+    trees.flatwork_obstacle.kind = "PROP"
+    plane.flatwork_fog.obstacles.objects.link(gate := boxes([(0, 0, 0)], [(3, 0.2, 12)]))
+    gate.location.xy = party[0].location.xy + Vector((4, 4))
+    whole, _ = best(partial(bake, plane))
+    time, picture, peak = ours(previewed, 7, lambda: gate.rotation_euler.rotate_axis("Z", 0.2))
+    caches.clear()
+    agree(picture == previewed())
+    yield Row("the same, when the trees are props and a gate turns", "a whole bake", time, whole, 10, peak)
+
 
 def key_visibility() -> Iterator[Row]:
     plane, party = _wooded_terrain()

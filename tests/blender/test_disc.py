@@ -383,3 +383,14 @@ def test_a_key_that_was_moved_plays_on_when_the_add_on_is_switched_off():
         assert sum(face.area for face in mesh.polygons) == pytest.approx(np.pi / 4, rel=0.01)
     finally:
         flatwork.register()
+
+
+def test_a_fill_whose_keys_are_muted_is_the_same_without_the_add_on(tmp_path):
+    disc = api.add_disc(segments=64)
+    key(disc, "flatwork_disc.fill", {1: 0, 9: 1})
+    bpy.context.scene.frame_set(1)
+    animation.curves_on(disc, "flatwork_disc.fill")[0].mute = True
+    disc.flatwork_disc.fill = 0.6
+    top_camera()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "muted.blend"))
+    assert render_without_addon(tmp_path / "muted.blend", [5])[5][..., 3].mean() == approx(0.6 * pi / 4, abs=0.02)

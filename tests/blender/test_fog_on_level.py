@@ -472,3 +472,12 @@ def test_the_example_keeps_its_frames_when_its_new_file_is_saved(tmp_path):
     assert floor.flatwork_fog.level_frames.filepath.replace("\\", "/") == "//keep_Keep_fog/level_0001.png"
     assert (len(list(tmp_path.glob("*_Keep_fog/level_0072.png"))), monitor.update(floor).out_of_date) == (2, False)
     assert [bpy.context.scene.frame_set(frame) or bpy.data.objects["Guard"].hide_render for frame in (1, 56)] == [1, 0]
+
+
+def test_a_camera_is_made_a_viewer_before_there_is_a_plane():
+    box((-1, -1, 0), (1, 1, 2))
+    bpy.ops.object.camera_add(location=(0, -4, 3), rotation=(1, 0, 0))
+    bpy.ops.flatwork.make_camera_viewer()
+    bpy.ops.flatwork.bake_fog(set_up=True, resolution=64)
+    assert [obj.name for obj in bpy.data.objects if obj.flatwork_viewer.enabled] == ["Camera"]
+    assert 0 < api.bake_fog(bpy.context.scene.flatwork_fog.plane, resolution=64).visible.mean() < 0.6

@@ -281,14 +281,24 @@ def test_a_live_preview_that_builds_on_the_last_is_what_a_fresh_one_would_be(sig
     walls = [box((x, -1, 0), (x + 0.5, 1, 3)) for x in (-6, -3, 3, 6)]
     for wall in walls[:3]:
         settings.obstacles.objects.link(wall)
+    for y, kind in ((-2.5, "PROP"), (3, "COVER")):
+        for x in (-5, 1.8):
+            settings.obstacles.objects.link(thing := box((x, y, 0), (x + 0.8, y + 0.8, 2)))
+            thing.flatwork_obstacle.kind = kind
     scout, _ = (api.add_viewer((x, 0.2, 0), sight_range=4, eye_height=1) for x in (-4.4, 4.6))
     changes = (
         lambda: setattr(scout.location, "y", 2),
         lambda: setattr(walls[2].location, "y", 1.5),
         lambda: settings.obstacles.objects.link(walls[3]),
+        lambda: setattr(thing.location, "y", 0),
+        lambda: setattr(thing.flatwork_obstacle, "kind", "PROP") or setattr(thing.location, "y", -1),
         lambda: setattr(walls[0].flatwork_obstacle, "blocks_sight", False),
         lambda: walls[1].data.transform(Matrix.Scale(2, 4, (0, 1, 0))),
         lambda: setattr(walls[3], "hide_viewport", True),
+        lambda: (
+            setattr(walls[1], "parent", scout)
+            or setattr(walls[1], "matrix_parent_inverse", scout.matrix_world.inverted())
+        ),
         lambda: bpy.data.objects.remove(walls[2]),
     )
 

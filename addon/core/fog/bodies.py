@@ -11,7 +11,8 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, components, extremes, group, marked
+from ..arrays import Bools, Floats, Ints, components, extremes, group, marked, offsets
+from ..cache import Cache
 from ..geometry import touching_boxes
 from .floors import surfaces_at
 from .loops import is_within
@@ -25,6 +26,8 @@ from .walls import Walls
 Kind = Literal["WALL", "PROP", "COVER", "DOOR", "WINDOW"]
 # Pieces are of one thing if their boxes touch, once each has grown by this share of its size.
 TOUCHING = 0.02
+# The directions in which a prop's outermost points are taken: up, and level and half way up on each of four sides.
+OUTWARD = np.array([(0, 0, 1), *((x, y, z) for x, y in ((1, 0), (0, 1), (-1, 0), (0, -1)) for z in (0.01, 1))])
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +83,13 @@ class Things:
         self.count = int(self.of_piece.max(initial=-1)) + 1
         self.of_vertex = self.of_piece[self.mesh.piece_of_vertex]
         self.low, self.high = extremes(self.of_vertex, self.mesh.vertices, self.count)
+        self._under = Cache[tuple[Ints, Ints]](1)
+
+    @cached_property
+    def outermost(self) -> Ints:
+        """A few vertices of each thing."""
+        last_of_thing = offsets(np.bincount(self.of_vertex))[1:] - 1
+        return np.unique([np.lexsort((self.mesh.vertices @ way, self.of_vertex))[last_of_thing] for way in OUTWARD])
 
     def _cluster(self) -> Ints:
         """Per piece: its thing. An outline without faces is a thing by itself, as on a tabletop map."""
@@ -97,6 +107,9 @@ class Things:
 
     def texels_under(self, texels: Texels) -> tuple[Ints, Ints]:
         """The sorted pairs of a thing and a texel under it. One that covers no centre has those along its edges."""
+        return self._under.get(texels, lambda: self._find_texels_under(texels))
+
+    def _find_texels_under(self, texels: Texels) -> tuple[Ints, Ints]:
         thing, spans = footprint(self.mesh, self.of_piece, texels)
         is_thin = ~marked(self.count, thing[spans.start < spans.stop])
         thin_thing, thin_texel = self._along_edges(is_thin, texels)

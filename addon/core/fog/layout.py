@@ -34,14 +34,23 @@ class Stature:
 
 class Layout:
     def __init__(
-        self, rules: Rules, bodies: list[Body], ground: Ground | None, rounding: float, stature: Stature | None
+        self,
+        rules: Rules,
+        bodies: list[Body],
+        ground: Ground | None,
+        rounding: float,
+        stature: Stature | None,
+        before: "Layout | None" = None,
     ) -> None:
+        """One from `before`, on the same ground, saves levelling the bodies that have not changed."""
         self.rules = rules
         self.texels = rules.texels
         self.rounding = rounding
         self._ground = ground
         # With their heights counted from the ground, so that one cut meets all that stands on a hill.
-        self.bodies = bodies if ground is None else list(map(self._levelled, bodies))
+        known = dict(zip(before.given[0], before.bodies)) if before else {}
+        self.bodies: list[Body] = [known.get(body) or self._levelled(body) for body in bodies] if ground else bodies
+        self.given: tuple[list[Body], Stature | None] = bodies, stature
         self.stature = self._fitted(stature)
 
     def ground_under(self, points: Floats) -> Floats:

@@ -9,19 +9,16 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, components, group, items, marked, offsets, run_starts
+from ..arrays import Bools, Ints, components, group, items, marked, offsets, run_starts
 from .bodies import Things
 from .layout import Layout
 from .texels import Spans
 
-# The directions in which a prop's outermost points are taken: up, and level and half way up on each of four sides.
-OUTWARD = np.array([(0, 0, 1), *((x, y, z) for x, y in ((1, 0), (0, 1), (-1, 0), (0, -1)) for z in (0.01, 1))])
-
 
 class Props:
     def __init__(self, things: Things, layout: Layout) -> None:
-        self._things = things
-        self._layout = layout
+        self.things = things
+        self.layout = layout
         thing, texel = things.texels_under(layout.texels)
         in_the_open = ~layout.solid.ravel()[texel] if len(texel) else np.empty(0, bool)
         # Pairs, sorted by thing and then by texel.
@@ -34,27 +31,27 @@ class Props:
 
     def _parts(self) -> Ints:
         """A label for each pair. A thing beside a wall has one for each set of its texels that hang together."""
-        fences = self._layout.fences
-        is_beside_wall = marked(self._things.count, self.thing[fences.beside.ravel()[self.texel]])
+        fences = self.layout.fences
+        is_beside_wall = marked(self.things.count, self.thing[fences.beside.ravel()[self.texel]])
         parted = np.flatnonzero(is_beside_wall[self.thing])
         origin, goal = fences.steps(self.texel[parted])
         neighbour = self._pair_of(self.thing[parted[origin]], goal)
         linked = neighbour >= 0
         part = components(len(self.texel), parted[origin[linked]], neighbour[linked])
-        return np.where(is_beside_wall[self.thing], self._things.count + part, self.thing)
+        return np.where(is_beside_wall[self.thing], self.things.count + part, self.thing)
 
     def _pair_of(self, thing: Ints, texel: Ints) -> Ints:
         """The place of each among the pairs, or -1."""
-        keys = thing.astype(np.int64) * self._layout.texels.count + texel
+        keys = thing.astype(np.int64) * self.layout.texels.count + texel
         place = np.minimum(self._keys.searchsorted(keys), len(self._keys) - 1)
         return np.where(self._keys[place] == keys, place, -1)
 
     @cached_property
     def _feelers(self) -> tuple[Ints, Ints]:
         """The sorted texels under the parts and next to them, and the part that each tells of."""
-        origin, goal = self._layout.fences.steps(self.texel)
+        origin, goal = self.layout.fences.steps(self.texel)
         # Sight enters a wall or another prop a little way, which shows nothing of this one.
-        is_free = ~(self._layout.solid.ravel() | marked(self._layout.texels.count, self.texel))[goal]
+        is_free = ~(self.layout.solid.ravel() | marked(self.layout.texels.count, self.texel))[goal]
         texel = np.append(self.texel, goal[is_free])
         order = np.argsort(texel, kind="stable")
         return texel[order], np.append(self.part, self.part[origin[is_free]])[order]
@@ -89,21 +86,19 @@ class Props:
         return Spans(spans.start[own], spans.stop[own])
 
     @cached_property
-    def outermost(self) -> tuple[Floats, Ints]:
-        """Some (N, 3) vertices of the props, and the part of each."""
-        things = self._things
+    def outermost(self) -> tuple[Ints, Ints]:
+        """Those of the things' outermost vertices that count, and the part of each."""
+        things = self.things
         vertices = things.mesh.vertices
-        last_of_thing = offsets(np.bincount(things.of_vertex))[1:] - 1
-        ranked = [np.lexsort((vertices @ way, things.of_vertex))[last_of_thing] for way in OUTWARD]
-        vertex = np.unique(ranked)
+        vertex = things.outermost
         thing = things.of_vertex[vertex]
-        texel = self._layout.texels.at(vertices[vertex, :2])
+        texel = self.layout.texels.at(vertices[vertex, :2])
 
         part_of_thing = np.full(things.count, -1)
         part_of_thing[self._thing_of_part] = np.arange(self.count)
         is_whole = np.bincount(self._thing_of_part, minlength=things.count) == 1
-        is_whole &= ~marked(things.count, self.thing[self._layout.fences.beside.ravel()[self.texel]])
+        is_whole &= ~marked(things.count, self.thing[self.layout.fences.beside.ravel()[self.texel]])
         pair = self._pair_of(thing, texel)
         part = np.where(is_whole[thing], part_of_thing[thing], np.where(pair >= 0, self.part[pair], -1))
-        counts = (part >= 0) & (texel >= 0) & (vertices[vertex, 2] >= self._layout.ground_under(vertices[vertex, :2]))
-        return vertices[vertex[counts]], part[counts]
+        counts = (part >= 0) & (texel >= 0) & (vertices[vertex, 2] >= self.layout.ground_under(vertices[vertex, :2]))
+        return vertex[counts], part[counts]

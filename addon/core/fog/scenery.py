@@ -9,10 +9,11 @@ lights what it sees. Answers are kept, and the next moment's scenery takes over 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, Ints
 from ..cache import Cache
 from . import rays
 from .bodies import Body, Things
@@ -30,6 +31,7 @@ REMEMBERED_ANSWERS = 1024
 REMEMBERED_SURROUNDINGS = 256
 # A lamp that lights more than this share of its range is in the open, which is quicker to tell.
 SMOTHERED = 0.1
+Answer = TypeVar("Answer")
 
 
 class Scenery:
@@ -43,20 +45,25 @@ class Scenery:
         self.blocking = [body for body in bodies if body.blocks]
         self._covers = [body for body in self.blocking if body.kind == "COVER"]
         self._others = [body for body in self.blocking if body.kind != "COVER"]
-        self._has_props = any(body.kind == "PROP" for body in self.blocking)
+        self._props = [body for body in self.blocking if body.kind == "PROP"]
         self._surroundings = Cache[Surroundings](REMEMBERED_SURROUNDINGS)
         self._in_sight: dict[Look, Spans] = {}  # the least recently used first
-        self._layouts = Cache[tuple[Layout, Props]](1)
+        self._reached: dict[Look, Ints] = {}  # the props' outermost vertices that each sees
+        # As last worked out, here or in an earlier scenery. Each serves for as long as its bodies are the same.
+        self._laid_out: Props | None = None
+        self._cover: Things | None = None
         self._known = Cache[Cache[Spans]](2)  # at a frame, and half way to it
         self._shining: dict[Look, Spans] = {}
         self._lit = Spans.none()
         if before is not None and before.ground is ground:
             changed = boxes_of([*set(before.blocking) ^ set(self.blocking)])
             self._in_sight = self._unchanged(before._in_sight, changed)
+            self._reached = self._unchanged(before._reached, changed) if self._props == before._props else {}
+            self._laid_out, self._cover = before._laid_out, before._cover
             self._shining = self._unchanged(before._shining, changed)
             self._lit = before._lit if self._shining.keys() == before._shining.keys() else self._all_light()
 
-    def _unchanged(self, answers: dict[Look, Spans], changed: Floats) -> dict[Look, Spans]:
+    def _unchanged(self, answers: dict[Look, Answer], changed: Floats) -> dict[Look, Answer]:
         """The answers of those eyes that have none of some (4, N) boxes in range."""
         return {
             look: answer
@@ -66,16 +73,25 @@ class Scenery:
 
     @cached_property
     def cover(self) -> Things:
-        return Things(self._covers, self.rounding)
+        self._cover = self._things(self._covers, self._cover)
+        return self._cover
+
+    def _things(self, bodies: list[Body], known: Things | None) -> Things:
+        return known if known and known.bodies == bodies else Things(bodies, self.rounding)
+
+    @cached_property
+    def _level(self) -> list[Body]:
+        return [body for body in self.bodies if not body.is_token]
 
     def laid_out(self, stature: Stature | None) -> tuple[Layout, Props]:
-        def lay_out() -> tuple[Layout, Props]:
-            level = [body for body in self.bodies if not body.is_token]
-            layout = Layout(self.rules, level, self.ground, self.rounding, stature)
-            props = Things([body for body in self.blocking if body.kind == "PROP"], self.rounding)
-            return layout, Props(props, layout)
-
-        return self._layouts.get(stature, lay_out)
+        props = self._laid_out
+        layout = props and props.layout
+        if not layout or layout.given != (self._level, stature):
+            layout = Layout(self.rules, self._level, self.ground, self.rounding, stature, before=layout)
+        things = self._things(self._props, props and props.things)
+        if not props or props.layout is not layout or props.things is not things:
+            props = self._laid_out = Props(things, layout)
+        return layout, props
 
     def _around(self, eye: Eye | None) -> Surroundings:
         """What blocks an eye: not the cover that it is in. A lens looks in 3D, whatever the rules say."""
@@ -106,7 +122,9 @@ class Scenery:
             self._in_sight.pop(look, None)
             self._in_sight[look] = known[look]
             while len(self._in_sight) > max(REMEMBERED_EYES, REMEMBERED_POSES * len(looks)):
-                del self._in_sight[next(iter(self._in_sight))]
+                oldest = next(iter(self._in_sight))
+                del self._in_sight[oldest]
+                self._reached.pop(oldest, None)
             yield known[look]
 
     def _look_anew(self, looks: list[Look]) -> Iterator[Spans]:
@@ -143,7 +161,7 @@ class Scenery:
 
     def known(self, look: Look, in_sight: Spans, lit: Spans | None, hidden: Spans, stature: Stature | None) -> Spans:
         """What a viewer sees, from what it has a line of sight to. Without darkness `lit` is None."""
-        if lit is None and not self._has_props and not len(hidden.start):
+        if lit is None and not self._props and not len(hidden.start):
             return in_sight
 
         def work_out() -> Spans:
@@ -152,7 +170,7 @@ class Scenery:
             bright = [] if lit is None else [lit, near.in_range()] if look.eye.dark_range > 0 else [lit]
             if bright:
                 seen = Spans.union([in_sight.within(own) for own in bright])
-            if self._has_props:
+            if self._props:
                 seen = self._with_props(look, seen.without(hidden), bright, self.laid_out(stature)[1])
             return seen.without(hidden)
 
@@ -162,11 +180,16 @@ class Scenery:
     def _with_props(self, look: Look, seen: Spans, bright: list[Spans], props: Props) -> Spans:
         shows = props.touched_by(seen)
         if (look.eye.lens or self.rules.sight == "HEIGHT") and not shows.all():
-            points, part = props.outermost
+            vertex, part = props.outermost
             may_show = ~shows & (np.any([props.touched_by(own) for own in bright], axis=0) if bright else True)
-            tried = np.flatnonzero(may_show[part])
-            shows[part[tried[self.sight_in_range(look).reaches(look.eye, points[tried])]]] = True
+            shows[part[may_show[part] & np.isin(vertex, self._outermost_seen(look, props.things))]] = True
         return Spans.union([seen, props.under(shows)])
+
+    def _outermost_seen(self, look: Look, things: Things) -> Ints:
+        if look not in self._reached:
+            points = things.mesh.vertices[things.outermost]
+            self._reached[look] = things.outermost[self.sight_in_range(look).reaches(look.eye, points)]
+        return self._reached[look]
 
     def sees(self, look: Look, points: Floats, point_of_owner: dict[int, int]) -> Bools:
         """Which of (N, 3) points one eye has a line of sight to. An owner's bodies never hide its own point."""

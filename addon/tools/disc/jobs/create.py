@@ -107,7 +107,7 @@ def add_disc(
         if not (atlas or values["image"]):
             values["tint"] = PLAIN
         shown = values["animation"] or values.get("sprite") or (values["image"] and values["image"].name)
-        name = str(name or (bpy.path.display_name_from_filepath(shown) if shown else shape.title()))
+        name = str(name or (bpy.path.display_name_from_filepath(shown) if shown else "") or _plain_name(shape, outline))
         obj = _built(name, values, collection)
     obj.location = place
     scene.select_only([obj])
@@ -122,6 +122,11 @@ def _without_new_images_if_refused() -> Iterator[None]:
     except FlatworkError:
         bpy.data.batch_remove(list(set(bpy.data.images) - set(known)))
         raise
+
+
+def _plain_name(shape: str, outline: str) -> str:
+    by_outline = {"POLYGON": "Polygon", "RECTANGLE": "Card", "ALPHA": "Cut-out"}
+    return by_outline.get(outline, "Circle") if shape == "CIRCLE" else shape.title()
 
 
 @Kept

@@ -81,6 +81,8 @@ def before_frame(*_: object) -> None:
 
 def before_save(*_: object) -> None:
     _follow_all(drivers=True)
+    for obj in bpy.data.objects:
+        keyed_fill.copy_value(obj)
 
 
 def _follow_all(drivers: bool = False) -> None:

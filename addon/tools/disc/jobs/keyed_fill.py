@@ -130,9 +130,16 @@ def mirror(obj: Object, drivers: bool = False) -> None:
 
 def hand_over() -> None:
     """Have Blender evaluate the twins as they now are, since they are about to be what plays."""
-    for obj in bpy.data.objects:
-        for action in filter(None, animation.actions_of(obj)) if TWIN in obj else ():
+    for obj in (own for own in bpy.data.objects if TWIN in own):
+        copy_value(obj)
+        for action in filter(None, animation.actions_of(obj)):
             action.update_tag()
+
+
+def copy_value(obj: Object) -> None:
+    """For where the keys do not play, as when they are muted."""
+    if TWIN in obj and not obj.library:
+        obj[TWIN] = disc_settings(obj).fill
 
 
 def _input(modifier: Any, name: str) -> tuple[Any, str]:

@@ -161,10 +161,16 @@ class Inputs:
     def _is_on_storey(self, eye: Eye) -> bool:
         return not self.rules.storey_height or 0 <= eye.z + self.plane.rounding < self.rules.storey_height
 
-    def read(self) -> None:
-        """Take obstacles, lamps and regions as they now are. What was worked out is kept if they are the same."""
-        use_scatter = fog_settings(self.obj).use_scatter
-        bodies, terrain = self._obstacle_reader.read(self.plane, self.rules.storey_height, use_scatter)
+    def read(self, just_read: "Inputs | None" = None) -> None:
+        """Take obstacles, lamps and regions as they now are. What was worked out is kept if they are the same.
+
+        The obstacles may come from the same plane's inputs at another resolution.
+        """
+        if just_read:
+            bodies, terrain = just_read.scenery.bodies, just_read._terrain
+        else:
+            use_scatter = fog_settings(self.obj).use_scatter
+            bodies, terrain = self._obstacle_reader.read(self.plane, self.rules.storey_height, use_scatter)
         ground = self.scenery.ground
         if terrain != self._terrain:
             self._terrain = terrain
@@ -184,6 +190,11 @@ class Inputs:
         """The lamps that, as last seen, shine from within an obstacle."""
         lights = self.shining(self.lamps).items()
         return [lamp for lamp, light in lights if self.scenery.is_smothered(self._look(lamp, light))]
+
+    @property
+    def ownership(self) -> list[frozenset[int] | None]:
+        """Which obstacles are part of each viewer and lamp."""
+        return [self._own.get(obj) for obj in (*self.viewers, *self.lamps)]
 
     def _look(self, obj: Object, eye: Eye) -> Look:
         return Look(eye, self._own.get(obj, frozenset()))

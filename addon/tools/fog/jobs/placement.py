@@ -1,5 +1,7 @@
 """Choosing the plane, and adding obstacles or a viewer with sizes that fit what is there."""
 
+from typing import Any
+
 import bpy
 import numpy as np
 from bpy.types import Context, Object
@@ -105,14 +107,17 @@ def _viewer(inputs: Inputs, place: Floats, eye_height: float) -> Object:
     return add_viewer(place.tolist(), sight_range=reach, eye_height=eye_height, team=inputs.team)
 
 
-def make_camera_viewer(camera: Object, plane: Object) -> None:
-    """It sees what its lens does, as far as the plane goes."""
-    frame = PlaneFrame.of(plane)
-    place = transform(frame.from_world, scene.world_matrix(camera)[:3, 3])[:2]
+def make_camera_viewer(camera: Any, plane: Object | None) -> None:
+    """It sees what its lens does: as far as the plane goes, or without one as far as it renders."""
     settings = viewer_settings(camera)
+    if plane:
+        frame = PlaneFrame.of(plane)
+        place = transform(frame.from_world, scene.world_matrix(camera)[:3, 3])[:2]
+        settings.team = fog_settings(plane).team
+        settings.sight_range = float(np.hypot(*(np.abs(place) + frame.size)))
+    else:
+        settings.sight_range = camera.data.clip_end
     settings.enabled = settings.use_lens = True
-    settings.team = fog_settings(plane).team
-    settings.sight_range = float(np.hypot(*(np.abs(place) + frame.size)))
 
 
 def _own_mesh(obj: Object, frame: PlaneFrame) -> list[Body]:

@@ -86,9 +86,10 @@ def _compare(plane: Object, inputs: Inputs, known: Status) -> None:
     known.out_of_date = bool(frames) and not frames.match(frame, digest, inputs.timing_digest())
     if settings.show_overlay:
         known.drawing = overlay.of(inputs, eyes)
-    if settings.live and (known.previewed != digest or display.lacks_preview(settings)) and plane.mode == "OBJECT":
+    shown = digest, inputs.ownership
+    if settings.live and (known.previewed != shown or display.lacks_preview(settings)) and plane.mode == "OBJECT":
         _preview(plane, known)
-        known.previewed = digest
+        known.previewed = shown
 
 
 def draw_world() -> None:
@@ -121,7 +122,7 @@ def _preview(plane: Object, known: Status) -> None:
     known.preview_inputs = inputs.continuing(known.preview_inputs)
     eyes = inputs.eyes()
     texels = inputs.rules.texels
-    inputs.read()
+    inputs.read(known.inputs)
     earlier = None
     if settings.accumulate and (baked := StoredBake.load(settings)):
         rows, columns = (

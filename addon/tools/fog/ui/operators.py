@@ -178,7 +178,7 @@ class FLATWORK_OT_add_viewer(PlaneOperator):
         scene.select_only([placement.add_viewer_at_cursor(plane)])
 
 
-class FLATWORK_OT_make_camera_viewer(PlaneOperator):
+class FLATWORK_OT_make_camera_viewer(Operator):
     """Make the active camera a viewer that sees what is in its frame"""
 
     bl_idname = "flatwork.make_camera_viewer"
@@ -186,11 +186,11 @@ class FLATWORK_OT_make_camera_viewer(PlaneOperator):
 
     @classmethod
     def unavailable(cls, context: Context) -> str | None:
-        return super().unavailable(context) if context.object and context.object.type == "CAMERA" else "Select a camera"
+        return None if context.object and context.object.type == "CAMERA" else "Select a camera"
 
-    def change(self, context: Context, plane: Object) -> None:
+    def run(self, context: Context) -> None:
         check_writable(active_object(context))
-        placement.make_camera_viewer(active_object(context), plane)
+        placement.make_camera_viewer(active_object(context), placement.plane_of(context))
 
 
 class FLATWORK_OT_remove_leftover_fog(Operator):

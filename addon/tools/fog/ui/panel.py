@@ -43,6 +43,8 @@ class FLATWORK_PT_fog(Panel):
         if plane is None:
             note(layout, "Choose a plane, or press Bake to get a plane and a viewer for this scene.")
             layout.operator("flatwork.import_uvtt", text="Import Universal VTT...", icon="IMPORT")
+            if context.object and context.object.type == "CAMERA" and not is_viewer(context.object):
+                layout.operator("flatwork.make_camera_viewer", icon="CAMERA_DATA")
         elif not locked(layout, plane, fog_settings(plane)):
             self.fill_plane(layout, context, plane)
         if covering.has_leftovers():
