@@ -122,8 +122,9 @@ def _village() -> tuple[Any, Any]:
 
 
 def viewers() -> Iterator[Row]:
-    times = {}
-    for kind in ("plain", "are obstacles too", "differ in height by millimetres"):
+    times = dict.fromkeys(("plain", "are obstacles too", "differ in height by millimetres"), np.inf)
+    peaks = {}
+    for kind in [*times] * 3:  # in turns, so that a busy spell slows all
         fresh()
         plane, spots = _village()
         party = []
@@ -140,10 +141,11 @@ def viewers() -> Iterator[Row]:
                 own = body.flatwork_viewer
                 own.enabled, own.sight_range, own.eye_height = True, 25, EYE
                 bpy.data.objects.remove(viewer)
-        times[kind], fog, peak = ours(partial(bake, plane))
+        time, fog, peaks[kind] = ours(partial(bake, plane))
+        times[kind] = min(times[kind], time)
         check(fog, 120, party, least=0.95)  # gaps are welded
-        if kind != "plain":
-            yield Row(f"30 viewers that {kind}", "30 plain ones", times[kind], times["plain"], 1 / 2.5, peak)
+    for kind in [*times][1:]:
+        yield Row(f"30 viewers that {kind}", "30 plain ones", times[kind], times["plain"], 1 / 2.5, peaks[kind])
 
 
 def grass() -> Iterator[Row]:
@@ -217,6 +219,7 @@ def live() -> Iterator[Row]:
     plane.flatwork_fog.obstacles.objects.link(gate := boxes([(0, 0, 0)], [(3, 0.2, 12)]))
     gate.location.xy = party[0].location.xy + Vector((4, 4))
     whole, _ = best(partial(bake, plane))
+    plane.flatwork_fog.live = True
     time, picture, peak = ours(previewed, 7, lambda: gate.rotation_euler.rotate_axis("Z", 0.2))
     caches.clear()
     agree(picture == previewed())
