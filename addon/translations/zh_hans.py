@@ -282,7 +282,7 @@ TEXTS = {
     "Door": "门",
     "Double-click to rename the step": "双击以重命名步骤",
     "Doubled lines dropped: {}.": "去掉的重复线条：{}。",
-    "Drag": "拖动",
+    "Drag": "拖拽",
     "Drag Progress to see them.": "拖动“进度”即可查看。",
     "Drag a Point": "拖拽一点",
     "Drag on nothing for a box.": "在空白处拖动可框选。",
