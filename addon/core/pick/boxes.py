@@ -94,5 +94,6 @@ def _cells(axes: Floats) -> Ints:
         bits = [CELL_BITS - 1 - place for place, own in enumerate(halved) if own == axis][::-1]
         steps = np.arange(1 << len(bits))
         spread = (((steps[:, None] >> np.arange(len(bits))) & 1) << np.array(bits)).sum(axis=1).astype(np.uint16)
-        result |= spread.take(((axes[axis] - low[axis]) * (len(steps) / size[axis])).astype(np.int32), mode="clip")
+        step: Ints = ((axes[axis] - low[axis]) * (len(steps) / size[axis])).astype(np.int32)
+        np.bitwise_or(result, spread.take(step, mode="clip"), out=result)
     return result

@@ -45,7 +45,7 @@ def borders_of(labels: Ints, label_at: Callable[[Complexes], Ints]) -> Borders:
     # The samples to each side of a link are half a step from its middle.
     middle = start + heading / 2
     crossing = _crossings(middle + 0.5j * heading, middle - 0.5j * heading, left, label_at)
-    on_frame: Array = np.where(heading == 1, middle.imag % height == 0, middle.real % width == 0)
+    on_frame = np.isin(middle.imag, (0, height)) | np.isin(middle.real, (0, width))
     crossing[on_frame] = middle[on_frame]
 
     # Each link is run both ways: first all forward, then all back.
