@@ -122,7 +122,7 @@ def copy_curve(source: FCurve, target: FCurve) -> None:
         target.keyframe_points.add(len(source.keyframe_points))
     for name, values in _keys(source).items():
         target.keyframe_points.foreach_set(name, values.ravel())
-    if _all_but_keys(target) == _all_but_keys(source):
+    if _all_but_keys(target) == _all_but_keys(source) and target.auto_smoothing == source.auto_smoothing:
         return
     target.extrapolation, target.mute, target.auto_smoothing = source.extrapolation, source.mute, source.auto_smoothing
     for modifier in list(target.modifiers):

@@ -394,3 +394,14 @@ def test_a_fill_whose_keys_are_muted_is_the_same_without_the_add_on(tmp_path):
     top_camera()
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "muted.blend"))
     assert render_without_addon(tmp_path / "muted.blend", [5])[5][..., 3].mean() == approx(0.6 * pi / 4, abs=0.02)
+
+
+def test_the_keys_that_play_without_the_add_on_are_smoothed_alike():
+    disc = api.add_disc()
+    key(disc, "flatwork_disc.fill", {1: 0, 9: 1})
+    (curve,) = animation.curves_on(disc, "flatwork_disc.fill")
+    for frame, smoothing in ((2, "NONE"), (3, "CONT_ACCEL")):
+        curve.auto_smoothing = smoothing
+        curve.keyframe_points[0].co.y += 0.1
+        bpy.context.scene.frame_set(frame)
+        assert animation.curves_on(disc, '["flatwork_fill"]')[0].auto_smoothing == smoothing
