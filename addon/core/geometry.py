@@ -178,15 +178,17 @@ def _starting_within(
     counts = np.maximum(starts.searchsorted(high[:, axis], "right") - first, 0)
     # Most of these pairs lie apart across the sweep, and one more axis tells that in a fraction of the time.
     across = (axis + 1) % low.shape[1]
+    remaining_axes = [own for own in range(low.shape[1]) if own not in (axis, across)]
     sorted_low, sorted_high = other_low[order, across], other_high[order, across]
     for part in batches(counts, BATCH):
         place = items(first[part], counts[part])
         near = low[part, across].repeat(counts[part]) <= gather(sorted_high, place)
         near &= gather(sorted_low, place) <= high[part, across].repeat(counts[part])
         kept = np.flatnonzero(near)
+        # Back from places in the list of pairs to the two boxes of each.
         i = part.start + counts[part].cumsum().searchsorted(kept, "right")
         j = order[place[kept]]
-        for other_axis in {*range(low.shape[1])} - {axis, across}:
+        for other_axis in remaining_axes:
             meet = (low[i, other_axis] <= other_high[j, other_axis]) & (other_low[j, other_axis] <= high[i, other_axis])
             i, j = i[meet], j[meet]
         yield np.array([i, j])

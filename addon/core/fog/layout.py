@@ -48,10 +48,14 @@ class Layout:
         self.rounding = rounding
         self._ground = ground
         # With their heights counted from the ground, so that one cut meets all that stands on a hill.
-        known = dict(zip(before.given[0], before.bodies)) if before else {}
+        known = dict(zip(before._given_bodies, before.bodies)) if before else {}
         self.bodies: list[Body] = [known.get(body) or self._levelled(body) for body in bodies] if ground else bodies
-        self.given: tuple[list[Body], Stature | None] = bodies, stature
+        self._given_bodies: list[Body] = bodies
+        self._given_stature = stature
         self.stature = self._fitted(stature)
+
+    def is_of(self, bodies: list[Body], stature: Stature | None) -> bool:
+        return self._given_stature == stature and self._given_bodies == bodies
 
     def ground_under(self, points: Floats) -> Floats:
         """The ground's height at (N, 2) points. Beyond the map it goes on level."""

@@ -86,7 +86,7 @@ class Scenery:
     def laid_out(self, stature: Stature | None) -> tuple[Layout, Props]:
         props = self._laid_out
         layout = props and props.layout
-        if not layout or layout.given != (self._level, stature):
+        if not layout or not layout.is_of(self._level, stature):
             layout = Layout(self.rules, self._level, self.ground, self.rounding, stature, before=layout)
         things = self._things(self._props, props and props.things)
         if not props or props.layout is not layout or props.things is not things:

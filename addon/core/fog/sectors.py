@@ -28,7 +28,7 @@ def may_show(walls: Occluders) -> Bools:
     start = _turns_to(walls.start)
     stop = _turns_to(walls.end)
     stop = np.where(stop < start - WRAPS_BEYOND, stop + 1, np.maximum(stop, start))
-    count = max(int(SECTORS_A_WALL / max(float(np.mean(stop - start)), SECTORS_A_WALL / MOST_SECTORS)), FEWEST_SECTORS)
+    count = _sector_count(float(np.mean(stop - start)))
     start, stop = count * start, count * stop
     horizon = _horizons(walls, start, stop, count)
     first = np.floor(start - SECTOR_SLACK).astype(np.int64)
@@ -36,6 +36,12 @@ def may_show(walls: Occluders) -> Bools:
     wall, sector = ranges(first, last - first + 1)
     shows = _least_distances(walls)[wall] <= horizon[sector % count + count * walls.eye_id[wall]]
     return np.bincount(wall[shows], minlength=len(walls)) > 0
+
+
+def _sector_count(mean_width: float) -> int:
+    """For walls that each take up about this share of a turn."""
+    narrowest = SECTORS_A_WALL / MOST_SECTORS
+    return max(int(SECTORS_A_WALL / max(mean_width, narrowest)), FEWEST_SECTORS)
 
 
 def _turns_to(points: Complexes) -> Floats:

@@ -21,6 +21,7 @@ from . import lens
 from .bodies import Body, joined
 from .boxes import boxes_within
 from .ground import Ground
+from .plan import STEP_OFF
 from .shadows import Eye
 from .sight import Rules, Sight
 
@@ -46,7 +47,7 @@ class _Gathered:
 
 def reach_of(eye: Eye, rules: Rules, rounding: float) -> float:
     """Nothing further off changes what an eye sees. Parallel rays start anywhere, and a weld joins what is outside."""
-    return np.inf if lens.is_parallel(eye) else eye.sight_range + 2 * rules.weld + 32 * rounding
+    return np.inf if lens.is_parallel(eye) else eye.sight_range + 2 * rules.weld + 2 * STEP_OFF * rounding
 
 
 def boxes_of(bodies: Sequence[Body]) -> Floats:

@@ -40,13 +40,8 @@ class Borders:
 def borders_of(labels: Ints, label_at: Callable[[Complexes], Ints]) -> Borders:
     """From (H, W) labels with row 0 at the bottom, and the labels at any other points."""
     height, width = labels.shape
-    padded = np.pad(labels, 1, constant_values=-1)
-    start, heading, left, right = _links(padded)
-    # The samples to each side of a link are half a step from its middle.
-    middle = start + heading / 2
-    crossing = _crossings(middle + 0.5j * heading, middle - 0.5j * heading, left, label_at)
-    on_frame = np.isin(middle.imag, (0, height)) | np.isin(middle.real, (0, width))
-    crossing[on_frame] = middle[on_frame]
+    start, heading, left, right = _links(np.pad(labels, 1, constant_values=-1))
+    crossing = _crossings_of_links(start, heading, left, label_at, (width, height))
 
     # Each link is run both ways: first all forward, then all back.
     lattice, node = np.unique(np.concatenate([start, start + heading]), return_inverse=True)
@@ -60,6 +55,19 @@ def borders_of(labels: Ints, label_at: Callable[[Complexes], Ints]) -> Borders:
 
     order, sizes = in_ring_order(successor)
     return Borders(places, degree > 2, node[order], sizes, label[order][np.cumsum(sizes) - 1])
+
+
+def _crossings_of_links(
+    start: Complexes, heading: Complexes, left: Ints, label_at: Callable[[Complexes], Ints], size: tuple[int, int]
+) -> Complexes:
+    """Where the border really passes each link. Along the picture's frame, that is the link's own middle."""
+    width, height = size
+    # The samples to each side of a link are half a step from its middle.
+    middle = start + heading / 2
+    crossing = _crossings(middle + 0.5j * heading, middle - 0.5j * heading, left, label_at)
+    on_frame = np.isin(middle.imag, (0, height)) | np.isin(middle.real, (0, width))
+    crossing[on_frame] = middle[on_frame]
+    return crossing
 
 
 def _links(padded: Ints) -> tuple[Complexes, Complexes, Ints, Ints]:

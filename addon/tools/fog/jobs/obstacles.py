@@ -65,10 +65,7 @@ class ObstacleReader:
             made[key] = _make(batch, frame.from_world @ batch.matrices, role, self._made.get(key))
             found = made[key].bodies
             if batch.owner != ground or (use_scatter and not is_own):
-                is_solid = len(batch.shape.vertices) > 0
-                bodies += (
-                    [own for own in found if is_in_storey(own, storey_height)] if storey_height else found * is_solid
-                )
+                bodies += [own for own in found if is_in_storey(own, storey_height)]
             else:
                 terrain += [own for own in found if self._ground or (is_own and self._has_hills(own, frame))]
         self._made = made
@@ -129,10 +126,18 @@ def _make(batch: Batch, matrices: Floats, role: _Role, before: _Made | None) -> 
     bodies: list[Body] = []
     for pose, vertices, instance in zip(poses, placed, batch.instances.tolist()):
         if (body := known.get(pose.tobytes())) is None:
-            family, instance = (role.owner, instance) if role.scatters and instance >= 0 else (role.family, -1)
-            kinship = role.owner, family, instance, role.is_token
-            # A copy, so that one body which stays does not keep the vertices of all.
-            body = Body(vertices.copy(), shape.triangles, shape.loose_edges, role.kind, role.blocks, *kinship)
+            is_scattered = role.scatters and instance >= 0
+            body = Body(
+                vertices.copy(),  # so that one body which stays does not keep the vertices of all
+                shape.triangles,
+                shape.loose_edges,
+                role.kind,
+                role.blocks,
+                role.owner,
+                family=role.owner if is_scattered else role.family,
+                instance=instance if is_scattered else -1,
+                is_token=role.is_token,
+            )
         bodies.append(body)
     return _Made(poses, bodies)
 

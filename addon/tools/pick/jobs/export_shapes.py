@@ -78,25 +78,37 @@ def exporting(
     tolerance = number("tolerance", tolerance, LEAST_TOLERANCE, MAX_SIDE)
     view = view_of(camera, None, size)
     width, height = (whole("size", side, 1, MAX_SIDE) for side in view.size)
-    density = 2 ** max(ceil(np.log2(1 / tolerance)), 0)  # samples to a pixel
-    if width * height * density**2 > MAX_SAMPLES:
+    density = _density(width * height, tolerance)
+    files.check_free([target], overwrite=True)
+    labeller = _Labeller(prepared(view, objects, alpha, as_rendered=True), alpha, backfaces, per_face)
+
+    found = yield from _polygons(labeller, (width, height), density, tolerance)
+    shapes = yield from _shapes(labeller.things, found, with_convex=suffix == ".json")
+    files.write({target: WRITERS[suffix](shapes, (width, height))})
+    return target
+
+
+def _density(pixel_count: int, tolerance: float) -> int:
+    """How many samples a tolerance takes along each side of a pixel."""
+    density = 2 ** max(ceil(np.log2(1 / tolerance)), 0)
+    if pixel_count * density**2 > MAX_SAMPLES:
         raise FlatworkError(
             Message(
                 "That takes more than the limit of {:,} samples. Use a smaller size or a wider tolerance.", MAX_SAMPLES
             )
         )
-    files.check_free([target], overwrite=True)
-    labeller = _Labeller(prepared(view, objects, alpha, as_rendered=True), alpha, backfaces, per_face)
+    return density
 
-    found = yield from _polygons(labeller, (width, height), density, tolerance)
-    shapes = []
-    for thing, label in sorted(labeller.things.items()):
+
+def _shapes(things: dict[Thing, int], found: dict[int, list[Polygon]], with_convex: bool) -> Job[list[ClickShape]]:
+    """One for each thing whose label has polygons."""
+    shapes: list[ClickShape] = []
+    for thing, label in sorted(things.items()):
         yield 0.9 + 0.1 * len(shapes) / max(len(found), 1)
         if polygons := found.get(label):
-            convex = [part for polygon in polygons for part in _convex(polygon)] if suffix == ".json" else []
+            convex = [part for polygon in polygons for part in _convex(polygon)] if with_convex else []
             shapes.append(ClickShape(*thing, [[ring.tolist() for ring in own] for own in polygons], convex))
-    files.write({target: WRITERS[suffix](shapes, (width, height))})
-    return target
+    return shapes
 
 
 def _polygons(

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from itertools import count
 from os import PathLike
 from pathlib import Path
 
@@ -71,8 +70,12 @@ def bake_hit_map(
 
 def preview_of(path: Path) -> Path:
     """NAME_preview.png, with a number if a picture of the user's has that name."""
-    names = (path.with_stem(f"{path.stem}_preview{f'_{number}' * (number > 1)}") for number in count(1))
-    return next(name for name in names if not os.path.lexists(name) or png.is_ours(name))
+    preview = path.with_stem(f"{path.stem}_preview")
+    number = 1
+    while os.path.lexists(preview) and not png.is_ours(preview):
+        number += 1
+        preview = path.with_stem(f"{path.stem}_preview_{number}")
+    return preview
 
 
 def bands(width: int, height: int, at_once: int) -> Iterator[tuple[slice, Floats]]:
